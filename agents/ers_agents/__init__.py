@@ -1,0 +1,6 @@
+"""Policies for Egyptian Rat Screw: heuristics and trained networks. None needs torch."""
+
+from ers_agents.heuristics import Heuristic
+from ers_agents.loading import load_agent
+
+__all__ = ["Heuristic", "load_agent"]

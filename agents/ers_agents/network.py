@@ -1,0 +1,88 @@
+"""A trained actor, played in NumPy: an optional LSTM, then dense layers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ers_env import InputError, Policy, Public
+from ers_env.layout import LEVELS
+
+ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "tanh": np.tanh,
+    "relu": lambda x: np.maximum(x, 0),
+}
+
+
+@dataclass(eq=False)
+class Network(Policy):
+    """`tensors` has `dense.0.weight` (inputs, outputs), `dense.0.bias` and so on, and perhaps
+    `lstm.weight` (inputs + units, 4 * units) and `lstm.bias`, with gates in PyTorch's order."""
+
+    tensors: Mapping[str, np.ndarray] = field(repr=False)
+    observation: str
+    activation: str = "tanh"
+    sample: bool = False  # or play the likeliest action
+    hidden_fields: Sequence[str] = ()
+    trained_on: Sequence[Mapping[str, Any]] = ()  # the options of its training tables
+    training: Mapping[str, Any] = field(default_factory=dict)  # its run's settings and seed
+    name: str = "network"
+
+    def __post_init__(self) -> None:
+        width = LEVELS[self.observation].width
+        self._units = 0
+        if "lstm.weight" in self.tensors:
+            self._units = self.tensors["lstm.weight"].shape[-1] // 4
+            width = self._check("lstm", width + self._units, 4 * self._units) // 4
+        self._depth = sum(name.startswith("dense.") for name in self.tensors) // 2
+        for layer in range(self._depth):
+            width = self._check(f"dense.{layer}", width)
+        if not self._depth or width not in (2, 3):
+            raise InputError("its last layer must score 2 or 3 actions")
+
+    def start(self, public: Public) -> None:
+        super().start(public)
+        self._memory = np.zeros((2, public.num_ids, self._units), np.float32)
+
+    def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
+        super().new_game(ids, seeds, decks)
+        self._memory[:, ids] = 0
+
+    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        logits = self.logits(observations, ids)
+        if not self.sample:
+            return logits.argmax(axis=1)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
+        return (odds[:, :-1] <= self.random(ids)[:, None] * odds[:, -1:]).sum(axis=1)
+
+    def logits(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        values = self._remember(observations, ids) if self._units else observations
+        for layer in range(self._depth - 1):
+            values = ACTIVATIONS[self.activation](self._apply(f"dense.{layer}", values))
+        return self._apply(f"dense.{self._depth - 1}", values)
+
+    def _remember(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        output, cell = self._memory[:, ids]
+        gates = self._apply("lstm", np.hstack([observations, output]))
+        write, keep, candidate, show = np.split(gates, 4, axis=1)
+        cell = _sigmoid(keep) * cell + _sigmoid(write) * np.tanh(candidate)
+        output = _sigmoid(show) * np.tanh(cell)
+        self._memory[:, ids] = output, cell
+        return output
+
+    def _apply(self, layer: str, values: np.ndarray) -> np.ndarray:
+        return values @ self.tensors[f"{layer}.weight"] + self.tensors[f"{layer}.bias"]
+
+    def _check(self, layer: str, inputs: int, outputs: int | None = None) -> int:
+        """A layer's number of outputs, once its tensors are known to fit."""
+        weight, bias = (self.tensors.get(f"{layer}.{part}") for part in ("weight", "bias"))
+        if weight is None or bias is None or weight.shape != (inputs, outputs or bias.size):
+            raise InputError(f"its layer {layer} does not take {inputs} inputs")
+        if bias.shape != weight.shape[1:]:
+            raise InputError(f"its layer {layer} has a bias of the wrong shape")
+        return bias.size
+
+
+def _sigmoid(values: np.ndarray) -> np.ndarray:
+    return (np.tanh(values / 2) + 1) / 2

@@ -1,0 +1,31 @@
+"""Egyptian Rat Screw as a reinforcement-learning environment."""
+
+import gymnasium
+import pettingzoo
+
+from ers_env import ers_v0
+from ers_env.batch import BatchEnv
+from ers_env.kernel.state import FLIP, SLAP, WAIT
+from ers_env.options import Options
+from ers_env.parsing import InputError
+from ers_env.policy import Policy, Public, make_policy
+
+__version__ = "0.1.0"
+__all__ = [
+    "FLIP",
+    "SLAP",
+    "WAIT",
+    "BatchEnv",
+    "InputError",
+    "Options",
+    "Policy",
+    "Public",
+    "ers_v0",
+    "make_policy",
+]
+
+gymnasium.register(
+    "ERS-v0", "ers_env.single:SingleEnv", vector_entry_point="ers_env.vector:NativeVectorEnv"
+)
+pettingzoo.register("aec", "ers_env/ers-v0", ers_v0.env)
+pettingzoo.register("parallel", "ers_env/ers-v0", ers_v0.parallel_env)

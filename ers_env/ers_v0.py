@@ -1,0 +1,152 @@
+"""The PettingZoo environments: `env` and `raw_env` (AEC), and `parallel_env`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from ers_env.actions import parse_action
+from ers_env.game_setup import parse_setup
+from ers_env.parsing import keyed, refuse
+from ers_env.render.renderer import RENDER_MODES
+from ers_env.view import ONLY_TABLE, OneTableView
+
+__all__ = ["env", "parallel_env", "raw_env"]
+
+
+class _AllSeats(OneTableView):
+    """A table at which every seat is an agent."""
+
+    metadata = {"name": "ers_v0", "render_modes": RENDER_MODES, "is_parallelizable": True}  # noqa: RUF012
+
+    def __init__(
+        self,
+        *,
+        observation: str = "memory",
+        reward: str = "cards",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(observation, reward, render_mode, options)
+        self.possible_agents = [f"player_{seat}" for seat in range(self.options.num_players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.observation_spaces = {agent: self.layout.space() for agent in self._seats}
+        self.action_spaces = {agent: Discrete(self.options.num_actions) for agent in self._seats}
+        self._actions = np.zeros(self._tables.shape, np.int64)
+
+    def observation_space(self, agent: str) -> Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Discrete:
+        return self.action_spaces[agent]
+
+    def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
+        setup = parse_setup(options, self.options.num_players)
+        self._tables.deal(ONLY_TABLE, self._seeds(seed), setup)
+        self._views = self._tables.observe_all(ONLY_TABLE)
+        self.agents = self.possible_agents.copy()
+        info = self._after_deal()
+        return {agent: info.copy() for agent in self._seats}
+
+    def _run_tick(self) -> tuple[dict[str, float], dict[str, Any]]:
+        """Each agent's reward and info."""
+        self._views, rewards, ended = self._tables.step(self._actions, len(self._seats))
+        info = self._after_tick(ended)
+        paid = dict(zip(self._seats, rewards.tolist()[0]))  # noqa: B905 (a keyword slows each tick)
+        return paid, {agent: info.copy() for agent in self._seats}
+
+    def _endings(self, infos: dict[str, Any]) -> tuple[dict[str, bool], dict[str, bool]]:
+        won = infos["player_0"]["winner"] >= 0
+        return dict.fromkeys(self._seats, won), dict.fromkeys(self._seats, self._over and not won)
+
+
+class raw_env(_AllSeats, AECEnv):
+    """Each agent acts once a tick, in seat order. The tick runs when the last has chosen."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.infos = self._deal(seed, options)
+        self.terminations, self.truncations = self._endings(self.infos)
+        self.rewards = dict.fromkeys(self._seats, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self._skip_agent_selection = None
+        self.agent_selection = self.agents[0]
+
+    def observe(self, agent: str) -> np.ndarray:
+        return self._views[0, self._seats[agent]].copy()
+
+    def step(self, action: Any) -> None:
+        if self._over:
+            return self._retire(action)
+        agent = self.agent_selection
+        seat = self._seats[agent]
+        valid = type(action) is int and 0 <= action <= 2
+        self._actions[0, seat] = action if valid else parse_action(action)
+        self._cumulative_rewards[agent] = 0.0
+        if seat == 0:
+            self.rewards = dict.fromkeys(self._seats, 0.0)
+        if seat + 1 < len(self._seats):
+            self.agent_selection = self.agents[seat + 1]
+            return
+        self.rewards, self.infos = self._run_tick()
+        self._cumulative_rewards = self.rewards.copy()  # all have acted since the last tick
+        self.agent_selection = self.agents[0]
+        if self._over:
+            self.terminations, self.truncations = self._endings(self.infos)
+
+    def _retire(self, action: Any) -> None:
+        if not getattr(self, "agents", None):
+            raise self._no_game()
+        if action is not None:
+            raise refuse("the action of an agent whose game is over", "None", action)
+        # PettingZoo edits these in place, and the caller may still hold them.
+        for name in ("rewards", "terminations", "truncations", "infos", "agents"):
+            setattr(self, name, getattr(self, name).copy())
+        self._was_dead_step(None)
+
+
+class parallel_env(_AllSeats, ParallelEnv):
+    """All agents act at once. One that is left out of the actions waits."""
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        infos = self._deal(seed, options)
+        return dict(zip(self._seats, self._views[0], strict=True)), infos
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:  # type: ignore[override]
+        if self._over:
+            raise self._no_game()
+        if not isinstance(actions, Mapping):
+            raise refuse("actions", "a dict from agents to their actions", actions)
+        if not actions.keys() <= self._seats.keys():
+            actions = keyed("agent", actions, self._seats)
+        self._actions[0] = [parse_action(actions.get(agent, 0)) for agent in self._seats]
+        rewards, infos = self._run_tick()
+        if self._over:
+            self.agents = []
+        observations = dict(zip(self._seats, self._views[0], strict=True))
+        return observations, rewards, *self._endings(infos), infos
+
+
+class _OrderEnforcing(OrderEnforcingWrapper):
+    """PettingZoo's checks, without its slow `__getattr__` for what every step reads."""
+
+    agents = property(lambda self: self.env.agents)
+    agent_selection = property(lambda self: self.env.agent_selection)
+    max_cycles = property(
+        lambda self: self.env.max_cycles, lambda self, ticks: setattr(self.env, "max_cycles", ticks)
+    )
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        return (self.env if self._has_reset else super()).last(observe)
+
+    def __str__(self) -> str:
+        return str(self.env)
+
+
+def env(**options: Any) -> AECEnv:
+    """`raw_env`, with a clear error for calls that come out of order."""
+    return _OrderEnforcing(raw_env(**options))

@@ -1,0 +1,1 @@
+"""The rules of the game, once, compiled with Numba. Only checked values may come in."""

@@ -1,0 +1,61 @@
+"""The start of a game."""
+
+import math
+
+import numpy as np
+
+from ers_env.cards import JOKER, RANK_BITS, SUIT_STEP
+from ers_env.kernel.chance import below, mix
+from ers_env.kernel.clock import look_ahead, start_gap
+from ers_env.kernel.jit import rule
+from ers_env.kernel.rules import clear_pile
+from ers_env.kernel.state import DEAL_STREAM, NOBODY, Rules, Table, next_seat, put_under_hand
+
+
+@rule
+def deal(
+    table: Table, seed: int, given: np.ndarray, first: int, latencies: np.ndarray, rules: Rules
+) -> None:
+    """Deal on a zeroed table. `given` has rows of (seat, card), or none to shuffle a deck."""
+    table["seed"] = seed
+    for stream in range(len(table["streams"])):
+        table["streams"][stream] = mix(mix(np.uint64(seed), 1), stream + 1)
+    drawn = below(table["streams"], DEAL_STREAM, rules["num_players"])
+    table["turn"] = table["last_flipper"] = drawn if first == NOBODY else first
+    table["winner"] = table["collector"] = table["taken_by"] = NOBODY
+    table["last_tick"] = rules["max_cycles"]
+    if len(given) == 0:
+        deal_shuffled_deck(table, rules)
+    for row in range(len(given)):
+        give(table, given[row, 0], given[row, 1])
+    clear_pile(table)
+    for number in range(rules["num_players"]):
+        seat = table["seats"][number]
+        for part in range(3):
+            seat["latency"][part] = latencies[number, part]
+        mu, sigma, tau = seat["latency"][0], seat["latency"][1], seat["latency"][2]
+        seat["latency_mean"] = mu + tau
+        seat["latency_deviation"] = math.sqrt(sigma * sigma + tau * tau)
+    look_ahead(table, table["turn"], rules)
+    start_gap(table, rules)
+
+
+@rule
+def deal_shuffled_deck(table: Table, rules: Rules) -> None:
+    deck, size = table["pile"], 52 + rules["jokers"]  # the empty pile lends its room
+    for place in range(size):
+        rank, suit = (place // 4, place % 4) if place < 52 else (JOKER, place % 4)
+        other = below(table["streams"], DEAL_STREAM, place + 1)
+        deck[place] = deck[other]
+        deck[other] = rank + suit * SUIT_STEP
+    number = table["turn"]
+    for place in range(size):
+        give(table, number, int(deck[place]))
+        number = next_seat(number, rules)
+
+
+@rule
+def give(table: Table, number: int, card: int) -> None:
+    put_under_hand(table["seats"][number], card)
+    table["unseen"][card & RANK_BITS] += 1
+    table["deck_size"] += 1

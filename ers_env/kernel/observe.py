@@ -1,0 +1,120 @@
+"""A seat's view of a table, and the whole truth, as flat arrays."""
+
+from collections import namedtuple
+
+import numpy as np
+
+from ers_env.cards import LETTERS, MAX_CARDS, NUM_RANKS, RANK_BITS, SEEN
+from ers_env.kernel.jit import hot, rule
+from ers_env.kernel.patterns import rank_at
+from ers_env.kernel.state import NOBODY, Rules, Seat, Table, card_at, next_seat
+from ers_env.layout import CARDS, LEVELS, LONGEST_MS, MS, STATE, TOP_CARDS
+
+# Where each field starts. Compiled code reads a named tuple's members as constants.
+AT = namedtuple("AT", STATE.slices)(*(where.start for where in STATE.slices.values()))  # type: ignore[misc]
+RAW_WIDTH, PATTERN_WIDTH, MEMORY_WIDTH = (layout.width for layout in LEVELS.values())
+PER_CARD, PER_MS = CARDS.scale, MS.scale
+NUM_LETTERS = len(LETTERS)
+
+
+@hot
+def seconds(ms: float) -> float:
+    return min(ms, LONGEST_MS) * PER_MS
+
+
+@hot
+def flight_ms(table: Table, seat: Seat, rules: Rules) -> int:
+    return (table["tick"] * rules["tick_ms"] - seat["sent_ms"]) * seat["flying"]
+
+
+@hot
+def place_of(number: int, observer: int, rules: Rules) -> int:
+    """A seat's number, counted from the observer."""
+    return number - observer + rules["num_players"] * (number < observer)
+
+
+@hot
+def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
+    """Fill `view`, whose length says which level is wanted."""
+    for index in range(RAW_WIDTH):
+        view[index] = rules["blank_view"][index]
+    write_pile(table, view)
+    write_seats(table, observer, view, rules)
+
+    own = table["seats"][observer]
+    view[AT.age] = table["age"] * rules["tick_ms"] * PER_MS
+    view[AT.latency_mean] = own["latency_mean"] * PER_MS
+    view[AT.latency_deviation] = own["latency_deviation"] * PER_MS
+    view[AT.flight] = seconds(flight_ms(table, own, rules))
+    view[AT.last_latency] = seconds(own["last_latency_ms"])
+    if len(view) >= PATTERN_WIDTH:
+        view[AT.slappable] = table["matched"] != 0
+    if len(view) >= MEMORY_WIDTH:
+        view[AT.next_chance] = table["next_chance"]
+        view[AT.next_known] = table["next_known"]
+        for letter in range(NUM_LETTERS):
+            view[AT.pile_letters + letter] = table["pile_letters"][letter]
+        for depth in range(TOP_CARDS):
+            view[AT.own_letters + depth] = own["letters"][depth]
+
+
+@hot
+def write_pile(table: Table, view: np.ndarray) -> None:
+    count = table["pile_count"]
+    for depth in range(min(count, TOP_CARDS)):
+        view[AT.top_cards + depth * NUM_RANKS + rank_at(table, depth)] = 1
+    if count > 0:
+        view[AT.first_card + rank_at(table, count - 1)] = 1
+    view[AT.pile_count] = count * PER_CARD
+    view[AT.burnt_count] = table["burnt_count"] * PER_CARD
+    view[AT.collect_next] = table["collect_next"]
+    view[AT.chances_left] = table["chances_left"]
+
+
+@hot
+def write_seats(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
+    number = observer
+    for place in range(rules["num_players"]):
+        seat = table["seats"][number]
+        view[AT.card_counts + place] = seat["count"] * PER_CARD
+        view[AT.out + place] = seat["out"]
+        view[AT.locked_out + place] = seat["locked_out"]
+        view[AT.landed + place] = seat["landed"]
+        number = next_seat(number, rules)
+    view[AT.flip_owner + place_of(table["owner"], observer, rules)] = 1
+    if table["challenger"] != NOBODY:
+        view[AT.challenger + place_of(table["challenger"], observer, rules)] = 1
+    if table["collector"] != NOBODY:
+        view[AT.collected + place_of(table["collector"], observer, rules)] = 1
+
+
+@rule
+def write_state(table: Table, state: np.ndarray, rules: Rules) -> None:
+    """Fill a zeroed `state`: seat 0's view, then all that it cannot see."""
+    write_view(table, 0, state, rules)
+    for place in range(table["pile_count"]):
+        state[AT.pile + place] = rank_from_one(table["pile"][place])
+    for place in range(table["burnt_count"]):
+        state[AT.burnt + place] = rank_from_one(table["burnt"][place])
+        state[AT.burnt_seen + place] = table["burnt"][place] & SEEN != 0
+    state[AT.turn + table["turn"]] = 1
+    state[AT.last_flipper + table["last_flipper"]] = table["flips"] > 0
+    state[AT.gap] = table["gap"] * rules["tick_ms"] * PER_MS
+    state[AT.elapsed] = min(1.0, table["tick"] / table["last_tick"])
+    for number in range(rules["num_players"]):
+        seat = table["seats"][number]
+        for depth in range(seat["count"]):
+            card, place = card_at(seat, depth), number * MAX_CARDS + depth
+            state[AT.hands + place] = rank_from_one(card)
+            state[AT.hands_seen + place] = card & SEEN != 0
+        left_ms = seat["due_ms"] - table["tick"] * rules["tick_ms"]
+        state[AT.flights + number] = seconds(flight_ms(table, seat, rules))
+        state[AT.lands_in + number] = seconds(left_ms * seat["flying"])
+        state[AT.last_latencies + number] = seconds(seat["last_latency_ms"])
+        for part in range(3):
+            state[AT.latencies + 3 * number + part] = seconds(seat["latency"][part])
+
+
+@hot
+def rank_from_one(card: np.integer) -> float:
+    return ((np.int64(card) & RANK_BITS) + 1) * PER_CARD

@@ -1,0 +1,91 @@
+"""Which piles can be slapped. Sets of ranks and of patterns are bit masks."""
+
+import numpy as np
+
+from ers_env.cards import ACE, JACK, JOKER, KING, QUEEN, RANK_BITS
+from ers_env.kernel.jit import hot, rule
+from ers_env.kernel.state import Rules, Table
+from ers_env.layout import PATTERNS
+
+DOUBLE, SANDWICH, TOP_BOTTOM, TENS, MARRIAGE, DIVORCE, ROW_OF_3, ROW_OF_4, LONE_JOKER = range(9)
+NUM_PATTERNS = len(PATTERNS)
+NO_RANK = RANK_BITS  # what lies below the first card; no card has it
+ROUND = ACE + 1  # a row wraps round from A to 2
+
+
+@hot
+def rank_at(table: Table, depth: int) -> int:
+    """The rank of the face-up card `depth` below the top."""
+    place = table["pile_count"] - 1 - depth
+    return int(np.int64(table["pile"][place]) & RANK_BITS) if place >= 0 else NO_RANK
+
+
+@rule
+def makes_ten_with(rank: int) -> int:
+    two, nine = 0, 7
+    if rank == ACE:
+        return 1 << nine
+    if rank == nine:
+        return 1 << ACE
+    return 1 << (nine - 1 - rank) if two <= rank < nine else 0
+
+
+@rule
+def spouse_of(rank: int) -> int:
+    return 1 << (QUEEN + KING - rank) if QUEEN <= rank <= KING else 0
+
+
+@rule
+def extends_row(table: Table, length: int) -> int:
+    """The rank that carries on the top `length` cards, if they rise or fall by ones."""
+    top = rank_at(table, 0)
+    step = (top - rank_at(table, 1)) % ROUND
+    if top >= JOKER or (step != 1 and step != ROUND - 1):
+        return 0
+    for depth in range(1, length):
+        if rank_at(table, depth) != (top - depth * step) % ROUND:
+            return 0
+    return 1 << ((top + step) % ROUND)
+
+
+@hot
+def ranks_that_make(pattern: int, table: Table) -> int:
+    """The ranks that would make the pile end in `pattern`, if flipped now."""
+    top, second = rank_at(table, 0), rank_at(table, 1)
+    if pattern == DOUBLE:
+        return 1 << top
+    if pattern == SANDWICH:
+        return 1 << second if second != top else 0
+    if pattern == TOP_BOTTOM:
+        return 1 << rank_at(table, max(0, table["pile_count"] - 1))
+    if pattern == TENS:
+        return makes_ten_with(top) | (makes_ten_with(second) if JACK <= top <= ACE else 0)
+    if pattern == MARRIAGE:
+        return spouse_of(top)
+    if pattern == DIVORCE:
+        return spouse_of(second)
+    if pattern == ROW_OF_3:
+        return extends_row(table, 2)
+    if pattern == ROW_OF_4:
+        return extends_row(table, 3)
+    return 1 << JOKER
+
+
+@rule
+def patterns_made_by(rank: int, table: Table, rules: Rules) -> int:
+    """The enabled patterns that the pile would end in, if `rank` were flipped now."""
+    made = 0
+    for pattern in range(NUM_PATTERNS):
+        if rules["patterns"] >> pattern & 1:
+            made |= (ranks_that_make(pattern, table) >> rank & 1) << pattern
+    return made
+
+
+@rule
+def slappable_ranks(table: Table, rules: Rules) -> int:
+    """The ranks that would make the pile slappable, if flipped now."""
+    ranks = 0
+    for pattern in range(NUM_PATTERNS):
+        if rules["patterns"] >> pattern & 1:
+            ranks |= ranks_that_make(pattern, table)
+    return ranks

@@ -1,0 +1,145 @@
+"""The records that hold a table, its seats and its rules."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ers_env.cards import LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS
+from ers_env.kernel.jit import hot
+from ers_env.layout import LEVELS, PENALTIES, TOP_CARDS
+
+# Records of the dtypes below. Type checkers know nothing of their fields.
+Table: TypeAlias = Any
+Seat: TypeAlias = Any
+Rules: TypeAlias = Any
+
+WAIT, SLAP, FLIP = range(3)
+LOCKOUT, ELIMINATE, FREE = range(len(PENALTIES))
+NOBODY = -1
+RING = 64  # a hand is a ring of this many places
+
+# An event is (kind, seat, detail).
+EVENTS = ("sent", "landed", "withdrawn", "burnt", "locked_out", "out", "flipped", "collected")
+SENT, LANDED, WITHDRAWN, BURNT, LOCKED_OUT, OUT, FLIPPED, COLLECTED = range(len(EVENTS))
+OUTCOMES = ("empty", "won", "false")  # the detail of LANDED
+EMPTY, WON, FALSE = range(len(OUTCOMES))
+MAX_EVENTS = 4 * MAX_SEATS + 2  # each seat sends, lands, pays and leaves; a flip; a collection
+
+DEAL_STREAM, GAP_STREAM, LOT_STREAM, LATENCY_STREAMS = range(4)
+
+
+def _record(*fields: Any) -> np.dtype:
+    """A record type in which a bare name is an int64."""
+    return np.dtype([(f, np.int64) if isinstance(f, str) else f for f in fields], align=True)
+
+
+SEAT = _record(
+    "count",
+    "sent_ms",  # when its latest hand left, and when that is or was due
+    "due_ms",
+    "last_latency_ms",
+    "landed",  # its place among the hands that landed in the last tick, from 1
+    ("latency_mean", np.float64),
+    ("latency_deviation", np.float64),
+    ("letters", np.uint8, TOP_CARDS),
+    ("flying", np.bool_),
+    ("blind", np.bool_),  # its latest hand left while the pile could not be slapped
+    ("locked_out", np.bool_),
+    ("out", np.bool_),
+    "top",
+    "paid",  # the worth that rewards have paid so far
+    ("latency", np.float64, 3),
+    ("cards", np.uint8, RING),
+)
+
+TABLE = _record(
+    "tick",
+    "last_tick",
+    "winner",
+    "age",  # ticks since the gap began
+    "gap",
+    "event_count",
+    "pile_count",
+    "burnt_count",
+    "challenger",
+    "chances_left",
+    "collector",  # in the last tick
+    "matched",  # a bit for each pattern that the pile ends in
+    # The outlook, worked out whenever the cards or the seats change.
+    "owner",
+    ("next_chance", np.float64),
+    ("collect_next", np.bool_),
+    ("next_known", np.bool_),
+    ("pile_letters", np.uint8, len(LETTERS)),
+    ("answered", np.bool_),  # the seat in turn has flipped against the challenge
+    ("over", np.bool_),
+    ("pile", np.uint8, MAX_CARDS),
+    ("seats", SEAT, MAX_SEATS),
+    "turn",
+    "last_flipper",
+    "deck_size",
+    "flips",
+    "collections",
+    "seed",
+    ("streams", np.uint64, LATENCY_STREAMS + MAX_SEATS),
+    ("burnt", np.uint8, MAX_CARDS),
+    ("unseen", np.uint8, NUM_RANKS),  # cards of each rank that were never flipped
+    ("events", np.uint8, (MAX_EVENTS, 3)),
+    # The latest collection, kept for pictures.
+    ("taken_top", np.uint8, TOP_CARDS),
+    "taken_by",
+    "taken_tick",
+    "taken_count",
+    "taken_with",
+    "taken_margin_ms",
+)
+
+RULES = _record(
+    "num_players",
+    "patterns",  # a bit for each
+    "jokers",
+    "burn",
+    "penalty",
+    "tick_ms",
+    "shortest_gap",  # in ticks
+    "longest_gap",
+    "max_cycles",
+    ("chances", np.int64, NUM_RANKS),
+    ("forfeit", np.bool_),
+    ("slap_in", np.bool_),
+    ("manual", np.bool_),
+    ("pay_for_cards", np.bool_),
+    ("blank_view", np.float32, LEVELS["memory"].width),  # the rules' own fields, and zeros
+)
+
+
+@hot
+def note(table: Table, kind: int, number: int, detail: int) -> None:
+    """Add an event to the list of what this tick did."""
+    event = table["events"][table["event_count"]]
+    event[0], event[1], event[2] = kind, number, detail
+    table["event_count"] += 1
+
+
+@hot
+def card_at(seat: Seat, depth: int) -> np.int64:
+    return np.int64(seat["cards"][(seat["top"] + depth) % RING])
+
+
+@hot
+def take_top_card(seat: Seat) -> np.int64:
+    card = card_at(seat, 0)
+    seat["top"] = (seat["top"] + 1) % RING
+    seat["count"] -= 1
+    return card
+
+
+@hot
+def put_under_hand(seat: Seat, card: int) -> None:
+    seat["cards"][(seat["top"] + seat["count"]) % RING] = card
+    seat["count"] += 1
+
+
+@hot
+def next_seat(number: int, rules: Rules) -> int:
+    return number + 1 if number + 1 < rules["num_players"] else 0

@@ -1,0 +1,109 @@
+"""Values as people write them, and the one error that a bad value raises."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+
+class InputError(ValueError):
+    """A user's mistake. The message names the cause and what is allowed."""
+
+
+def refuse(name: str, allowed: str, value: object) -> InputError:
+    return InputError(f"{name} must be {allowed}, not {shown(value)}")
+
+
+def shown(value: object) -> str:
+    try:
+        text = repr(plain(value))
+    except ValueError:  # an integer too long to print
+        text = "a huge number"
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def plain(value: Any) -> Any:
+    """NumPy scalars and arrays as Python's own values."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def spelling(name: object) -> str:
+    """The form in which names are compared: letter case and dashes do not count."""
+    return str(name).strip().lower().replace("-", "_")
+
+
+def choice(name: str, value: object, allowed: Iterable[str]) -> str:
+    """The allowed name that `value` spells, or a refusal that offers the nearest."""
+    names = {spelling(known): known for known in allowed}
+    if spelling(plain(value)) not in names:
+        raise unknown(name, value, names.values())
+    return names[spelling(plain(value))]
+
+
+def unknown(name: str, value: object, allowed: Iterable[str]) -> InputError:
+    names = {spelling(known): known for known in allowed}
+    nearest = difflib.get_close_matches(spelling(value)[:100], names, n=1)
+    hint = f" (did you mean {names[nearest[0]]!r}?)" if nearest else ""
+    listed = ", ".join(names.values()) or "none"
+    return InputError(f"unknown {name} {shown(value)}{hint}; allowed: {listed}")
+
+
+def keyed(name: str, values: Mapping[Any, Any], allowed: Iterable[str]) -> dict[str, Any]:
+    """`values` under the allowed spellings of its keys."""
+    allowed = list(allowed)
+    found: dict[str, Any] = {}
+    for key, value in values.items():
+        known = choice(name, key, allowed)
+        if known in found:
+            raise InputError(f"{name} {known!r} is given twice; give it once")
+        found[known] = value
+    return found
+
+
+def as_number(value: object) -> float:
+    """A number or its text (`5e6`, `5_000`) as a number, and NaN for anything else."""
+    value = plain(value)
+    if isinstance(value, str):
+        for kind in (int, float):
+            try:
+                return kind(value)
+            except ValueError:
+                continue
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else math.nan
+
+
+def number(name: str, value: object, low: float, high: float) -> float:
+    found = as_number(value)
+    if not low <= found <= high:
+        raise refuse(name, f"a number from {low:,} to {high:,}", value)
+    return float(found)
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    found = as_number(value)
+    if not low <= found <= high or found != int(found):
+        raise refuse(name, f"a whole number from {low:,} to {high:,}", value)
+    return int(found)
+
+
+def flag(name: str, value: object) -> bool:
+    spelt = spelling(plain(value))
+    if spelt not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise refuse(name, "true or false", value)
+    return spelt in ("true", "yes", "on", "1")
+
+
+def items(value: object) -> list[Any]:
+    """A collection's items, a text's words (apart by spaces or commas), or a lone value."""
+    value = plain(value)
+    if isinstance(value, str):
+        return re.findall(r"[^\s,]+", value)
+    return list(value) if isinstance(value, list | tuple | set | frozenset | range) else [value]
+
+
+def parse_seed(value: object, name: str = "seed") -> int:
+    # Libraries hand out unsigned 64-bit seeds; infos and files hold signed ones.
+    return whole(name, value, 0, 2**64 - 1) % 2**63

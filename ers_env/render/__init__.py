@@ -1,0 +1,1 @@
+"""Text and pictures of a table, drawn from its snapshot alone."""

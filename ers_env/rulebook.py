@@ -1,0 +1,55 @@
+"""Options, turned into the record that the kernel reads."""
+
+import numpy as np
+
+from ers_env.cards import LETTERS, RANKS
+from ers_env.kernel.state import RULES
+from ers_env.layout import LEVELS, PATTERNS, PENALTIES
+from ers_env.options import Options
+
+
+def make_rulebook(options: Options, reward: str) -> np.ndarray:
+    shortest_ms, longest_ms = options.gap_ms
+    rules = {
+        "num_players": options.num_players,
+        "patterns": sum(1 << PATTERNS.index(name) for name in options.patterns),
+        "jokers": options.jokers,
+        "burn": options.burn,
+        "penalty": PENALTIES.index(options.cardless_false_slap),
+        "tick_ms": options.tick_ms,
+        "shortest_gap": shortest_ms // options.tick_ms,
+        "longest_gap": longest_ms // options.tick_ms,
+        "max_cycles": options.max_cycles,
+        "chances": [options.chances.get(rank, 0) for rank in RANKS],
+        "forfeit": options.short_challenge == "forfeit",
+        "slap_in": options.slap_in,
+        "manual": options.flip == "manual",
+        "pay_for_cards": reward == "cards",
+        "blank_view": _blank_view(options),
+    }
+    rulebook = np.zeros(1, RULES)
+    for name, value in rules.items():
+        rulebook[name] = value
+    return rulebook
+
+
+def _blank_view(options: Options) -> np.ndarray:
+    """An observation with only the fields that never change."""
+    fixed = {
+        "num_players": options.num_players,
+        "patterns": [name in options.patterns for name in PATTERNS],
+        "chances": [options.chances.get(letter, 0) for letter in LETTERS],
+        "burn": options.burn,
+        "tick": options.tick_ms,
+        "shortest_gap": options.gap_ms[0],
+        "longest_gap": options.gap_ms[1],
+        "manual_flip": options.flip == "manual",
+        "forfeit": options.short_challenge == "forfeit",
+        "cardless_false_slap": [name == options.cardless_false_slap for name in PENALTIES],
+        "slap_in": options.slap_in,
+    }
+    layout = LEVELS["memory"]
+    view = np.zeros(layout.width, np.float32)
+    for name, value in fixed.items():
+        view[layout.slices[name]] = np.asarray(value) * layout.fields[name].unit.scale
+    return view

@@ -1,0 +1,28 @@
+"""Seeds derived from seeds."""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ers_env.kernel.entry import branch_seeds
+
+TABLES, GAMES, DEALS = 2, 3, 4  # what a seed branches into; the kernel's own streams use 1
+
+
+def branch(roots: ArrayLike, numbers: ArrayLike, kind: int) -> np.ndarray:
+    """The seeds with these numbers under these roots. Number 0 is the root itself."""
+    roots, numbers = (np.array(each, np.int64) for each in np.broadcast_arrays(roots, numbers))
+    seeds = np.empty_like(roots)
+    branch_seeds(roots, numbers, kind, seeds)
+    return seeds
+
+
+def fresh_seed() -> int:
+    return int(np.random.default_rng().integers(2**48))
+
+
+def policy_seed(game_seed: int, seat: int) -> int:
+    """A seat's own seed. The hash is one-way, so a policy cannot work back to the deal."""
+    digest = hashlib.blake2b(f"{game_seed}/{seat}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little") >> 1

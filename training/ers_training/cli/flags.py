@@ -1,0 +1,49 @@
+"""Flags made from dataclasses of settings, and the table that they and `--config` describe."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ers_env import Options
+from ers_env.options import OPTION_NAMES
+from ers_env.parsing import items
+from ers_training.settings import read_settings
+
+AGENT_HELP = "a policy's name, a run folder, a policy file or file.py:object"
+
+
+def add_setting_flags(parser: argparse.ArgumentParser, settings: type, title: str) -> None:
+    """A flag for each field. One that is not given is absent from the parsed arguments."""
+    group = parser.add_argument_group(title)
+    for field in fields(settings):
+        flag, about = field.name.replace("_", "-"), field.metadata["help"]
+        shape: dict[str, Any] = {"metavar": "X"}
+        if field.metadata["many"]:
+            shape["nargs"] = "*"
+        elif isinstance(field.default, bool):
+            shape |= {"nargs": "?", "const": True, "metavar": "true|false"}
+        if field.default not in (None, ()) and field.default is not False:
+            about += f" (default: {' '.join(map(str, items(field.default)))})"
+        group.add_argument(f"--{flag}", help=about, default=argparse.SUPPRESS, **shape)
+        if field.default is True:
+            off: dict[str, Any] = {"action": "store_false", "default": argparse.SUPPRESS}
+            group.add_argument(f"--no-{flag}", dest=field.name, help=f"--{flag} false", **off)
+
+
+def given_flags(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    given = {name: value for name, value in vars(args).items() if name in names}
+    if len(given.get("latency_ms", ())) == 1:
+        given["latency_ms"] = given["latency_ms"][0]
+    return given
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="settings as TOML; flags win")
+    add_setting_flags(parser, Options, "the table")
+
+
+def table_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options that were given, as keywords. A file's training settings are left aside."""
+    stored = read_settings(args.config).tables[0] if args.config else {}
+    return stored | given_flags(args, OPTION_NAMES)

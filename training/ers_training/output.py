@@ -1,0 +1,74 @@
+"""Results for people and for spreadsheets. Users' text stays text in both."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from ers_env.files import whole_file
+
+
+def _console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(message: str) -> None:
+    """A remark for standard error."""
+    _console(stderr=True).print(message, soft_wrap=True)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> None:
+    """The first `names` columns are text; the others are figures."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for column, title in enumerate(header):
+        table.add_column(title, justify="left" if column < names else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*("-" if cell is None else str(cell) for cell in row))
+    console = _console()
+    if not console.is_terminal:
+        console.width = 1000
+    with console.capture() as captured:
+        console.print(table)
+    print(captured.get())
+
+
+def with_interval(value: float, interval: Sequence[float], style: str = ".3f") -> str:
+    return f"{value:{style}} [{interval[0]:{style}}, {interval[1]:{style}}]"
+
+
+@contextmanager
+def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """A bar on standard error, and the function that advances it."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    with Progress(
+        *columns, TimeElapsedColumn(), console=_console(stderr=True), redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=total, completed=done)
+        yield lambda steps: bar.advance(task, steps)
+
+
+def as_cell(value: object) -> object:
+    """A value for a CSV: a spreadsheet would run text that starts like a formula."""
+    if isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r'")):
+        return "'" + value
+    return int(value) if isinstance(value, bool) else value
+
+
+@contextmanager
+def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
+    """A function that writes one row. The file appears when the block ends."""
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(header)
+        yield lambda row: writer.writerow(map(as_cell, row))

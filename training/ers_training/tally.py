@@ -1,0 +1,118 @@
+"""Counts of what each seat did, kept from the kernel's events as the games run.
+
+For signal detection, each face-up card is a trial for every seat that may slap it. A hand answers
+the slappable card at which it was sent or, if it was sent blind, the card that it meets. One
+that is withdrawn from a pile that cannot be slapped answers nothing.
+"""
+
+import numpy as np
+
+from ers_env.cards import MAX_SEATS
+from ers_env.kernel.jit import entry, rule
+from ers_env.kernel.state import (
+    BURNT,
+    FLIPPED,
+    LANDED,
+    NOBODY,
+    SENT,
+    WITHDRAWN,
+    WON,
+    Table,
+)
+
+COUNTS = (
+    "slaps",
+    "slaps_won",
+    "blind_slaps",
+    "blind_slaps_won",
+    "cards_burnt",
+    "hits",
+    "misses",
+    "false_alarms",
+    "correct_rejections",
+)
+SLAPS, SLAPS_WON, BLIND, BLIND_WON, CARDS_BURNT, HITS, MISSES, ALARMS, REJECTIONS = range(9)
+
+# When hands leave and land, from the flip of the card that they meet. The end bins are open.
+BIN_MS, FIRST_BIN_MS, NUM_BINS = 50, -1000, 50
+
+TALLY = np.dtype(
+    [
+        ("flip_ms", np.int64),
+        ("card_shown", np.bool_),
+        ("slappable", np.bool_),
+        ("may_slap", np.uint8, MAX_SEATS),
+        ("answered", np.uint8, MAX_SEATS),
+        ("agent", np.int64),  # the seat whose timing is kept
+        ("counts", np.int64, (MAX_SEATS, len(COUNTS))),
+        ("timing", np.int64, (2, NUM_BINS)),
+    ],
+    align=True,
+)
+
+
+@entry
+def count_tick(tables: np.ndarray, which: np.ndarray, tallies: np.ndarray, tick_ms: int) -> None:
+    """Count the last tick of the tables `which`."""
+    for index in which:
+        table, tally = tables[index], tallies[index]
+        for row in range(table["event_count"]):
+            event = table["events"][row]
+            if event[0] == FLIPPED:
+                end_trial(tally)
+                begin_trial(table, tally, tick_ms)
+            elif event[0] == BURNT:
+                tally["counts"][event[1], CARDS_BURNT] += event[2]
+            elif event[0] == SENT:
+                count_sent(table, tally, event[1])
+            elif event[0] == LANDED or event[0] == WITHDRAWN:
+                count_arrival(table, tally, event[1], event[0] == LANDED, event[2] == WON)
+        if table["collector"] != NOBODY:  # after the hands that the collection withdrew
+            end_trial(tally)
+            tally["card_shown"] = False
+
+
+@rule
+def begin_trial(table: Table, tally: Table, tick_ms: int) -> None:
+    tally["card_shown"] = True
+    tally["flip_ms"] = table["tick"] * tick_ms
+    tally["slappable"] = table["matched"] != 0
+    for number in range(MAX_SEATS):
+        seat = table["seats"][number]
+        tally["may_slap"][number] = not (seat["out"] or seat["locked_out"])
+        tally["answered"][number] = False
+
+
+@rule
+def end_trial(tally: Table) -> None:
+    for number in range(MAX_SEATS):
+        if tally["card_shown"] and tally["may_slap"][number]:
+            if tally["slappable"]:
+                verdict = HITS if tally["answered"][number] else MISSES
+            else:
+                verdict = ALARMS if tally["answered"][number] else REJECTIONS
+            tally["counts"][number, verdict] += 1
+
+
+@rule
+def count_sent(table: Table, tally: Table, number: int) -> None:
+    blind = table["seats"][number]["blind"]
+    tally["counts"][number, SLAPS] += 1
+    tally["counts"][number, BLIND] += blind
+    tally["answered"][number] |= not blind
+
+
+@rule
+def count_arrival(table: Table, tally: Table, number: int, landed: bool, won: bool) -> None:
+    seat = table["seats"][number]
+    tally["counts"][number, SLAPS_WON] += landed and won
+    tally["counts"][number, BLIND_WON] += landed and won and seat["blind"]
+    tally["answered"][number] |= seat["blind"] and (landed or tally["slappable"])
+    if tally["card_shown"] and number == tally["agent"]:
+        tally["timing"][0, bin_of(seat["sent_ms"] - tally["flip_ms"])] += 1
+        tally["timing"][1, bin_of(seat["due_ms"] - tally["flip_ms"])] += landed
+
+
+@rule
+def bin_of(ms: int) -> int:
+    return min(max((ms - FIRST_BIN_MS) // BIN_MS, 0), NUM_BINS - 1)
