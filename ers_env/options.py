@@ -48,7 +48,9 @@ def _chances(name: str, value: object) -> dict[str, int]:
             raise refuse(name, "letter cards, each once, with their chances (J=1 Q=2)", value)
         value = dict(pairs)
     given = keyed(f"letter card in {name}", value, LETTERS)
-    return {card: whole(f"{name} of {card}", given[card], 1, 9) for card in LETTERS if card in given}
+    return {
+        card: whole(f"{name} of {card}", given[card], 1, 9) for card in LETTERS if card in given
+    }
 
 
 def _gap(name: str, value: object) -> tuple[int, int]:

@@ -142,7 +142,9 @@ class Tables:
 
     def set_latency(self, latency_ms: object, tables: object = None) -> None:
         last = self.num_tables - 1
-        which = slice(None) if tables is None else [whole("table", t, 0, last) for t in items(tables)]
+        which = (
+            slice(None) if tables is None else [whole("table", t, 0, last) for t in items(tables)]
+        )
         self.latencies[which] = parse_latencies(latency_ms, self.options.num_players)
 
     def set_max_cycles(self, max_cycles: int) -> None:

@@ -142,7 +142,9 @@ class Counter(Heuristic):
     observation = "memory"
 
     def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        return seen["slappable"] | ((seen["next_chance"] == 1) & self.lands_after_flip(seen, MARGIN))
+        return seen["slappable"] | (
+            (seen["next_chance"] == 1) & self.lands_after_flip(seen, MARGIN)
+        )
 
 
 MARGIN = 0.25

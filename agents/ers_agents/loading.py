@@ -66,12 +66,18 @@ def _load_object(path: Path, name: str | None) -> Policy:
     try:
         spec.loader.exec_module(module)
         if not hasattr(module, name):
-            own = [key for key, value in vars(module).items() if callable(value) or hasattr(value, "act")]
+            own = [
+                key
+                for key, value in vars(module).items()
+                if callable(value) or hasattr(value, "act")
+            ]
             raise unknown(f"object in {path}", name, own)
         return make_policy(getattr(module, name))
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"{path}:{name} failed to load: {type(error).__name__}: {error}") from error
+        raise InputError(
+            f"{path}:{name} failed to load: {type(error).__name__}: {error}"
+        ) from error
     finally:
         sys.path.pop()

@@ -60,7 +60,9 @@ def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[in
 
 def as_cell(value: object) -> object:
     """A value for a CSV: a spreadsheet would run text that starts like a formula."""
-    if isinstance(value, str) and (value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r'")):
+    if isinstance(value, str) and (
+        value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r'")
+    ):
         return "'" + value
     return int(value) if isinstance(value, bool) else value
 

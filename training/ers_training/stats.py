@@ -15,7 +15,9 @@ def percentiles(resampled: np.ndarray) -> Interval:
 def resampled_means(per_deal: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Bootstrap means. Deals take few distinct values, so it is their counts that are drawn."""
     values, counts = np.unique(per_deal, return_counts=True)
-    return rng.multinomial(len(per_deal), counts / len(per_deal), RESAMPLES) @ values / len(per_deal)
+    return (
+        rng.multinomial(len(per_deal), counts / len(per_deal), RESAMPLES) @ values / len(per_deal)
+    )
 
 
 def wilson(rate: float, trials: int) -> Interval:

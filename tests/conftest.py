@@ -1,0 +1,18 @@
+import os
+
+import pytest
+
+from ers_training.cli import main
+
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+
+@pytest.fixture
+def ers(capsys):
+    """Run the command in this process: its exit status, standard output and standard error."""
+
+    def run(*words):
+        status = main([str(word) for word in words])
+        return status, *capsys.readouterr()
+
+    return run
