@@ -1,0 +1,51 @@
+"""The maximum-likelihood ex-Gaussian of measured reaction times."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ers_env import InputError
+from ers_env.latency import MAX_MS, Latency
+
+MIN_TIMES = 10
+_LEAST = 1e-4  # sigma and tau, in deviations of the sample: at 0 the density is undefined
+
+
+def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
+    """The likeliest latency that a table accepts, to a tenth of a millisecond."""
+    from scipy.optimize import minimize
+    from scipy.stats import exponnorm
+
+    times, counts = np.unique(np.asarray(times_ms, float), return_counts=True)
+    if counts.sum() < MIN_TIMES:
+        raise InputError(f"a fit needs at least {MIN_TIMES} reaction times, not {counts.sum()}")
+    if not 0 <= times[0] <= times[-1] <= MAX_MS:
+        raise InputError(f"reaction times must lie between 0 and {MAX_MS:,} ms")
+    if np.ptp(times) < 0.1:
+        return Latency(round(float(times[0]), 1))
+    shares = counts / counts.sum()
+    mean = shares @ times
+    deviation = np.sqrt(shares @ (times - mean) ** 2)
+    scores = (times - mean) / deviation
+
+    def surprise(point: np.ndarray) -> float:
+        mu, (sigma, tau) = point[0], np.exp(point[1:])
+        return -shares @ exponnorm.logpdf(scores, tau / sigma, mu, sigma)
+
+    # Small samples can peak inside and at either edge: all normal, or all exponential.
+    starts = [(-tau, np.sqrt(1 - tau**2), tau) for tau in (0.1, 0.7)]
+    starts.append((scores[0] - 0.01, 0.003, -scores[0]))
+    lowest_mu, spread = -mean / deviation, np.log([_LEAST, MAX_MS / deviation])
+    fits = [
+        minimize(
+            surprise,
+            [max(mu, lowest_mu), np.log(sigma), np.log(tau)],
+            method="L-BFGS-B",
+            jac="3-point",
+            bounds=[(lowest_mu, scores[-1]), spread, spread],
+            tol=1e-12,
+        )
+        for mu, sigma, tau in starts
+    ]
+    best = min(fits, key=lambda fit: fit.fun).x
+    parts = max(0.0, mean + deviation * best[0]), *(deviation * np.exp(best[1:]))
+    return Latency(*(round(float(part), 1) for part in parts))
