@@ -27,5 +27,6 @@ __all__ = [
 gymnasium.register(
     "ERS-v0", "ers_env.single:SingleEnv", vector_entry_point="ers_env.vector:NativeVectorEnv"
 )
+gymnasium.register("OnePile-v0", "ers_env.one_pile:OnePileEnv")
 pettingzoo.register("aec", "ers_env/ers-v0", ers_v0.env)
 pettingzoo.register("parallel", "ers_env/ers-v0", ers_v0.parallel_env)

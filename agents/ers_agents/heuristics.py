@@ -27,7 +27,7 @@ class Heuristic(Policy):
         ticks_left = (self.options.gap_ms[1] - seen["age"]) / self.options.tick_ms
         return np.where(~hand_leaves & (self.random(ids) * ticks_left < 1), FLIP, slaps)
 
-    def lands_after_flip(self, seen: Seen, margin: float) -> np.ndarray:
+    def lands_after_flip(self, seen: Seen, margin: float = 0.25) -> np.ndarray:
         """Whether a hand sent now outlasts the longest gap, by `margin` of its own deviations."""
         landing = seen["age"] + seen["latency_mean"] - margin * seen["latency_deviation"]
         return (landing > self.options.gap_ms[1]) & ~seen["collect_next"]
@@ -117,7 +117,7 @@ class Risk(Heuristic):
             worth_it = seen["challenger"].any(axis=1)
         else:
             worth_it = seen["pile_count"] >= self.min_pile
-        return seen["slappable"] | (worth_it & self.lands_after_flip(seen, MARGIN))
+        return seen["slappable"] | (worth_it & self.lands_after_flip(seen))
 
 
 @dataclass
@@ -126,13 +126,22 @@ class Gambler(Heuristic):
 
     def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
         slaps = seen["slappable"]
-        ready = np.flatnonzero(self.lands_after_flip(seen, MARGIN) & (seen["flight"] == 0))
+        ready = np.flatnonzero(self.lands_after_flip(seen) & (seen["flight"] == 0))
         if len(ready):
             slaps[ready] |= self.worth_a_gamble(seen.rows(ready))
         return slaps
 
     def worth_a_gamble(self, seen: Seen) -> np.ndarray:
-        raise NotImplementedError
+        """The weights come from a search against three reflex seats on the default table."""
+        own, pile, mine = seen["card_counts"][:, 0], seen["pile_count"], seen["challenger"][:, 0]
+        prize = pile + seen["burnt_count"] + 4.5 * self.letters_on_top(seen, 4)
+        # Under its own challenge, a card that it burns is likely to come back.
+        refund = mine * np.where(seen["chances_left"] == 1, 12.5, 3.5)
+        price = 21 - own / 7 + 9 * (own <= 3)
+        odds = len(self.options.patterns) / 2  # against those of the default two
+        with_cards = odds * (prize + refund) > price * self.options.burn
+        may_miss = self.options.cardless_false_slap != "eliminate"
+        return np.where(own > 0, with_cards, may_miss & (odds * pile >= 12))
 
 
 @dataclass
@@ -142,9 +151,4 @@ class Counter(Heuristic):
     observation = "memory"
 
     def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        return seen["slappable"] | (
-            (seen["next_chance"] == 1) & self.lands_after_flip(seen, MARGIN)
-        )
-
-
-MARGIN = 0.25
+        return seen["slappable"] | ((seen["next_chance"] == 1) & self.lands_after_flip(seen))

@@ -18,7 +18,8 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 @dataclass(eq=False)
 class Network(Policy):
     """`tensors` has `dense.0.weight` (inputs, outputs), `dense.0.bias` and so on, and perhaps
-    `lstm.weight` (inputs + units, 4 * units) and `lstm.bias`, with gates in PyTorch's order."""
+    `lstm.weight` (inputs + units, 4 * units) and `lstm.bias`, with gates in PyTorch's order,
+    and `bounds` (2, inputs), to which observations are clipped."""
 
     tensors: Mapping[str, np.ndarray] = field(repr=False)
     observation: str
@@ -31,6 +32,8 @@ class Network(Policy):
 
     def __post_init__(self) -> None:
         width = LEVELS[self.observation].width
+        if "bounds" in self.tensors and self.tensors["bounds"].shape != (2, width):
+            raise InputError(f"its bounds are not those of {width} inputs")
         self._units = 0
         if "lstm.weight" in self.tensors:
             self._units = self.tensors["lstm.weight"].shape[-1] // 4
@@ -57,6 +60,8 @@ class Network(Policy):
         return (odds[:, :-1] <= self.random(ids)[:, None] * odds[:, -1:]).sum(axis=1)
 
     def logits(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        if "bounds" in self.tensors:
+            observations = observations.clip(*self.tensors["bounds"])
         values = self._remember(observations, ids) if self._units else observations
         for layer in range(self._depth - 1):
             values = ACTIVATIONS[self.activation](self._apply(f"dense.{layer}", values))
