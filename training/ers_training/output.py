@@ -30,7 +30,7 @@ def print_json(content: object) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> None:
     """The first `names` columns are text; the others are figures."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for column, title in enumerate(header):
         table.add_column(title, justify="left" if column < names else "right", overflow="fold")
     for row in rows:

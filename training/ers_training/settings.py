@@ -6,11 +6,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ers_env import InputError, Options
+from ers_agents import load_agent
+from ers_agents.held_out import HELD_OUT
+from ers_env import InputError, Options, Policy
 from ers_env.latency import MAX_MS
 from ers_env.layout import LEVELS
 from ers_env.options import MAX_TICKS, OPTION_NAMES, between, one_of, parse_settings, setting
-from ers_env.parsing import choice, flag, items, keyed, number, parse_seed, plain, refuse, whole
+from ers_env.parsing import (
+    choice,
+    flag,
+    items,
+    keyed,
+    number,
+    parse_seed,
+    plain,
+    refuse,
+    spelling,
+    whole,
+)
 from ers_env.tables import REWARDS
 from ers_training.settings_file import read_toml
 
@@ -53,10 +66,14 @@ def _layers(name: str, value: object) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Training:
-    steps: int = setting(3_000_000, between(1, MAX_STEPS), "the learner's steps")
+    steps: int = setting(3_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
     against: tuple[str, ...] = setting(
-        ("reflex",), _agents, "opponents; each deal draws one for the other seats", many=True
+        None,
+        _agents,
+        "opponents; each deal draws one for the other seats (default: reflex, and with "
+        "--self-play also gambler and counter)",
+        many=True,
     )
     observation: str = setting("memory", one_of(*LEVELS), "raw, pattern or memory")
     reward: str = setting("cards", one_of(*REWARDS), "cards or win")
@@ -71,7 +88,7 @@ class Training:
     cut: int | None = setting(
         None,
         between(1, MAX_TICKS),
-        "cut training games at this many ticks (default: 4,000 if tables change at each deal)",
+        "cut training games at this many ticks (default: 3,000 if tables change at each deal)",
     )
     snapshots: int = setting(20, between(1, 200), "snapshots that self-play takes over the run")
     eval_games: int = setting(1000, between(0, 10**7), "games for each closing evaluation")
@@ -90,8 +107,27 @@ class Training:
     layers: tuple[int, ...] = setting((64, 64), _layers, "widths of the dense layers", many=True)
     lstm_units: int = setting(128, between(1, 2048), "units of the LSTM")
 
+    @property
+    def total_steps(self) -> int:
+        return self.steps + (self.imitate_steps if self.imitate else 0)
+
+    def load_agents(self) -> tuple[list[Policy], Policy | None]:
+        """The opponents, and the agent to imitate."""
+        for name in (*self.against, self.imitate or ""):
+            if spelling(name.partition(":")[0]) in HELD_OUT:
+                raise InputError(
+                    f"{name} is held out for ers bench: train with any agent but "
+                    f"{', '.join(HELD_OUT)}"
+                )
+        teacher = load_agent(self.imitate) if self.imitate else None
+        return [load_agent(name) for name in self.against], teacher
+
     def __post_init__(self) -> None:
         parse_settings(self)
+        if self.steps == 0 and not self.imitate:
+            raise refuse("steps", "at least 1, unless the run imitates an agent", 0)
+        usual = ("reflex", "gambler", "counter") if self.self_play else ("reflex",)
+        object.__setattr__(self, "against", self.against or usual)
         known = LEVELS[self.observation].fields
         hidden = {choice(f"field of the {self.observation} level", f, known) for f in self.hide}
         object.__setattr__(self, "hide", tuple(name for name in known if name in hidden))
@@ -108,7 +144,9 @@ class Given(NamedTuple):
     tables: list[dict[str, Any]]
 
     def parse(self) -> tuple[Training, list[Options]]:
-        return Training(**self.training), [Options.parse(table) for table in self.tables]
+        training = Training(**self.training)
+        whole("num_tables", training.num_tables, len(self.tables), 2**16)
+        return training, [Options.parse(table) for table in self.tables]
 
 
 def split_settings(flat: Mapping[str, Any]) -> Given:

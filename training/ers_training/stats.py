@@ -1,5 +1,7 @@
 """Intervals. Games of one deal are not independent, so deals are resampled, not games."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 RESAMPLES = 4000
@@ -42,3 +44,34 @@ def difference_interval(first: np.ndarray, second: np.ndarray) -> Interval:
     # Up to this share of deals might differ from those seen, by as much as is possible.
     unseen, same = wilson(0, len(differences))[1], float(differences[0])
     return same - unseen * (1 + same), same + unseen * (1 - same)
+
+
+def interquartile_mean(values: np.ndarray) -> np.ndarray:
+    """The mean of the middle half, along the last axis."""
+    cut = values.shape[-1] // 4
+    return np.sort(values)[..., cut : values.shape[-1] - cut].mean(axis=-1)
+
+
+def across_runs(per_deal: np.ndarray) -> tuple[float, Interval]:
+    """The interquartile mean of runs' win rates, from an array of shape (runs, deals).
+
+    Percentiles of so few runs are far too narrow, so the bootstrap gives the standard error and
+    Student's t the width. Runs that happen to agree still leave the deals' own uncertainty.
+    """
+    from scipy.stats import t
+
+    rates, runs = per_deal.mean(axis=1), len(per_deal)
+    resampled = interquartile_mean(np.random.default_rng(0).choice(rates, (RESAMPLES, runs)))
+    margin = t.ppf(0.975, runs - 1) * resampled.std() * np.sqrt(runs / (runs - 1))
+    low, high = rate_interval(per_deal.mean(axis=0))
+    centre, margin = float(interquartile_mean(rates)), float(max(margin, (high - low) / 2))
+    return centre, (max(0.0, centre - margin), min(1.0, centre + margin))
+
+
+def d_prime(hits: int, misses: int, false_alarms: int, correct_rejections: int) -> float | None:
+    """Sensitivity, with half a trial added to each count so that it stays finite."""
+    if hits + misses == 0 or false_alarms + correct_rejections == 0:
+        return None
+    z = NormalDist().inv_cdf
+    hit_rate = (hits + 0.5) / (hits + misses + 1)
+    return z(hit_rate) - z((false_alarms + 0.5) / (false_alarms + correct_rejections + 1))

@@ -8,6 +8,7 @@ from typing import Any
 from ers_env import Options
 from ers_env.options import OPTION_NAMES
 from ers_env.parsing import items
+from ers_training.output import say
 from ers_training.settings import read_settings
 
 AGENT_HELP = "a policy's name, a run folder, a policy file or file.py:object"
@@ -45,5 +46,7 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
 
 def table_options(args: argparse.Namespace) -> dict[str, Any]:
     """The options that were given, as keywords. A file's training settings are left aside."""
-    stored = read_settings(args.config).tables[0] if args.config else {}
+    stored, *others = read_settings(args.config).tables if args.config else [{}]
+    if others:
+        say(f"{args.config} has {len(others) + 1} tables; this command plays the first")
     return stored | given_flags(args, OPTION_NAMES)

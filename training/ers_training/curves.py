@@ -1,0 +1,62 @@
+"""Learning curves, a row for each update: as CSV and as a picture."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ers_env.files import whole_file
+from ers_training.output import csv_file
+
+COLUMNS = (
+    "steps",
+    "seconds",
+    "reward",  # for each 1,000 ticks
+    "pile_share",
+    "games",  # played to the end in this update; a game that was cut does not count
+    "win_rate",
+    "rating",
+    "learning_rate",
+    "entropy",
+    "value_loss",
+    "approx_kl",
+    "imitation_loss",
+)
+PANELS = {
+    "reward": "reward per 1,000 ticks",
+    "pile_share": "share of piles",
+    "win_rate": "win rate, last 100 games or more",
+    "rating": "league rating (Elo)",
+}
+
+
+def write_csv(path: Path, rows: np.ndarray) -> None:
+    with csv_file(path, COLUMNS) as write:
+        for steps, *figures in rows.tolist():
+            write([int(steps), *(None if x != x else float(f"{x:.6g}") for x in figures)])
+
+
+def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter
+
+    curves = dict(zip(COLUMNS, rows.T, strict=True))
+    curves["win_rate"] = _recent_win_rate(curves["games"], curves["win_rate"])
+    shown = [name for name in PANELS if name != "rating" or np.isfinite(curves[name]).any()]
+    figure = Figure(figsize=(3.8 * len(shown), 3.2), layout="constrained")
+    for axes, name in zip(figure.subplots(1, len(shown), sharex=True), shown, strict=True):
+        axes.plot(curves["steps"], curves[name], marker="." if len(rows) < 30 else None)
+        is_share = name in ("pile_share", "win_rate")
+        axes.axhline(fair_share if is_share else 0, color="grey", linestyle=":")
+        axes.set(title=PANELS[name], xlabel="steps", ylim=(-0.02, 1.02) if is_share else None)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.spines[["top", "right"]].set_visible(False)
+    with whole_file(path) as draft:
+        figure.savefig(draft, dpi=110)
+
+
+def _recent_win_rate(games: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """Few games end in one update, so each point looks back until it has a hundred."""
+    played, won = (np.append(0, np.nancumsum(each)) for each in (games, games * rates))
+    start = (np.searchsorted(played, played[1:] - 100, side="right") - 1).clip(0)
+    counted = played[1:] - played[start]
+    return (won[1:] - won[start]) / np.where(counted > 0, counted, np.nan)
