@@ -1,10 +1,13 @@
 import os
 
+import hypothesis
 import pytest
 
 from ers_training.cli import main
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture
