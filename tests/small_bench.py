@@ -1,0 +1,35 @@
+"""A suite of a few duels. `small_bench.py OUT N` runs it, and dies at its Nth file operation."""
+
+import os
+import signal
+import sys
+from itertools import count
+from pathlib import Path
+
+from ers_training.bench.runner import run_bench
+from ers_training.bench.suite import FASTER, QUICK, SUITES, TWO, Scenario, Suite
+
+SMALL = Suite(
+    QUICK,
+    scenario_deals=4,
+    sweep_deals=4,
+    duel_deals=4,
+    scenarios=(
+        Scenario("even", "Even?", ("reflex",), TWO),
+        Scenario("faster", "Faster?", ("counter",), TWO, FASTER),
+    ),
+    baselines=("reflex", "counter"),
+    shifts_ms=(-100, 0, 300, 1500),
+)
+
+if __name__ == "__main__":
+    out, last, operations = sys.argv[1], int(sys.argv[2]), count(1)
+
+    def die_in_time(event, arguments):
+        in_folder = event in ("open", "os.rename") and str(arguments[0]).startswith(out)
+        if in_folder and next(operations) == last:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    SUITES[QUICK] = SMALL
+    sys.addaudithook(die_in_time)
+    run_bench(["counter"], Path(out), SMALL)

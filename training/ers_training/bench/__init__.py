@@ -1,0 +1,1 @@
+"""The slap-v1 benchmark and its report."""

@@ -1,0 +1,134 @@
+"""A benchmark's folder: `bench.json` says who has entered, and `rows/` has a file for each match.
+
+A match's file is named after all that decides its games, the players' fingerprints included. So it
+is either whole and right or absent, and to go on after a stop is to play those that are absent.
+"""
+
+import hashlib
+import json
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ers_env import InputError
+from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.layout import parse_level
+from ers_env.parsing import choice
+from ers_training.bench.suite import SUITES, Match, Suite
+from ers_training.matches import GAME, Played
+from ers_training.tally import NUM_BINS
+
+VERSION = 1
+INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "games.csv"
+COLUMNS = GAME.names or ()
+
+
+class Player(NamedTuple):
+    track: str
+    fingerprint: str
+
+
+class UnplayedError(LookupError):
+    """A match has no saved rows yet."""
+
+
+@dataclass
+class BenchFolder:
+    path: Path
+    suite: Suite
+    agents: list[str] = field(default_factory=list)
+    players: dict[str, Player] = field(default_factory=dict)  # the agents and the baselines
+    _read: dict[Path, Played | None] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "BenchFolder":
+        if not (path / INDEX).exists():
+            raise InputError(f"{path} is not a folder that ers bench wrote: it has no {INDEX}")
+        index = parse_stamped(read_text(path / INDEX, "file"), path / INDEX, "bench", VERSION)
+        try:
+            suite = SUITES[choice("suite", index["suite"], SUITES)]
+            players = {
+                name: Player(parse_level(player["track"]), str(player["fingerprint"]))
+                for name, player in index["players"].items()
+            }
+            agents = list(dict.fromkeys(index["agents"]))
+            if missing := {*agents, *suite.baselines} - players.keys():
+                raise KeyError(missing.pop())
+        except (KeyError, TypeError, AttributeError, InputError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise InputError(f"{path / INDEX} is damaged: {cause}") from None
+        return cls(path, suite, agents, players)
+
+    @classmethod
+    def for_suite(cls, path: Path, suite: Suite) -> "BenchFolder":
+        """The benchmark in `path`, or a new one."""
+        if (path / INDEX).exists():
+            folder = cls.read(path)
+            if folder.suite != suite:
+                raise InputError(
+                    f"{path} holds {folder.suite.name}, not {suite.name}: choose another --out"
+                )
+            return folder
+        for name in ROWS, LEADERBOARD, GAMES:
+            if (path / name).exists():
+                raise InputError(f"{path / name} would be overwritten: choose another --out")
+        return cls(path, suite)
+
+    def enter(self, agents: list[str], players: dict[str, Player]) -> None:
+        self.agents = list(dict.fromkeys(self.agents + agents))
+        self.players |= players
+        index = {
+            "suite": self.suite.name,
+            "agents": self.agents,
+            "players": {name: player._asdict() for name, player in self.players.items()},
+        }
+        write_whole(self.path / INDEX, json.dumps(stamp("bench", VERSION) | index, indent=2))
+
+    def save(self, match: Match, played: Played) -> None:
+        columns = {name: played.games[name].ravel().astype(int).tolist() for name in COLUMNS}
+        rows = {"match": self._describe(match), "games": columns, "timing": played.timing.tolist()}
+        text = json.dumps(stamp("bench-rows", VERSION) | rows, separators=(",", ":"))
+        write_whole(self._file(match), text)
+        self._read[self._file(match)] = played
+
+    def __contains__(self, match: Match) -> bool:
+        return self._find(match) is not None
+
+    def __getitem__(self, match: Match) -> Played:
+        if (played := self._find(match)) is None:
+            raise UnplayedError(match)
+        return played
+
+    def _find(self, match: Match) -> Played | None:
+        path = self._file(match)
+        if path not in self._read:
+            self._read[path] = self._load(path, match) if path.exists() else None
+        return self._read[path]
+
+    def _load(self, path: Path, match: Match) -> Played | None:
+        games = np.zeros((match.deals, len(match.seats)), GAME)
+        try:
+            rows = parse_stamped(read_text(path, "file"), path, "bench-rows", VERSION)
+            if rows["match"] == self._describe(match):
+                for name in COLUMNS:
+                    games[name] = _counts(rows["games"][name], games.shape)
+                return Played(games, _counts(rows["timing"], (2, NUM_BINS)))
+        except (KeyError, TypeError, ValueError, OverflowError):
+            pass
+        warnings.warn(f"{path} is damaged, so its games count as not played", stacklevel=1)
+        return None
+
+    def _describe(self, match: Match) -> dict[str, Any]:
+        fingerprints = [self.players[name].fingerprint for name in match.seats]
+        return match.describe() | {"fingerprints": fingerprints}
+
+    def _file(self, match: Match) -> Path:
+        digest = hashlib.sha256(json.dumps(self._describe(match), sort_keys=True).encode())
+        return self.path / ROWS / f"{digest.hexdigest()[:20]}.json"
+
+
+def _counts(values: object, shape: tuple[int, ...]) -> np.ndarray:
+    return np.array(values, np.int64).reshape(shape)

@@ -1,0 +1,81 @@
+"""The report's plots, as SVG to go inside a page. No user's text enters them."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREY, INK = "#1f63a8", "#d9730d", "#d3d7dc", "#4a5159"
+STYLE = {
+    "figure.figsize": (4.2, 2.6),
+    "font.size": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": INK,
+    "axes.labelcolor": INK,
+    "text.color": INK,
+    "xtick.color": INK,
+    "ytick.color": INK,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ers",  # the same rows give the same page
+}
+
+
+def latency_plot(
+    result: dict[str, Any], everyone: Sequence[dict[str, Any]], fair: float, key: str
+) -> str:
+    """An agent's win rate against its own latency, in front of the other agents'."""
+    with _axes() as axes:
+        for other in everyone:
+            axes.plot(*_curve(other)[:2], color=GREY, linewidth=0.8)
+        shifts, rates, intervals = _curve(result)
+        axes.axhline(fair, color=INK, linewidth=0.8, linestyle=":")
+        axes.fill_between(shifts, *intervals.T, color=BLUE, alpha=0.18, linewidth=0, zorder=2)
+        axes.plot(shifts, rates, color=BLUE, marker="o", markersize=2.5)
+        if result["handicap_ms"] is not None:
+            axes.plot(result["handicap_ms"], fair, "D", color=ORANGE, markersize=6)
+        axes.set(xlabel="added to its own mu (ms)", ylabel="win rate", ylim=(-0.03, 1.03))
+        axes.set_xticks(range(shifts[0], shifts[-1] + 1, 300))
+        return _svg(axes, key)
+
+
+def timing_plot(timing: dict[str, Any], key: str) -> str:
+    """When an agent's hands leave and land, as shares of all that left."""
+    edges = timing["first_bin_ms"] + timing["bin_ms"] * np.arange(len(timing["left"]) + 1)
+    hands = sum(timing["left"])
+    with _axes() as axes:
+        for label, counts, colour in ("leave", "left", BLUE), ("land", "landed", ORANGE):
+            shares = 100 * np.array(timing[counts]) / max(hands, 1)
+            axes.stairs(shares, edges, fill=True, color=colour, alpha=0.75, label=label)
+        axes.axvline(0, color=INK, linewidth=0.8, linestyle=":")
+        axes.set(xlabel="time from the flip (ms)", ylabel="% of hands", xlim=edges[[0, -1]])
+        axes.set_ylim(0, None if hands else 100)
+        axes.legend(loc="upper right", title=f"{hands:,} hands")
+        return _svg(axes, key)
+
+
+def _curve(result: dict[str, Any]) -> list[np.ndarray]:
+    keys = "shift_ms", "win_rate", "win_rate_ci"
+    return [np.array([point[key] for point in result["latency_curve"]]) for key in keys]
+
+
+@contextmanager
+def _axes() -> Iterator[Axes]:
+    with matplotlib.style.context(["default", STYLE]):
+        yield Figure().add_axes((0.135, 0.18, 0.82, 0.79))
+
+
+def _svg(axes: Axes, key: str) -> str:
+    """`key` sets this plot's ids apart from those of the others in the page."""
+    file = io.StringIO()
+    no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    axes.figure.canvas.print_figure(file, format="svg", metadata=no_metadata)
+    svg = file.getvalue()[file.getvalue().index("<svg") :]
+    return re.sub(r'( id="|href="#|url\(#)', rf"\1{key}-", svg)

@@ -1,0 +1,21 @@
+"""`ers report`."""
+
+import argparse
+from pathlib import Path
+
+from ers_env.files import write_whole
+from ers_env.parsing import refuse
+from ers_training.bench.report import render_report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that ers bench wrote")
+    parser.add_argument("--out", type=Path, metavar="FILE.html", help="default: DIR/report.html")
+
+
+def run(args: argparse.Namespace) -> None:
+    out = args.out or args.folder / "report.html"
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise refuse("--out", "a file whose name ends in .html", str(out))
+    write_whole(out, render_report(args.folder))
+    print(out)
