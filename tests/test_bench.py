@@ -143,6 +143,14 @@ def test_a_fingerprint_follows_imports_and_loaded_numbers():
     assert len({first, second, digest("mine.py:policy")}) == 3
 
 
+def test_a_fingerprint_follows_the_source_of_a_named_policy():
+    Path("plugin.py").write_text(SLAPS)
+    policy = load_agent("plugin.py:policy")
+    before = fingerprint("plugin", policy)
+    Path("plugin.py").write_text(SLAPS + "RARE = 1\n")
+    assert fingerprint("plugin", policy) != before
+
+
 def test_a_fingerprint_follows_weights_that_hardly_matter():
     digests = set()
     for bias in 1, 1.001:

@@ -1,8 +1,10 @@
 """A digest that changes when an agent does, so that its old rows are never taken for new ones."""
 
 import hashlib
+import inspect
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ers_agents.network import Network
@@ -27,6 +29,10 @@ def fingerprint(agent: str, policy: Policy) -> str:
     if (script := Path(agent.rpartition(":")[0])).suffix.lower() == ".py":
         for source in _sources(script):
             digest.update(source)
+    else:
+        with suppress(OSError, TypeError):  # a package may ship no source
+            definition = getattr(policy, "function", type(policy))
+            digest.update(Path(inspect.getfile(definition)).read_bytes())
     if (trial := _trial(policy)) == _trial(policy):
         digest.update(trial)
     return digest.hexdigest()[:16]
