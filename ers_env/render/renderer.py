@@ -1,25 +1,81 @@
 """The render modes that every environment offers."""
 
+import time
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ers_env.extras import require_extra
 from ers_env.options import Options
 from ers_env.parsing import choice
+from ers_env.render.scene import Scene, Snapshot
 from ers_env.render.text import render_text
 
-RENDER_MODES = ["ansi"]
+if TYPE_CHECKING:  # pygame is imported with the first picture
+    from ers_env.render.picture import Picture
+    from ers_env.render.window import Window
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
 
 
 class Renderer:
     def __init__(self, mode: str | None, options: Options) -> None:
         self.mode = None if mode is None else choice("render_mode", mode, RENDER_MODES)
+        if self.mode in ("rgb_array", "human"):
+            require_extra("render")
         self.fps = 1000 / options.tick_ms
+        self._names = [f"player_{seat}" for seat in range(options.num_players)]
+        self._scene: Scene | None = None
+        self._picture: Picture | None = None
+        self._window: Window | None = None
+        self._unwatched = False  # there is no display, or the window was closed by hand
+        self._due = self._shown = 0.0
 
-    def render(self, snapshot: dict[str, Any]) -> Any:
+    def render(self, snapshot: Snapshot) -> Any:
         if self.mode is None:
             warnings.warn(f"render() needs a render_mode: {', '.join(RENDER_MODES)}", stacklevel=3)
             return None
-        return render_text(snapshot)
+        if self.mode == "ansi":
+            return render_text(snapshot)
+        from ers_env.render.picture import Picture
+
+        self._picture = self._picture or Picture(self._names)
+        self._scene = self._scene or Scene(snapshot)
+        new_tick = snapshot["tick"] > self._scene.tick
+        self._scene.advance(snapshot)
+        if self.mode == "rgb_array":
+            return self._picture.pixels(self._scene)
+        if not self._unwatched:
+            self._show(self._picture, self._scene, new_tick)
+        return None
 
     def close(self) -> None:
-        """Text holds nothing open."""
+        if self._window:
+            self._window.close()
+        self._window = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves pygame's objects behind, and opens a window of its own."""
+        return vars(self) | {"_picture": None, "_window": None, "_due": 0.0, "_shown": 0.0}
+
+    def _show(self, picture: "Picture", scene: Scene, new_tick: bool) -> None:
+        """Hold the game to real time. Ticks that are shorter than a frame share one."""
+        from pygame import K_ESCAPE
+
+        from ers_env.render.window import FRAME_MS, NoDisplay, Window
+
+        try:
+            if not (self._window and self._window.is_open):
+                self._window = Window("render_mode='rgb_array' works without one")
+        except NoDisplay as error:
+            warnings.warn(str(error), stacklevel=4)
+            self._unwatched = True
+            return
+        now = time.perf_counter()
+        self._due = max(self._due + new_tick / self.fps, now - FRAME_MS / 1000)
+        time.sleep(max(0, self._due - now))
+        if not new_tick or scene.snapshot["over"] or self._due - self._shown >= FRAME_MS / 1000:
+            self._shown = self._due
+            self._window.show(picture.draw(scene))
+        if K_ESCAPE in self._window.poll():
+            self._unwatched = True
+            self.close()
