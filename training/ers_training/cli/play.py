@@ -1,0 +1,106 @@
+"""`ers play`: a person against agents, with the space bar."""
+
+import argparse
+import math
+from contextlib import closing
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from ers_env import Options
+from ers_env.extras import require_extra
+from ers_env.latency import PRESETS
+from ers_env.parsing import choice, number
+from ers_training.cli.flags import AGENT_HELP, table_options
+from ers_training.cli.one_game import (
+    MAX_SECONDS,
+    add_game_flags,
+    check_target,
+    count_seats,
+    report,
+    set_up,
+)
+from ers_training.live_game import LiveGame
+from ers_training.output import say
+from ers_training.presses import Presses
+
+LEVELS = {  # the rivals' policy and latency
+    "easy": ("sloppy", "560/70/100"),
+    "medium": ("reflex", "human"),
+    "hard": ("counter", "330/54/66"),
+}
+SHORT_SECONDS = 180
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    levels = "; ".join(f"{name} is {' at '.join(rival)}" for name, rival in LEVELS.items())
+    add("--level", default="medium", metavar="|".join(LEVELS), help=f"{levels} (default: medium)")
+    about = f"other rivals than the level's, one for each or one for all: {AGENT_HELP}"
+    add("--against", nargs="+", metavar="AGENT", help=about)
+    length = parser.add_mutually_exclusive_group().add_argument
+    length("--seconds", metavar="T", help="end the game then: most cards wins")
+    about = f"--seconds {SHORT_SECONDS}"
+    length("--short", action="store_const", const=SHORT_SECONDS, dest="seconds", help=about)
+    add("--times-out", type=Path, metavar="FILE.csv", help="write your reaction times")
+    add("--save", type=Path, metavar="FILE.json", help="write a replay")
+    add_game_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    require_extra("render")
+    from ers_env.render.window import Window
+    from ers_training.play import Sitting
+
+    game = _set_up(args)
+    check_target("--times-out", args.times_out, (".csv",))
+    check_target("--save", args.save, (".json",))
+    with closing(Window("ers play takes a screen and a keyboard", must_be_seen=True)) as window:
+        sitting = Sitting(game, window)
+        if not sitting.wait_for_start():
+            return
+        try:
+            sitting.play()
+        finally:  # Ctrl-C or a rival's crash loses nothing
+            summary = _hand_over(game, sitting.presses, args)
+        sitting.show_results(summary, lambda: _offer_times(sitting.presses, args))
+
+
+def _set_up(args: argparse.Namespace) -> LiveGame:
+    policy, latency = LEVELS[choice("level", args.level, LEVELS)]
+    rivals, table = args.against or [policy], {"latency_ms": latency} | table_options(args)
+    options = Options.parse(table | {"num_players": count_seats(rivals, 1, table)})
+    ticks = options.max_cycles
+    if args.seconds is not None:
+        ms = round(1000 * number("--seconds", args.seconds, 0.001, MAX_SECONDS))
+        ticks = min(ticks, math.ceil(ms / options.tick_ms))
+    latencies = (PRESETS["instant"], *options.latency_ms[1:])
+    return set_up(args, rivals, 1, replace(options, latency_ms=latencies, max_cycles=ticks))
+
+
+def _hand_over(game: LiveGame, presses: Presses, args: argparse.Namespace) -> dict[str, str]:
+    """Write the files that were asked for, and print the results."""
+    summary = presses.summary()
+    try:
+        if args.times_out:
+            presses.save_times(args.times_out)
+        if args.save:
+            game.replay.save(args.save)
+    finally:
+        report(game.replay, game.snapshot)
+        times = " ".join(str(reaction.reaction_ms) for reaction in presses.reactions)
+        for title, fact in (summary | {"Times (ms)": times or "none"}).items():
+            print(f"{title + ':':19} {fact}", flush=True)
+    return summary
+
+
+def _offer_times(presses: Presses, args: argparse.Namespace) -> str:
+    """Without `--times-out`, the times go to a name that is free."""
+    names = (Path(f"reaction-times-{number}.csv") for number in count(1))
+    args.times_out = args.times_out or next(path for path in names if not path.exists())
+    try:
+        presses.save_times(args.times_out)
+    except OSError as error:
+        return f"Not saved: {error.strerror}"
+    say(f"Saved {args.times_out}")
+    return f"Saved {args.times_out}"

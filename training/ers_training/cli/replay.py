@@ -1,0 +1,19 @@
+"""`ers replay`: a saved game, in a window or into a movie."""
+
+import argparse
+from pathlib import Path
+
+from ers_env.replay import Replay
+from ers_training.cli.clip import MOVIES, Clip, add_clip_flags
+from ers_training.cli.one_game import check_target, report
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE.json", help="from watch or play --save")
+    add_clip_flags(parser, "a .gif or a .webp")
+
+
+def run(args: argparse.Namespace) -> None:
+    clip, replay = Clip.parse(args), Replay.load(args.file)
+    check_target("--save", args.save, MOVIES)
+    report(replay, clip.play(replay.snapshots(), replay, args.save))
