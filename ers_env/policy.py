@@ -63,7 +63,7 @@ class FunctionPolicy(Policy):
     """A plain function from named fields to actions. It may have an `observation` attribute."""
 
     def __init__(self, function: Callable[[Seen], ArrayLike]) -> None:
-        self.function = function
+        self.function, self.name = function, name_of(function)
         self.observation = getattr(function, "observation", "memory")
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> ArrayLike:
@@ -94,8 +94,6 @@ def make_policy(policy: PolicyLike) -> Policy:
 
 def name_of(policy: PolicyLike) -> str:
     """What messages and results call a policy."""
-    if isinstance(policy, FunctionPolicy):
-        return name_of(policy.function)
     if isinstance(policy, str):
         return policy
     name = getattr(policy, "name", None)

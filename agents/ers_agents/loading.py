@@ -1,11 +1,11 @@
 """An agent from what users type: a name, a run folder, a policy file or `file.py:object`."""
 
 import hashlib
-import importlib.util
 import os
 import re
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ers_agents.policy_file import read_policy
@@ -36,15 +36,26 @@ def read_run(folder: Path) -> dict[str, Any]:
     return parse_stamped(read_text(path, "run file"), path, "run", RUN_VERSION)
 
 
-def _load(text: str, is_path: bool) -> Policy:
+def agent_path(text: str) -> tuple[Path | None, str | None]:
+    """The file or folder that `text` names, if any, and the object in a Python file.
+
+    A registered name wins over a folder called the same; write `./name` for the folder.
+    """
     if code := re.fullmatch(r"(.*\.py)(?::([^/\\]*))?", text, re.IGNORECASE | re.DOTALL):
-        return _load_object(Path(code[1]), code[2])
-    named = spelling(text.partition(":")[0]) in map(spelling, policy_names())
-    looks_like_path = re.search(r"[/\\.]", text.partition(":")[0]) or os.path.exists(text)  # noqa: PTH110 (it never raises)
-    if not is_path and (named or not looks_like_path):
+        return Path(code[1]), code[2] or ""
+    start = text.partition(":")[0]
+    if spelling(start) in map(spelling, policy_names()):
+        return None, None
+    return Path(text) if re.search(r"[/\\.]", start) or os.path.lexists(text) else None, None
+
+
+def _load(text: str, is_path: bool) -> Policy:
+    path, name = (Path(text), None) if is_path else agent_path(text)
+    if path is None:
         return make_policy(text)
-    path = Path(text)
-    if not os.path.isdir(path):  # noqa: PTH112
+    if name is not None:
+        return _load_object(path, name)
+    if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
         return read_policy(path)
     read_run(path)
     if not (path / POLICY_FILE).exists():
@@ -52,19 +63,17 @@ def _load(text: str, is_path: bool) -> Policy:
     return read_policy(path / POLICY_FILE)
 
 
-def _load_object(path: Path, name: str | None) -> Policy:
+def _load_object(path: Path, name: str) -> Policy:
     if not name:
         raise InputError(f"say which object of {path} is the policy, as in {path}:my_policy")
-    read_text(path, "Python file")
+    source = read_text(path, "Python file")  # not imported, as cached bytecode can be stale
     # A name of its own, so that a file called random.py hides no module.
     module_name = "ers_user_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
-    spec = importlib.util.spec_from_file_location(module_name, path)
-    if spec is None or spec.loader is None:
-        raise InputError(f"{path} cannot be imported: its name must end in .py")
-    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.resolve().parent))  # for the files beside it
+    module = sys.modules[module_name] = ModuleType(module_name)
+    module.__file__ = str(path.resolve())
+    sys.path.append(folder := str(path.resolve().parent))  # for the files beside it
     try:
-        spec.loader.exec_module(module)
+        exec(compile(source, module.__file__, "exec"), vars(module))
         if not hasattr(module, name):
             own = [
                 key
@@ -80,4 +89,4 @@ def _load_object(path: Path, name: str | None) -> Policy:
             f"{path}:{name} failed to load: {type(error).__name__}: {error}"
         ) from error
     finally:
-        sys.path.pop()
+        sys.path.remove(folder)

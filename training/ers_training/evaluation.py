@@ -74,7 +74,9 @@ def evaluate(
         "options": table.as_dict(),
         "seed": seed,
         "agent_latency_ms": str(latencies[0]),
-        "results": [_summary(*label, rows) for label, rows in zip(labels, played, strict=True)],
+        "results": [
+            summarise_games(*label, rows) for label, rows in zip(labels, played, strict=True)
+        ],
         "differences": [row for each in by_rival for row in _differences(players, *each)],
         "across_seeds": [row for each in by_rival for row in _across_seeds(players, *each)],
     }
@@ -108,7 +110,7 @@ def _table_and_rivals(
     return table, [(" + ".join(map(name_of, others)), others)]
 
 
-def _summary(agent: str, against: str, games: np.ndarray) -> dict[str, Any]:
+def summarise_games(agent: str, against: str, games: np.ndarray) -> dict[str, Any]:
     def total(name: str) -> int:
         return int(games[name].sum())
 

@@ -42,7 +42,7 @@ def _agent(name: str, value: object) -> str:
     return value
 
 
-def _agents(name: str, value: object) -> tuple[str, ...]:
+def parse_agents(name: str, value: object) -> tuple[str, ...]:
     listed = plain(value) if isinstance(plain(value), list | tuple) else [value]
     return tuple(_agent(name, each) for each in listed or [listed])
 
@@ -70,7 +70,7 @@ class Training:
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
     against: tuple[str, ...] = setting(
         None,
-        _agents,
+        parse_agents,
         "opponents; each deal draws one for the other seats (default: reflex, and with "
         "--self-play also gambler and counter)",
         many=True,

@@ -13,7 +13,7 @@ from ers_training.bench.latency import handicap, sweep
 from ers_training.bench.ratings import ratings
 from ers_training.bench.score import scaled, score
 from ers_training.bench.suite import Scenario
-from ers_training.evaluation import _summary
+from ers_training.evaluation import summarise_games
 from ers_training.tally import BIN_MS, FIRST_BIN_MS
 
 VERSION = 1
@@ -73,7 +73,7 @@ def _result(folder: BenchFolder, agent: str) -> dict[str, Any]:
 
 
 def _scenario(agent: str, scenario: Scenario, games: np.ndarray) -> dict[str, Any]:
-    summary = _summary(agent, " + ".join(dict.fromkeys(scenario.rivals)), games)
+    summary = summarise_games(agent, " + ".join(dict.fromkeys(scenario.rivals)), games)
     on_scale = float(scaled(summary["win_rate"], scenario.table.num_players))
     return {"scenario": scenario.name, "score": on_scale} | summary
 

@@ -1,0 +1,134 @@
+"""What is timed. Each function sets up, then returns a run that counts the agent steps it makes.
+
+Actions are chosen beforehand, so that no contender pays for choosing. Every step builds an
+observation, and every finished game is dealt anew on the clock.
+"""
+
+import random
+from collections.abc import Callable
+
+import gymnasium
+import numpy as np
+
+from ers_env import BatchEnv
+
+Run = Callable[[], int]
+TABLES, TICKS = 1024, 400
+
+
+def sensible(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Slaps on sight, and at random in one tick in a hundred."""
+    return slappable | (rng.random(slappable.shape) < 0.01)
+
+
+def uniform(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return rng.random(slappable.shape) < 0.5
+
+
+def _replayer(env, reset, choose, ticks: int) -> Run:
+    """Records the actions of one play from a seed, then plays them again."""
+    rng, views, actions = np.random.default_rng(0), reset(), []
+    for _ in range(ticks):
+        actions.append(choose(env.layout.read(views)["slappable"], rng).astype(np.int64))
+        views = env.step(actions[-1])[0]
+
+    def run() -> int:
+        reset()
+        for chosen in actions:
+            env.step(chosen)
+        return ticks * actions[0].size
+
+    return run
+
+
+def batch(choose=sensible, tables: int = TABLES, threads: int = 1, ticks: int = TICKS) -> Run:
+    env = BatchEnv(tables, num_threads=threads)
+    return _replayer(env, lambda: env.reset(seed=0), choose, ticks)
+
+
+def vector(choose=sensible) -> Run:
+    env = gymnasium.make_vec("ers_env:ERS-v0", TABLES, opponents="reflex")
+    return _replayer(env, lambda: env.reset(seed=0)[0], choose, TICKS)
+
+
+def ceiling(tables: int = TABLES, ticks: int = TICKS) -> Run:
+    """Only fills a new observation array with ones."""
+    shape = BatchEnv(tables).reset().shape
+
+    def run() -> int:
+        for _ in range(ticks):
+            np.ones(shape, np.float32)
+        return ticks * tables * shape[1]
+
+    return run
+
+
+def aec(env, steps: int = 20_000) -> Run:
+    """PettingZoo's usual loop, with uniformly random actions."""
+    choices = np.random.default_rng(0).integers(env.action_space("player_0").n, size=steps).tolist()
+
+    def run() -> int:
+        made = 0
+        env.reset(seed=0)
+        while made < steps:
+            for _ in env.agent_iter(steps - made):
+                _, _, terminated, truncated, _ = env.last()
+                over = terminated or truncated
+                env.step(None if over else choices[made])
+                made += not over
+            if not env.agents:
+                env.reset()
+        return made
+
+    return run
+
+
+def pgx_game(name: str) -> Run:
+    """One jitted call a step, with Pgx's own `auto_reset` and uniformly random legal actions."""
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    env = pgx.make(name)
+    step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
+    keys = list(jax.random.split(jax.random.PRNGKey(0), (TICKS, TABLES)))
+    state = first = jax.jit(jax.vmap(env.init))(keys[-1])
+    actions = []
+    for each in keys:
+        actions.append(act_randomly(each[0], state.legal_action_mask))
+        state = step(state, actions[-1], each)
+
+    def run() -> int:
+        state = first
+        for chosen, each in zip(actions, keys, strict=True):
+            state = step(state, chosen, each)
+        state.observation.block_until_ready()
+        return TICKS * TABLES
+
+    return run
+
+
+def open_spiel_game(name: str, games: int = 4000) -> Run:
+    """Uniformly random games, replayed: `observation_tensor`, then `apply_action`."""
+    import pyspiel
+
+    game, rng, histories = pyspiel.load_game(name), random.Random(0), []
+    for _ in range(games):
+        state, history = game.new_initial_state(), []
+        while not state.is_terminal():
+            history.append((not state.is_chance_node(), rng.choice(state.legal_actions())))
+            state.apply_action(history[-1][1])
+        histories.append(history)
+
+    def run() -> int:
+        made = 0
+        for history in histories:
+            state = game.new_initial_state()
+            for by_agent, action in history:
+                if by_agent:
+                    state.observation_tensor()
+                    made += 1
+                state.apply_action(action)
+        return made
+
+    return run

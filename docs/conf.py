@@ -1,0 +1,45 @@
+"""Sphinx's settings, and the directive that makes tables from the code."""
+
+from dataclasses import fields
+
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from ers_env import __version__, layout
+from ers_env.parsing import items
+from ers_training.settings import Training
+
+project, release, copyright = "ers-env", __version__, "2026, the ers-env developers"
+extensions = ["myst_parser"]
+exclude_patterns = ["_*"]
+html_theme = "furo"
+myst_heading_anchors = 3
+
+
+def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
+    rows = ["field | columns | shape | unit | what it holds", "-|-|-|-|-"]
+    for name, shape, unit, about in listed:
+        where, size = layout.STATE.slices[name], "×".join(map(str, shape))
+        rows.append(f"`{name}` | {where.start}:{where.stop} | {size} | {unit.name} | {about}")
+    return rows
+
+
+def training_rows() -> list[str]:
+    rows = ["name | default | what it sets", "-|-|-"]
+    for field in fields(Training):
+        default = "" if field.default is None else " ".join(map(str, items(field.default)))
+        rows.append(f"`{field.name}` | {default} | {field.metadata['help']}")
+    return rows
+
+
+class FromCode(SphinxDirective):
+    required_arguments = 1
+
+    def run(self) -> list:
+        name = self.arguments[0]
+        rows = training_rows() if name == "training" else field_rows(getattr(layout, name.upper()))
+        return self.parse_text_to_nodes("\n".join(f"| {row} |" for row in rows))
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("from-code", FromCode)

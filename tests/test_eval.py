@@ -1,0 +1,191 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+
+from ers_env import Options, ers_v0
+from ers_training import evaluate, stats
+from ers_training.matches import Fixture, play
+
+DUEL = "--num-players", 2, "--games", 40
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def test_json_has_a_result_for_each_pair_and_whole_rounds(ers):
+    status, out, _ = ers(
+        *("eval", "counter", "never", "--against", "reflex", "never", "--json"),
+        *("--games", "1e1", "--num_players", 3, "--MAX-CYCLES", 3000),
+    )
+    results = json.loads(out)["results"]
+    assert status == 0
+    assert [(row["agent"], row["against"], row["games"]) for row in results] == [
+        (agent, rival, 12) for rival in ("reflex", "never") for agent in ("counter", "never")
+    ]
+    assert results[1]["win_rate_ci"] == [0, pytest.approx(0.49, abs=0.01)]  # Wilson, four deals
+
+
+def test_a_truncated_game_is_no_win():
+    (result,) = evaluate("counter", games=8, max_cycles=50)["results"]
+    assert (result["win_rate"], result["truncation_rate"]) == (0, 1)
+
+
+def test_agents_get_the_same_deals():
+    (difference,) = evaluate(["risk", "risk"], games=40, num_players=2)["differences"]
+    assert difference["difference"] == 0
+
+
+def test_latencies_go_round_with_their_policies():
+    table = {"games": 60, "num_players": 2}
+    (listed,) = evaluate("reflex", latency_ms=[100, 400], **table)["results"]
+    (alone,) = evaluate("reflex", latency_ms=400, agent_latency_ms=100, **table)["results"]
+    assert listed == alone and alone["slap_share"] == 1
+
+
+def test_more_games_than_tables_change_no_game(monkeypatch):
+    def games():
+        return play([Fixture(["sloppy", "random"])], Options(num_players=2), 30, seed=3)[0].games
+
+    roomy = games()
+    monkeypatch.setattr("ers_training.matches.POOL", 7)
+    assert np.array_equal(games(), roomy)
+
+
+def test_a_games_seed_plays_it_again(ers, tmp_path):
+    out = tmp_path / "new folder" / "games.csv"
+    ers("eval", "never", "--seats", "random", "sloppy", "--games", 6, "--games-out", out)
+    game = rows(out)[3]
+    assert (game["seat"], game["against"]) == ("0", "random + sloppy")
+    env = gymnasium.make("ERS-v0", num_players=3, opponents=["random", "sloppy"])
+    _, info = env.reset(seed=int(game["game_seed"]))
+    while info["winner"] < 0:
+        info = env.step(0)[4]
+    assert (info["tick"], info["winner"]) == (int(game["ticks"]), int(game["winner"]))
+
+
+def test_events_agree_with_the_counts_and_with_the_game(ers, tmp_path):
+    games, events = tmp_path / "games.csv", tmp_path / "events.csv"
+    ers("eval", "risk", *DUEL, "--max-cycles", 900, "--games-out", games, "--events", events)
+    events = rows(events)
+    own = [row for row in events if row["event"] == "hand" and row["seat"] == row["agent_seat"]]
+    counted = {
+        "flips": [row for row in events if row["event"] == "flip"],
+        "slaps": own,
+        "blind_slaps": [row for row in own if row["blind"] == "1"],
+        "slaps_won": [row for row in own if row["outcome"] == "won"],
+    }
+    for name, found in counted.items():
+        assert len(found) == sum(int(game[name]) for game in rows(games)) > 0
+    assert {"won", "false", "withdrawn", "in_flight"} <= {row["outcome"] for row in own}
+    assert all(
+        int(row["pile"]) >= 8 and int(row["age_ms"]) >= 500 for row in counted["blind_slaps"]
+    )
+
+    first = [row for row in events if row["game"] == "0"]
+    env, flips = ers_v0.parallel_env(num_players=2, max_cycles=900), []
+    env.reset(seed=int(first[0]["game_seed"]))
+    sent = {(int(row["time_ms"]), row["seat"]) for row in first if row["event"] == "hand"}
+    while env.agents:
+        now = env.snapshot()["time_ms"]
+        env.step({agent: int((now, agent[-1]) in sent) for agent in env.agents})
+        flips += [event["rank"] for event in env.snapshot()["events"] if "rank" in event]
+    assert flips == [row["rank"] for row in first if row["event"] == "flip"]
+
+
+def test_signal_detection():
+    table = {"games": 20, "num_players": 2, "latency_ms": 0, "burn": 0}
+    reflex, never, always = evaluate(["reflex", "never", "random:p=1"], "never", **table)["results"]
+    assert reflex["misses"] == reflex["false_alarms"] == reflex["blind_slaps"] == 0 < reflex["hits"]
+    assert never["hits"] == never["false_alarms"] == 0 < never["misses"]
+    assert always["misses"] == always["correct_rejections"] == 0 < always["false_alarms"]
+    assert stats.d_prime(8413, 1587, 1587, 8413) == pytest.approx(2, abs=0.01)
+
+
+def test_a_name_stays_text(tmp_path):
+    def policy(seen):
+        return seen["slappable"]
+
+    policy.name = "=cmd|[bold]x"
+    evaluate(policy, games=1, max_cycles=5, games_out=tmp_path / "g.csv")
+    assert rows(tmp_path / "g.csv")[0]["agent"] == "'=cmd|[bold]x"
+
+
+def test_flags_win_over_the_config(ers, tmp_path):
+    config = tmp_path / "table.toml"
+    config.write_text("burn = 3\nmax_cycles = 5\nsteps = 9\nnum_players = 6\n[chances]\nA = 2")
+    flags = "--num-players", 2, "--patterns", "--no-slap-in", "--latency-ms", 5, "quick"
+    options = json.loads(ers("eval", "never", "--config", config, *flags, "--json")[1])["options"]
+    assert Options.parse(options) == Options(
+        **{"burn": 3, "max_cycles": 5, "num_players": 2, "patterns": (), "slap_in": False},
+        **{"chances": {"A": 2}, "latency_ms": [5, "quick"]},
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["evl"], "did you mean 'eval'"),
+        (["eval"], "AGENT"),
+        (["eval", "reflex", "--gmes", 3], "did you mean '--games'"),
+        (["eval", "reflex", "--games", "1e12"], "games must be a whole number from 1 to"),
+        (["eval", "reflex", "--seed", -1], "seed must be"),
+        (["eval", "reflex", "--seats", "never", "--num-players", 4], "num_players must be 2"),
+        (["eval", "no/such/run"], "no/such/run"),
+        (["eval", "."], "not a run folder"),
+        (["eval", "reflex", "--config", "none.toml"], "none.toml"),
+        (["eval", "reflex", "--events", "."], "is a folder"),
+    ],
+)
+def test_a_mistake_gets_one_message(ers, words, message):
+    status, out, err = ers(*words)
+    assert (status, out, err.count("\n")) == (2, "", 1) and message in err
+
+
+def test_output_survives_ascii_and_a_closed_pipe(tmp_path):
+    (tmp_path / "é.py").write_text("def p(seen): return seen['slappable']")
+    command = [sys.executable, "-m", "ers_training.cli", "eval", "é.py:p", "--max-cycles", "5"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(command, env=ascii_only, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 and b"win rate" in done.stdout
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command, cwd=tmp_path, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.returncode == 0 and b"Error" not in done.stderr
+
+
+def deals(rng, rate, luck):
+    """Win rates of deals played from four seats. A deal's luck is common to its games."""
+    return rng.binomial(4, rate + luck * min(rate, 1 - rate)) / 4
+
+
+@pytest.mark.parametrize("rate", [0.25, 0.5, 0.95])
+def test_intervals_cover_about_95_percent(rate):
+    rng, single, paired = np.random.default_rng(0), [], []
+    for _ in range(800):
+        luck = rng.uniform(-0.9, 0.9, 250)
+        first, second = deals(rng, rate, luck), deals(rng, rate - 0.05, luck)
+        low, high = stats.rate_interval(first)
+        single.append(low <= rate <= high)
+        low, high = stats.difference_interval(first, second)
+        paired.append(low <= 0.05 <= high)
+    print(f"coverage at {rate}: {np.mean(single):.3f}, paired {np.mean(paired):.3f}")
+    assert (np.mean(single), np.mean(paired)) == pytest.approx((0.95, 0.95), abs=0.025)
+
+
+@pytest.mark.parametrize("runs", [3, 5, 10])
+def test_intervals_across_seeds_cover_about_95_percent(runs):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(600):
+        rates = rng.normal(0.6, 0.08, (runs, 1))
+        _, (low, high) = stats.across_runs(rng.binomial(4, rates, (runs, 250)) / 4)
+        covered.append(low <= 0.6 <= high)
+    print(f"coverage with {runs} runs: {np.mean(covered):.3f}")
+    assert np.mean(covered) == pytest.approx(0.955, abs=0.03)

@@ -1,0 +1,81 @@
+"""Users' own Stable-Baselines3 code: the VecEnv, and policy files that play as torch does."""
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import RecurrentPPO
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecNormalize
+
+from ers_agents import load_agent
+from ers_env import InputError, Options, Public
+from ers_training.learn import make_vec_env, save_policy
+
+ROLLOUT = {"n_steps": 64, "seed": 0}
+MODELS = {
+    "plain": lambda env: A2C("MlpPolicy", env, **ROLLOUT),
+    "relu": lambda env: PPO(
+        "MlpPolicy", env, policy_kwargs={"activation_fn": torch.nn.ReLU, "net_arch": [9]}, **ROLLOUT
+    ),
+    "normalised": lambda env: PPO("MlpPolicy", VecNormalize(env, clip_obs=3), **ROLLOUT),
+    "recurrent": lambda env: RecurrentPPO(
+        "MlpLstmPolicy", VecNormalize(env), policy_kwargs={"lstm_hidden_size": 16}, **ROLLOUT
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_numpy_chooses_what_torch_chooses(tmp_path, kind):
+    env = make_vec_env(16, flip="manual", max_cycles=70, observation="pattern")
+    model = MODELS[kind](env).learn(2048)
+    torch.nn.init.normal_(model.policy.action_net.weight)  # so that every action gets chosen
+    save_policy(model, tmp_path / "p.safetensors")
+    network, ids = load_agent(tmp_path / "p.safetensors"), np.arange(16)
+    network.start(Public(Options(), env.layout, 16))
+    normaliser = model.get_vec_normalize_env()
+    views, starts, state, agreed, chosen = env.reset(), np.ones(16, bool), None, [], set()
+    for _ in range(200):
+        network.new_game(ids[starts], ids[starts], None)
+        inputs = normaliser.normalize_obs(views) if normaliser else views
+        actions, state = model.predict(inputs, state, starts, deterministic=True)
+        agreed.append(network.act(views, ids) == actions)
+        chosen |= set(actions)
+        views, _, starts, _ = env.step(actions)
+    assert np.mean(agreed) > 0.995 and len(chosen) > 1
+
+
+def test_a_sampling_policy_draws_by_its_odds(tmp_path):
+    model = PPO("MlpPolicy", env := make_vec_env(1), seed=0)
+    model.policy.action_net.bias.data[1] = -1
+    save_policy(model, tmp_path / "p", sample=True)
+    network, ids = load_agent(tmp_path / "p"), np.arange(5000)
+    network.start(Public(Options(), env.layout, 5000))
+    network.new_game(ids, ids * 7919, None)
+    slaps = network.act(env.reset().repeat(5000, axis=0), ids)
+    assert slaps.mean() == pytest.approx(1 / (1 + np.e), abs=0.02)
+
+
+def test_a_model_that_cannot_be_exported_is_refused(tmp_path):
+    with pytest.raises(InputError, match="PPO or A2C"):
+        save_policy(DQN("MlpPolicy", make_vec_env(1), buffer_size=10), tmp_path / "p")
+
+
+@pytest.mark.parametrize(("max_cycles", "truncated"), [(1, True), (2, False)])
+def test_truncation_is_flagged_for_bootstrapping(max_cycles, truncated):
+    env = make_vec_env(2, seed=0, max_cycles=max_cycles, flip_ms=100)
+    env.set_options({"hands": ["2", "", "", ""]})
+    env.reset()
+    for _ in range(max_cycles):
+        views, _, dones, infos = env.step(np.zeros(2, int))
+    assert dones.all() and infos[0]["TimeLimit.truncated"] == truncated != infos[0]["is_success"]
+    last = env.layout.read(infos[0]["terminal_observation"])
+    assert last["pile_count"] + last["card_counts"].sum() == 1
+    assert env.layout.read(views)["card_counts"].sum() == 2 * 52
+
+
+@pytest.mark.filterwarnings("error")
+def test_sb3_can_evaluate_on_it():
+    env = make_vec_env(4, seed=0, max_cycles=20)
+    _, lengths = evaluate_policy(PPO("MlpPolicy", env), env, 4, return_episode_rewards=True)
+    assert lengths == [20] * 4

@@ -1,0 +1,76 @@
+"""`ers sweep`."""
+
+import argparse
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ers_env import InputError
+from ers_env.extras import require_extra
+from ers_env.parsing import whole
+from ers_training.folders import claimed
+from ers_training.output import print_table, progress_bar, say, with_interval
+from ers_training.sweep import results
+from ers_training.sweep.local_workers import run_locally
+from ers_training.sweep.ray_workers import run_on_ray
+from ers_training.sweep.trials import read_trials, run_trial
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE.toml", help="settings, [grid] and [eval]")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="default: runs/ and the file's name"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", metavar="N", help="local processes (default: one a core)")
+    where.add_argument(
+        "--ray",
+        nargs="?",
+        const="local",
+        metavar="ADDRESS",
+        help="run on Ray: a local instance, or the cluster at ADDRESS (auto: this machine's)",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    workers = whole("workers", args.workers or min(os.cpu_count() or 1, 1024), 1, 1024)
+    trials, folder = read_trials(args.file), args.out or Path("runs", args.file.stem)
+    for extra in ("ray", "train") if args.ray else ("train",):
+        require_extra(extra)
+    failed = 0
+    with claimed(folder):
+        if todo := results.prepare(folder, trials):
+            if args.ray:
+                finishing = run_on_ray(run_trial, todo, args.ray)
+            else:
+                finishing = run_locally(run_trial, todo, workers)
+            bar = progress_bar("trials", len(trials), len(trials) - len(todo))
+            with bar as advance, closing(finishing):
+                for trial, outcome in finishing:
+                    if isinstance(outcome, BaseException):
+                        failed += 1
+                        say(f"the trial with {_label(trial.point)} failed: {outcome}")
+                    else:
+                        results.keep(folder, trial, outcome)
+                    advance(1)
+        _print(results.summarise(folder, trials))
+    if failed:
+        raise InputError(f"{failed} of {len(trials)} trials failed; the command again retries them")
+    say(f"The sweep is in {folder}")
+
+
+def _print(sweep: dict[str, Any]) -> None:
+    def cells(row: dict[str, Any], figure: str) -> list[str]:
+        rate = with_interval(row[figure], row[f"{figure}_ci"])
+        return [_label(row["settings"]), row["against"], rate]
+
+    rows = ([row["agent"], *cells(row, "win_rate")] for row in sweep["results"])
+    print_table(["trial", "settings", "against", "win rate [95%]"], rows, names=3)
+    if sweep["across_seeds"]:
+        rows = ([*cells(row, "iqm"), row["runs"]] for row in sweep["across_seeds"])
+        print_table(["settings", "against", "interquartile mean [95%]", "seeds"], rows, names=2)
+
+
+def _label(point: dict[str, Any]) -> str:
+    return " ".join(f"{name}={value}" for name, value in point.items()) or "as given"

@@ -1,0 +1,1 @@
+"""A grid of seeds and settings, trained and evaluated in parallel."""

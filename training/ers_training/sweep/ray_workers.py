@@ -1,0 +1,77 @@
+"""The only module that imports Ray."""
+
+import os
+import site
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from unittest.mock import patch
+
+from ers_env import InputError
+from ers_env.extras import require_extra
+from ers_training.sweep.local_workers import RETRIES
+
+
+@contextmanager
+def local_ray(**settings: Any) -> Iterator[None]:
+    """A Ray instance on 127.0.0.1 that has no dashboard and contacts nobody."""
+    require_extra("ray")
+    with TemporaryDirectory() as home:
+        # Even with usage reports off, Ray asks cloud metadata addresses where it is running,
+        # unless it finds this file in its home folder.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        private = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        moved = {"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase()}
+        own_home = {"env_vars": {"HOME": str(Path.home())}}
+        with patch.dict(os.environ, private):
+            import ray
+
+            with patch.dict(os.environ, moved):
+                ray.init(
+                    "local",
+                    include_dashboard=False,
+                    _node_ip_address="127.0.0.1",
+                    runtime_env=own_home,
+                    **{"logging_level": "error"} | settings,
+                )
+            try:
+                yield
+            finally:
+                ray.shutdown()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[None]:
+    import ray
+
+    try:
+        ray.init(address, logging_level="error", log_to_driver=False)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"no Ray cluster answers at {address!r}: begin one with `ray start --head`, or give "
+            f"--ray no address ({error})"
+        ) from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def run_on_ray(
+    work: Callable[[Any], Any], jobs: Sequence[Any], address: str
+) -> Generator[tuple[Any, Any], None, None]:
+    """Each job with its result, or with the exception that ended it, as they finish."""
+    with local_ray(log_to_driver=False) if address == "local" else _cluster(address):
+        import ray
+
+        remote = ray.remote(max_retries=RETRIES, max_calls=1)(work)
+        running = {remote.remote(job): job for job in jobs}
+        while running:
+            (done,), _ = ray.wait(list(running))
+            try:
+                result = ray.get(done)
+            except ray.exceptions.RayError as error:
+                result = getattr(error, "cause", error)
+            yield running.pop(done), result

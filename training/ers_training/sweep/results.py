@@ -1,0 +1,85 @@
+"""A sweep's folder: a run folder for each finished trial, and their summary."""
+
+import csv
+import json
+import shutil
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ers_env import InputError
+from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_training import evaluation, stats
+from ers_training.folders import contents
+from ers_training.output import csv_file
+from ers_training.sweep.trials import EVALUATION_FILE, GAMES_FILE, Trial
+
+VERSION = 1
+SWEEP_FILE = "sweep.json"
+
+
+def prepare(folder: Path, trials: list[Trial]) -> list[Trial]:
+    """Make `folder` a sweep's, and return the trials that it still lacks."""
+    marker = folder / SWEEP_FILE
+    if marker.exists():
+        parse_stamped(read_text(marker, "sweep file"), marker, "sweep", VERSION)
+    elif contents(folder):
+        raise InputError(f"{folder} is not empty and holds no sweep: choose another --out")
+    else:
+        write_whole(marker, json.dumps(stamp("sweep", VERSION)))
+    for name, data in {k: v for trial in trials for k, v in trial.files.items()}.items():
+        write_whole(folder / name, data)
+    return [trial for trial in trials if not (folder / trial.name).exists()]
+
+
+def keep(folder: Path, trial: Trial, files: dict[str, bytes]) -> None:
+    """A trial's folder appears whole or not at all."""
+    draft = folder / ".unfinished"
+    shutil.rmtree(draft, ignore_errors=True)
+    for name, data in files.items():
+        write_whole(draft / name, data)
+    draft.rename(folder / trial.name)
+
+
+def summarise(folder: Path, trials: list[Trial]) -> dict[str, Any]:
+    """Write the summary of the finished trials, as JSON and as CSV, and return it."""
+    results, groups = [], defaultdict(list)
+    for trial in (trial for trial in trials if (folder / trial.name).exists()):
+        path = folder / trial.name / EVALUATION_FILE
+        stored = parse_stamped(
+            read_text(path, "evaluation"), path, "evaluation", evaluation.VERSION
+        )
+        wins = _wins(folder / trial.name / GAMES_FILE)
+        wins = wins.reshape(len(stored["results"]), -1, stored["options"]["num_players"])
+        recipe = {name: value for name, value in trial.point.items() if name != "seed"}
+        for result, won in zip(stored["results"], wins, strict=True):
+            results.append({"settings": trial.point, **result})
+            groups[json.dumps([recipe, result["against"]])].append(won.mean(axis=1))
+    across_seeds = []
+    for key, runs in groups.items():
+        if len(runs) > 1:
+            (settings, against), (iqm, interval) = (
+                json.loads(key),
+                stats.across_runs(np.array(runs)),
+            )
+            summary = {"runs": len(runs), "iqm": iqm, "iqm_ci": list(interval)}
+            across_seeds.append({"settings": settings, "against": against, **summary})
+    sweep = stamp("sweep", VERSION) | {"results": results, "across_seeds": across_seeds}
+    write_whole(folder / SWEEP_FILE, json.dumps(sweep, indent=2) + "\n")
+    _write_csv(folder / "results.csv", list(trials[0].point), results)
+    return sweep
+
+
+def _wins(path: Path) -> np.ndarray:
+    rows = csv.DictReader(read_text(path, "games file").splitlines())
+    return np.array([int(row["won"]) for row in rows])
+
+
+def _write_csv(path: Path, grid: list[str], results: list[dict[str, Any]]) -> None:
+    figures = "games", "win_rate", "truncation_rate"
+    with csv_file(path, ["trial", *grid, "opponent", *figures, "low", "high"]) as write:
+        for row in results:
+            start = row["agent"], *row["settings"].values(), row["against"]
+            write([*start, *(row[name] for name in figures), *row["win_rate_ci"]])

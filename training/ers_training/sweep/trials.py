@@ -1,0 +1,111 @@
+"""A sweep file's trials. A trial carries all that it needs, so workers share no disk."""
+
+import contextlib
+import hashlib
+import json
+import math
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from ers_agents import load_agent
+from ers_agents.loading import POLICY_FILE, agent_path
+from ers_env import InputError
+from ers_env.files import read_bytes, write_whole
+from ers_env.options import OPTION_NAMES
+from ers_env.parsing import items, keyed, parse_seed, refuse, whole
+from ers_training import evaluate
+from ers_training.matches import MAX_GAMES
+from ers_training.runs import open_run
+from ers_training.settings import TRAINING_NAMES, join_settings, parse_agents, split_settings
+from ers_training.settings_file import read_toml
+
+MAX_TRIALS = 10_000
+SETTINGS = (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version")
+EVALUATION_FILE, GAMES_FILE = "evaluation.json", "games.csv"
+
+
+class Trial(NamedTuple):
+    name: str  # a hash of what was asked for, so a folder of that name holds the result
+    point: dict[str, Any]  # its values of the grid
+    settings: dict[str, Any]
+    evaluation: dict[str, Any]
+    files: dict[str, bytes]  # agents that the user gave as files, by the names used above
+
+
+def read_trials(path: Path) -> list[Trial]:
+    stored = read_toml(path)
+    try:
+        common = keyed("setting", stored, (*SETTINGS, "grid", "eval"))
+        grid = _section(common, "grid", SETTINGS)
+        evaluation = _section(common, "eval", ("against", "games", "seed"))
+        for name, values in grid.items():
+            if not isinstance(values, list) or not values:
+                raise refuse(f"{name} in [grid]", "a list of the values to try", values)
+        whole("the number of trials", math.prod(map(len, grid.values())), 1, MAX_TRIALS)
+        points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+        trials = [_trial(point, common | point, evaluation) for point in points]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return list({trial.name: trial for trial in trials}.values())
+
+
+def _section(stored: dict[str, Any], name: str, allowed: tuple[str, ...]) -> dict[str, Any]:
+    section = stored.pop(name, {})
+    if not isinstance(section, dict):
+        raise refuse(name, f"a section, [{name}]", section)
+    return keyed(f"setting in [{name}]", section, allowed)
+
+
+def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, Any]) -> Trial:
+    if len(items(flat.get("seed", 0))) > 1:
+        raise InputError("a list of seeds belongs under [grid]")
+    training, tables = split_settings(flat).parse()
+    training.load_agents()
+    files: dict[str, bytes] = {}
+    settings = join_settings(training, tables) | {
+        "against": [_pack(agent, files) for agent in training.against],
+        "imitate": training.imitate and _pack(training.imitate, files),
+    }
+    rivals = parse_agents("against", evaluation.get("against", training.against))
+    evaluation = {
+        "against": [_pack(agent, files) for agent in dict.fromkeys(rivals)],
+        "games": whole("games", evaluation.get("games", training.eval_games), 1, MAX_GAMES),
+        "seed": parse_seed(evaluation.get("seed", 0)),
+    }
+    # Settings left at their defaults stay out of the name, so that it outlives new settings.
+    asked = json.dumps(
+        [{key: settings.get(key, flat[key]) for key in flat}, evaluation], sort_keys=True
+    )
+    name = f"trial-{hashlib.sha256(asked.encode()).hexdigest()[:10]}"
+    return Trial(name, point, settings, evaluation, files)
+
+
+def _pack(agent: str, files: dict[str, bytes]) -> str:
+    """The name by which a worker will find `agent`, whose file is added to `files`."""
+    load_agent(agent)
+    path, inside = agent_path(agent)
+    if path is None:
+        return agent
+    data = read_bytes(path / POLICY_FILE if path.is_dir() else path, "agent")
+    name = f"agents/{hashlib.sha256(data).hexdigest()[:8]}-{path.resolve().name}"
+    files[name] = data
+    return f"{name}:{inside}" if inside else name
+
+
+def run_trial(trial: Trial) -> dict[str, bytes]:
+    """Train and evaluate in a scratch folder, and return the run folder's files."""
+    from ers_training.learn.ppo import Trainer
+
+    with TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for name, data in trial.files.items():
+            write_whole(Path(name), data)
+        folder = Path(trial.name)
+        with open_run(folder, split_settings(trial.settings), resume=False) as run:
+            Trainer(run).train(lambda steps: None)
+        options = trial.evaluation | run.tables[0].as_dict()
+        evaluation = evaluate(folder, games_out=folder / GAMES_FILE, **options)
+        write_whole(folder / EVALUATION_FILE, json.dumps(evaluation, indent=2) + "\n")
+        files = (path for path in folder.rglob("[!.]*") if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
