@@ -1,0 +1,187 @@
+# %% [markdown]
+# # 1. A policy by hand
+#
+# In Egyptian Rat Screw four players take turns to flip cards onto a pile. When it ends in a
+# **double** (7 7) or a **sandwich** (5 8 5), the first hand to land on it takes it. A false slap
+# burns a card. A J, Q, K or A is a challenge: the next player has 1, 2, 3 or 4 flips to answer with
+# another, or the pile goes to the challenger. Whoever holds all 52 cards wins.
+#
+# A card falls every 600 to 900 ms. Every 100 ms you choose to wait or to slap, and your hand lands
+# about 450 ms later, whatever has happened since.
+#
+# **Goals.** By the end of the hour you can
+#
+# - write a policy as a function of what a player sees;
+# - measure it, and say how sure you are;
+# - beat opponents whose hands are just as quick as yours.
+
+# %%
+import gymnasium
+from lab import check, plot_win_rates
+
+from ers_training import evaluate
+
+# %% tags=["parameters"]
+GAMES = 1000
+MIN_PILES = [2, 4, 6, 8, 12, 20]
+
+# %% [markdown]
+# ## Look at a table
+#
+# Sit in seat 0, and wait until the pile can be slapped. `layout.read` gives an observation's fields
+# by name, in cards and milliseconds.
+
+# %%
+env = gymnasium.make("ers_env:ERS-v0", opponents="reflex", render_mode="ansi")
+layout = env.unwrapped.layout
+observation, _ = env.reset(seed=3)
+while not layout.read(observation)["slappable"]:
+    observation, *_ = env.step(0)
+print(env.render())
+
+seen = layout.read(observation)
+for name in "slappable", "pile_count", "age", "latency_mean", "longest_gap", "collect_next":
+    print(f"{name:13} {seen[name]!s:6} {layout.fields[name].about}")
+
+# %% [markdown]
+# ## Exercise 1: slap on sight
+#
+# A policy plays many tables at once. Each field is an array with a row for each, and you return an
+# array that is true where you slap. So write `&`, `|` and `~` for *and*, *or* and *not*, with
+# brackets round each comparison: `(seen["age"] > 200) & ~seen["collect_next"]`.
+
+
+# %%
+def on_sight(seen):
+    """Slap whenever the pile can be slapped."""
+    # BEGIN SOLUTION
+    return seen["slappable"]
+    # END SOLUTION
+
+
+# %% [markdown]
+# `evaluate` seats it against three `reflex` players, who do just the same. So its true win rate is
+# one in four, and any other figure is noise.
+
+# %%
+result = evaluate(on_sight, against="reflex", games=40)["results"][0]
+print({key: result[key] for key in ("games", "win_rate", "win_rate_ci", "median_ticks")})
+check(
+    result["win_rate"] == 0.25 and result["blind_slaps"] == 0,
+    "it plays as a reflex player does",
+    "one field says whether the pile can be slapped",
+)
+
+# %% [markdown]
+# Exactly 0.25, from 40 games? Each deal is played four times, once from every seat, so the luck of
+# the cards cancels. Four equal players then play the same game four times, and you sit in the
+# winner's seat once. For unequal players some noise remains.
+#
+# ## Exercise 2: slap blind
+#
+# A hand that leaves *before* the flip lands before anyone who waited to look. Return a policy that
+# slaps on sight, and also blind when all of these hold:
+#
+# - the pile has at least `min_pile` cards;
+# - a hand sent now would land after the next flip: `age + latency_mean > longest_gap`;
+# - the next move is a flip, not a collection.
+
+
+# %%
+def gamble_from(min_pile):
+    def gamble(seen):
+        # BEGIN SOLUTION
+        after_flip = seen["age"] + seen["latency_mean"] > seen["longest_gap"]
+        worth_it = seen["pile_count"] >= min_pile
+        return seen["slappable"] | (worth_it & after_flip & ~seen["collect_next"])
+        # END SOLUTION
+
+    return gamble
+
+
+# %% [markdown]
+# ## How many games are enough?
+#
+# Measure one policy several times, with few games and with many.
+
+# %%
+sizes = [(20, 1), (20, 2), (20, 3), (GAMES // 10, 4), (GAMES, 5)]
+measured = {
+    f"{games} games, seed {seed}": evaluate(gamble_from(8), games=games, seed=seed)["results"][0]
+    for games, seed in sizes
+}
+plot_win_rates(measured)
+result = list(measured.values())[-1]
+check(
+    result["blind_slaps_won"] > 0.08 * result["blind_slaps"],
+    "its blind slaps meet the next card",
+    "a hand that lands before the flip burns a card for nothing",
+)
+
+# %% [markdown]
+# ## Which threshold?
+#
+# Policies that are measured in one call get the same deals. `differences` compares them deal by
+# deal: if such an interval holds 0, these games have not told the two apart.
+
+# %%
+report = evaluate([gamble_from(min_pile) for min_pile in MIN_PILES], games=GAMES)
+plot_win_rates({f"min_pile={n}": row for n, row in zip(MIN_PILES, report["results"], strict=True)})
+for other, row in zip(MIN_PILES[1:], report["differences"], strict=False):
+    low, high = row["difference_ci"]
+    print(f"{MIN_PILES[0]} minus {other}: {row['difference']:+.3f} [{low:+.3f}, {high:+.3f}]")
+
+# %% [markdown]
+# ## Exercise 3: your best
+#
+# Piles are picked up unshuffled, so a player with a good memory often knows the next card. Read the
+# fields below, and write a policy that wins most games.
+
+# %%
+for name, field in layout.fields.items():
+    print(f"{name:20} {field.shape or ''!s:8} {field.about}")
+
+
+# %%
+def policy(seen):
+    # BEGIN SOLUTION
+    after_flip = seen["age"] + seen["latency_mean"] > seen["longest_gap"]
+    return seen["slappable"] | ((seen["next_chance"] > 0.5) & after_flip)
+    # END SOLUTION
+
+
+# %% [markdown]
+# The check uses deals that you have not tuned on, and the *lower* end of the interval.
+
+# %%
+result = evaluate(policy, games=GAMES, seed=2718)["results"][0]
+plot_win_rates({"your policy": result})
+low = result["win_rate_ci"][0]
+check(low > 0.75, f"at least {low:.3f} of games won, where 0.75 passes", "look at next_chance")
+
+# %% [markdown]
+# To enter the class tournament, copy `policy`, and any imports that it needs, into a file named
+# after you, such as `your_name.py`. Try it with `ers eval your_name.py:policy`.
+#
+# ## Questions
+#
+# 1. How does the width of an interval change with the number of games? How many games would tell
+#    a win rate of 0.30 from one of 0.31?
+# 2. Why is a low `min_pile` bad? Why does a high one come back towards 0.25?
+# 3. You try fifty policies on one seed, and report the best one's win rate. What is wrong?
+# 4. Would your policy do as well against three copies of itself? Try `against=policy`, and then
+#    `against="counter"`.
+
+# %% [markdown] tags=["answer"]
+# ### Answers
+#
+# 1. It shrinks as one over the square root: a hundred times the games for one more digit. At 0.3,
+#    1,000 games give about ±0.03, so ±0.005 takes over 30,000.
+# 2. A blind slap meets a pattern about one time in eight, and burns a card otherwise, so a small
+#    pile does not repay it. Large piles are rare: with a high threshold the policy seldom gambles,
+#    and is a reflex player again.
+# 3. The best of fifty noisy figures is partly the luckiest, so it is too high. Choose on one seed
+#    and report on another, as the last check does.
+# 4. No. Against its own copies every policy wins one game in four. A win rate describes a policy
+#    *and* its opponents. Against others who also remember, timing decides: a hand that leaves
+#    earlier wins more races, and more often lands before the flip.
