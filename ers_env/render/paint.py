@@ -70,7 +70,7 @@ class Sketch:
 
 
 def blend(colour: str, other: str, share: float) -> str:
-    return "#" + bytes(pygame.Color(colour).lerp(other, share)).hex()
+    return "#{:02x}{:02x}{:02x}".format(*pygame.Color(colour).lerp(other, share))
 
 
 def put(canvas: Surface, sprite: Surface, centre: Point) -> None:
