@@ -81,6 +81,8 @@ class OnePileEnv(gymnasium.Env):
     def __init__(
         self, latency_ms: int = 250, burn: float = 1, render_mode: str | None = None, **others: Any
     ) -> None:
+        if "frameskip" in others:  # TorchRL offers it, and withdraws it only on this error
+            raise TypeError("got an unexpected keyword argument 'frameskip'")
         for name in others:
             raise unknown("option of OnePile-v0", name, ("latency_ms", "burn", "render_mode"))
         self.latency_ms, self.burn = _parse(latency_ms, burn)

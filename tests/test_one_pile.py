@@ -177,6 +177,11 @@ def test_mistakes_are_named(call, message):
         call()
 
 
+def test_frameskip_is_refused_as_torchrl_expects():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        gymnasium.make("ers_env:OnePile-v0", frameskip=1)
+
+
 def test_no_step_after_the_collection():
     env = OnePileEnv()
     assert list(play(env, NEVER.item, 1))[-1][2] == (0, 0.0, True)
