@@ -7,7 +7,7 @@ import argparse
 import re
 from pathlib import Path
 
-import jupytext
+import jupytext  # type: ignore[import-untyped]
 import nbformat
 
 from ers_env.files import write_whole
