@@ -31,7 +31,9 @@ class Network(Policy):
     name: str = "network"
 
     def __post_init__(self) -> None:
-        width = LEVELS[self.observation].width
+        self._check_layers(LEVELS[self.observation].width)
+
+    def _check_layers(self, width: int) -> None:
         if "bounds" in self.tensors and self.tensors["bounds"].shape != (2, width):
             raise InputError(f"its bounds are not those of {width} inputs")
         self._units = 0

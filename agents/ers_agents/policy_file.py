@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from ers_agents.counting import CountingNetwork
 from ers_agents.network import ACTIVATIONS, Network
 from ers_env import InputError, Options
 from ers_env.files import parse_stamped, read_bytes, stamp, write_whole
@@ -67,7 +68,8 @@ def read_policy(path: Path) -> Network:
             raise InputError("it has weights that are not finite")
         for options in about["trained_on"]:
             Options.parse(options)
-        return Network(
+        counts_cards = any(name.startswith("memory.") for name in tensors)
+        return (CountingNetwork if counts_cards else Network)(
             {name: tensor.astype(np.float32) for name, tensor in tensors.items()},
             level,
             choice("activation", about["activation"], ACTIVATIONS),

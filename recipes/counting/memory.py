@@ -1,0 +1,155 @@
+"""Teach the card memory to name the top cards of every hand, on ever larger decks."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from ers_agents import card_memory
+from ers_agents.card_memory import UNKNOWN, Controls, Event, State
+from ers_env import Options
+from ers_env.cards import JOKER, NUM_RANKS, RANK_BITS, SEEN
+from ers_env.game_setup import Setup
+from ers_env.kernel.state import RING
+from ers_env.layout import TOP_CARDS
+from ers_env.tables import Tables
+from ers_training.output import say
+
+IGNORED = -100  # a label that cross_entropy skips
+UPDATES = 25  # on each set of fresh games
+
+
+class Lesson(NamedTuple):
+    deck: int
+    events: int  # of each game
+    games: int  # in each update
+    sets: int
+    learning_rate: float
+    # Early on, the likeliest answer would be UNKNOWN, and the memory would learn to stay shut.
+    asks_unknown: bool = True
+
+
+LESSONS = (
+    Lesson(12, 50, 8, 16, 0.01, asks_unknown=False),
+    Lesson(16, 60, 8, 16, 0.01),
+    Lesson(28, 120, 8, 12, 0.007),
+    Lesson(52, 250, 4, 12, 0.004),
+    Lesson(52, 450, 4, 8, 0.0015),
+    Lesson(52, 450, 4, 4, 0.0004),
+)
+
+
+class Games(NamedTuple):
+    """Arrays of shape (games, events, ...)."""
+
+    events: Event
+    hands: np.ndarray  # each hand's top cards: a rank, UNKNOWN, or IGNORED after the game's end
+    on_table: np.ndarray  # the seen cards of each rank, face up or burnt
+
+
+def train_memory(seed: int, lessons: tuple[Lesson, ...] = LESSONS) -> dict[str, np.ndarray]:
+    rng = np.random.default_rng(seed)
+    weights = {
+        name: torch.tensor(values, dtype=torch.float32, requires_grad=True)
+        for name, values in first_weights(rng).items()
+    }
+    optimiser = torch.optim.Adam([{"params": each} for each in weights.values()], betas=(0.9, 0.98))
+    for lesson in lessons:
+        # Gates must swing far. Amounts multiply counts, so a larger deck needs finer steps.
+        scales = {"gates": 3, "amounts": 8 / lesson.deck, "tally": 0.1}
+        for name, group in zip(weights, optimiser.param_groups, strict=True):
+            group["lr"] = lesson.learning_rate * scales.get(name.rpartition(".")[2], 1)
+        recall = []
+        for games in batches(lesson, rng):
+            scores, tallies = read_games(weights, games.events)
+            hands = torch.tensor(games.hands)
+            seen = (hands != IGNORED) & (hands != UNKNOWN)
+            asked = hands if lesson.asks_unknown else hands.where(seen, IGNORED)
+            miscount = (tallies - torch.tensor(games.on_table))[hands[:, :, 0, 0] != IGNORED]
+            loss = cross_entropy(scores.flatten(0, -2), asked.flatten()) + miscount.square().mean()
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(weights.values(), 1)
+            optimiser.step()
+            recall.append((scores.argmax(-1) == hands)[seen].float().mean().item())
+        say(f"memory: {lesson.deck} cards, {np.mean(recall[-100:]):.3f} of seen cards recalled")
+    return {name: tensor.detach().numpy() for name, tensor in weights.items()}
+
+
+def first_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """Small and random, but for a leaning to keep, to pass on little and to read broadly."""
+    weights = {name: rng.normal(0, 0.02, shape) for name, shape in card_memory.SHAPES.items()}
+    weights["memory.shared.gates"][-1, 0] += 1.5
+    weights["memory.seat.gates"][-1, [0, 3]] += [3, -4]
+    weights["memory.read"] -= 2 + card_memory.FREQUENCIES[: card_memory.WAVES] / 2
+    return weights
+
+
+def read_games(weights: card_memory.Weights, events: Event) -> tuple[torch.Tensor, torch.Tensor]:
+    """The memory's scores and tallies after each event."""
+    games, _, seats, _ = events.flags.shape
+    controls = card_memory.control(torch, weights, Event(*map(torch.tensor, events)))
+    state = State(*map(torch.tensor, card_memory.blank_state(games, seats)))
+    scores, tallies = [], []
+    for now in zip(*(each.unbind(1) for each in controls), strict=True):
+        state = card_memory.step(torch, weights, state, Controls(*now))
+        scores.append(state.scores)
+        tallies.append(state.tally)
+    return torch.stack(scores, 1), torch.stack(tallies, 1)
+
+
+def batches(lesson: Lesson, rng: np.random.Generator) -> Iterator[Games]:
+    for _ in range(lesson.sets):
+        events, *labels = play_games(lesson.games * UPDATES, lesson.deck, lesson.events, rng)
+        for rows in np.split(np.arange(lesson.games * UPDATES), UPDATES):
+            yield Games(Event(*(each[rows] for each in events)), *(each[rows] for each in labels))
+
+
+def play_games(games: int, deck: int, events: int, rng: np.random.Generator) -> Games:
+    """Quick games among 2 to 4 seats of uneven keenness, some of which slap wildly."""
+    seats, burn = int(rng.integers(2, 5)), int(rng.choice([1, 1, 1, 2, 3]))
+    options = Options(num_players=seats, burn=burn, flip_ms=(400, 600), latency_ms="100/50/50")
+    tables = Tables(games, options, "pattern")
+    for table in range(games):
+        given = np.stack([np.arange(deck) % seats, rng.permutation(52)[:deck] % JOKER], axis=1)
+        tables.deal(np.array([table]), [int(rng.integers(2**48))], Setup(given, first=0))
+    keen, wild = rng.random((games, seats)) ** 2, 0.03 * rng.random((games, 1)) ** 2
+
+    views = np.zeros((games, events, tables.layout.width), np.float32)
+    hands = np.full((games, events, seats, TOP_CARDS), IGNORED)
+    on_table = np.zeros((games, events, NUM_RANKS), np.float32)
+    filled, before = np.zeros(games, np.int64), np.zeros((games, seats + 2))
+    view = tables.observe_all(np.arange(games))[:, 0]
+    while ((filled < events) & ~tables.records["over"]).any():
+        seen = tables.layout.read(view)
+        counts = card_memory.count_cards(seen, seats)
+        new = np.flatnonzero((counts != before).any(axis=1) & (filled < events))
+        at, records = (new, filled[new]), tables.records[new]
+        views[at], hands[at], on_table[at] = view[new], top_cards(records, seats), piles(records)
+        filled[new] += 1
+        before = counts
+        slaps = rng.random((games, seats)) < np.where(seen["slappable"][:, None], keen, wild)
+        view = tables.step(slaps.astype(np.int64), observers=1)[0][:, 0]
+
+    seen = tables.layout.read(views)
+    earlier = np.pad(card_memory.count_cards(seen, seats)[:, :-1], [(0, 0), (1, 0), (0, 0)])
+    return Games(card_memory.describe(seen, earlier), hands, on_table)
+
+
+def top_cards(records: np.ndarray, num_seats: int) -> np.ndarray:
+    seats, depths = records["seats"][:, :num_seats], np.arange(TOP_CARDS)
+    cards = np.take_along_axis(seats["cards"], (seats["top"][..., None] + depths) % RING, axis=-1)
+    known = (cards & SEEN > 0) & (depths < seats["count"][..., None])
+    return np.where(known, cards & RANK_BITS, UNKNOWN)
+
+
+def piles(records: np.ndarray) -> np.ndarray:
+    counts = np.zeros((len(records), NUM_RANKS))
+    for part in ("pile", "burnt"):
+        cards = records[part]
+        lying = np.arange(cards.shape[1]) < records[f"{part}_count"][:, None]
+        rows, places = np.nonzero(lying & (cards & SEEN > 0))
+        np.add.at(counts, (rows, cards[rows, places] & RANK_BITS), 1)
+    return counts
