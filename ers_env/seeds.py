@@ -12,9 +12,9 @@ TABLES, GAMES, DEALS = 2, 3, 4  # what a seed branches into; the kernel's own st
 
 def branch(roots: ArrayLike, numbers: ArrayLike, kind: int) -> np.ndarray:
     """The seeds with these numbers under these roots. Number 0 is the root itself."""
-    roots, numbers = (np.array(each, np.int64) for each in np.broadcast_arrays(roots, numbers))
-    seeds = np.empty_like(roots)
-    branch_seeds(roots, numbers, kind, seeds)
+    numbers = np.array(numbers, np.int64)
+    seeds = np.empty_like(numbers)
+    branch_seeds(np.full_like(numbers, roots), numbers, kind, seeds)
     return seeds
 
 

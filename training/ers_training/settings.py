@@ -77,6 +77,9 @@ class Training:
     )
     observation: str = setting("memory", one_of(*LEVELS), "raw, pattern or memory")
     reward: str = setting("cards", one_of(*REWARDS), "cards or win")
+    letter_bonus: float = setting(
+        0, _real(0, 100), "in the cards reward, a letter card weighs 1 + this / its chances"
+    )
     hide: tuple[str, ...] = setting((), _fields, "observation fields to blank", many=True)
     latency_range: tuple[float, ...] = setting(
         (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
@@ -85,6 +88,9 @@ class Training:
     recurrent: bool = setting(False, flag, "give the network an LSTM")
     imitate: str | None = setting(None, _agent, "start from a copy of this agent's play")
     imitate_steps: int = setting(2_000_000, between(1, MAX_STEPS), "steps spent on that copy")
+    imitate_rate: float | None = setting(
+        None, _real(0, 1), "the first learning rate of that copying (default: PPO's)"
+    )
     cut: int | None = setting(
         None,
         between(1, MAX_TICKS),
@@ -126,6 +132,8 @@ class Training:
         parse_settings(self)
         if self.steps == 0 and not self.imitate:
             raise refuse("steps", "at least 1, unless the run imitates an agent", 0)
+        if self.letter_bonus and self.reward != "cards":
+            raise refuse("reward", "cards when letter_bonus is set", self.reward)
         usual = ("reflex", "gambler", "counter") if self.self_play else ("reflex",)
         object.__setattr__(self, "against", self.against or usual)
         known = LEVELS[self.observation].fields

@@ -125,7 +125,9 @@ class Trainer:
         model.collect_rollouts(model.env, callback, model.rollout_buffer, training.n_steps)
 
         if imitating:
-            rate = training.learning_rate * (1 - self.done / imitation_steps)
+            rate = (training.imitate_rate or training.learning_rate) * (
+                1 - self.done / imitation_steps
+            )
             advice = np.hstack([practice.advice for practice in self.practices])
             figures = {"imitation_loss": imitate(model, advice, rate)}
         else:
