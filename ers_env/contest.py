@@ -1,6 +1,7 @@
 """A learner in seat 0 of each table, against a lineup: what the single-agent views share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ers_env.tables import Tables
 class Contest:
     def __init__(self, tables: Tables, opponents: PolicyLike | Sequence[PolicyLike]) -> None:
         rivals = tables.options.num_players - 1
-        listed = opponents if isinstance(opponents, list | tuple) else [opponents] * rivals
+        listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents] * rivals
         if len(listed) != rivals:
             raise InputError(
                 f"opponents must be one policy or a list of {rivals}, one for each other seat, "

@@ -116,7 +116,7 @@ class parallel_env(_AllSeats, ParallelEnv):
         infos = self._deal(seed, options)
         return dict(zip(self._seats, self._views[0], strict=True)), infos
 
-    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:  # type: ignore[override]
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         if self._over:
             raise self._no_game()
         if not isinstance(actions, Mapping):
@@ -141,7 +141,7 @@ class _OrderEnforcing(OrderEnforcingWrapper):
     )
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        return (self.env if self._has_reset else super()).last(observe)
+        return self.env.last(observe) if self._has_reset else super().last(observe)
 
     def __str__(self) -> str:
         return str(self.env)

@@ -98,12 +98,17 @@ class Tables:
         arrays = (self.records, actions, latencies, rewards, views)
         if self.num_threads == 1:
             return views, rewards, entry.step_tables(*arrays, self._rulebook)
+        return views, rewards, self._step_in_threads(arrays)
+
+    def _step_in_threads(self, arrays: tuple[np.ndarray, ...]) -> int:
         edges = [self.num_tables * n // self.num_threads for n in range(self.num_threads + 1)]
-        own, *others = ([array[low:high] for array in arrays] for low, high in pairwise(edges))
+        own, *others = (
+            [*(array[low:high] for array in arrays), self._rulebook]
+            for low, high in pairwise(edges)
+        )
         pool = _thread_pool(os.getpid(), len(others))
-        jobs = [pool.submit(entry.step_tables, *part, self._rulebook) for part in others]
-        ended = entry.step_tables(*own, self._rulebook)
-        return views, rewards, ended + sum(job.result() for job in jobs)
+        jobs = [pool.submit(entry.step_tables, *part) for part in others]
+        return entry.step_tables(*own) + sum(job.result() for job in jobs)
 
     def endings(self, any_over: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Which tables are terminated, and which truncated."""

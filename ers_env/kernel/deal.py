@@ -8,6 +8,7 @@ from ers_env.cards import JOKER, RANK_BITS, SUIT_STEP
 from ers_env.kernel.chance import below, mix
 from ers_env.kernel.clock import look_ahead, start_gap
 from ers_env.kernel.jit import rule
+from ers_env.kernel.observe import seconds
 from ers_env.kernel.rules import clear_pile
 from ers_env.kernel.state import DEAL_STREAM, NOBODY, Rules, Table, next_seat, put_under_hand
 
@@ -34,8 +35,8 @@ def deal(
         for part in range(3):
             seat["latency"][part] = latencies[number, part]
         mu, sigma, tau = seat["latency"][0], seat["latency"][1], seat["latency"][2]
-        seat["latency_mean"] = mu + tau
-        seat["latency_deviation"] = math.sqrt(sigma * sigma + tau * tau)
+        seat["mean_seconds"] = seconds(mu + tau)
+        seat["deviation_seconds"] = seconds(math.sqrt(sigma * sigma + tau * tau))
     look_ahead(table, table["turn"], rules)
     start_gap(table, rules)
 

@@ -10,13 +10,13 @@ from ers_env.layout import TOP_CARDS
 
 
 @hot
-def known_chances(card: np.int64, rules: Rules) -> int:
+def known_chances(card: int, rules: Rules) -> int:
     """The chances of a letter card that has been seen, and 0 for any other card."""
     return rules["chances"][card & RANK_BITS] if card & SEEN else 0
 
 
 @hot
-def remember_in_pile(table: Table, card: np.int64, rules: Rules) -> None:
+def remember_in_pile(table: Table, card: int, rules: Rules) -> None:
     if known_chances(card, rules):
         table["pile_letters"][(card & RANK_BITS) - JACK] += 1
 

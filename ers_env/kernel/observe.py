@@ -1,6 +1,7 @@
 """A seat's view of a table, and the whole truth, as flat arrays."""
 
 from collections import namedtuple
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ers_env.kernel.state import NOBODY, Rules, Seat, Table, card_at, next_seat
 from ers_env.layout import CARDS, LEVELS, LONGEST_MS, MS, STATE, TOP_CARDS
 
 # Where each field starts. Compiled code reads a named tuple's members as constants.
-AT = namedtuple("AT", STATE.slices)(*(where.start for where in STATE.slices.values()))  # type: ignore[misc]
+_Starts = namedtuple("_Starts", STATE.slices)  # type: ignore[misc]
+AT: Any = _Starts(*(where.start for where in STATE.slices.values()))
 RAW_WIDTH, PATTERN_WIDTH, MEMORY_WIDTH = (layout.width for layout in LEVELS.values())
 PER_CARD, PER_MS = CARDS.scale, MS.scale
 NUM_LETTERS = len(LETTERS)
@@ -43,8 +45,8 @@ def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> N
 
     own = table["seats"][observer]
     view[AT.age] = table["age"] * rules["tick_ms"] * PER_MS
-    view[AT.latency_mean] = own["latency_mean"] * PER_MS
-    view[AT.latency_deviation] = own["latency_deviation"] * PER_MS
+    view[AT.latency_mean] = own["mean_seconds"]
+    view[AT.latency_deviation] = own["deviation_seconds"]
     view[AT.flight] = seconds(flight_ms(table, own, rules))
     view[AT.last_latency] = seconds(own["last_latency_ms"])
     if len(view) >= PATTERN_WIDTH:
@@ -116,5 +118,5 @@ def write_state(table: Table, state: np.ndarray, rules: Rules) -> None:
 
 
 @hot
-def rank_from_one(card: np.integer) -> float:
+def rank_from_one(card: int) -> float:
     return ((np.int64(card) & RANK_BITS) + 1) * PER_CARD

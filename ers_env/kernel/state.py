@@ -39,8 +39,8 @@ SEAT = _record(
     "due_ms",
     "last_latency_ms",
     "landed",  # its place among the hands that landed in the last tick, from 1
-    ("latency_mean", np.float64),
-    ("latency_deviation", np.float64),
+    ("mean_seconds", np.float32),  # of its latency, as observations show them
+    ("deviation_seconds", np.float32),
     ("letters", np.uint8, TOP_CARDS),
     ("flying", np.bool_),
     ("blind", np.bool_),  # its latest hand left while the pile could not be slapped
@@ -122,12 +122,12 @@ def note(table: Table, kind: int, number: int, detail: int) -> None:
 
 
 @hot
-def card_at(seat: Seat, depth: int) -> np.int64:
-    return np.int64(seat["cards"][(seat["top"] + depth) % RING])
+def card_at(seat: Seat, depth: int) -> int:
+    return int(np.int64(seat["cards"][(seat["top"] + depth) % RING]))
 
 
 @hot
-def take_top_card(seat: Seat) -> np.int64:
+def take_top_card(seat: Seat) -> int:
     card = card_at(seat, 0)
     seat["top"] = (seat["top"] + 1) % RING
     seat["count"] -= 1

@@ -83,7 +83,7 @@ def evaluate(
 
 
 def _load(name: str, agents: Agent | Sequence[Agent]) -> list[Policy]:
-    listed = agents if isinstance(agents, list | tuple) else [agents]
+    listed: Any = agents if isinstance(agents, list | tuple) else [agents]
     if not listed:
         raise InputError(f"{name} must name at least one policy")
     return [load_agent(agent) for agent in listed]

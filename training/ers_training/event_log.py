@@ -65,7 +65,7 @@ def gather_rows(
     rows: np.ndarray,
     tick_ms: int,
 ) -> int:
-    """Fill `rows` from the last tick, and count them. A hand gets its row when its fate is known."""
+    """Fill `rows` from the last tick, and count them. A hand's row waits for its fate."""
     count = 0
     for place in range(len(which)):
         table, past, first = tables[which[place]], pasts[which[place]], count
@@ -81,8 +81,8 @@ def gather_rows(
                 past["flip_ms"], past["pile"] = table["tick"] * tick_ms, table["pile_count"]
                 describe_flip(rows[count], table, past, number, detail)
                 count += 1
-            elif kind == LANDED or kind == WITHDRAWN:
-                fate = np.int64(detail) if kind == LANDED else TAKEN_BACK
+            elif kind in (LANDED, WITHDRAWN):
+                fate = int(np.int64(detail)) if kind == LANDED else TAKEN_BACK
                 describe_hand(rows[count], table, past, number, fate)
                 count += 1
         for other in range(MAX_SEATS if table["over"] else 0):

@@ -27,7 +27,7 @@ GAME = np.dtype(
 
 class Fixture(NamedTuple):
     """Who plays, the agent first. Each deal is played with the agent in every seat, the others
-    following it round. `latencies` go round with their policies; by default they are the table's."""
+    following it round. `latencies` go round with their policies, and default to the table's."""
 
     policies: Sequence[PolicyLike]
     latencies: Sequence[Latency] | None = None

@@ -46,7 +46,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _given(args: argparse.Namespace) -> Given:
     files = [read_settings(path) for path in args.config or ()] or [Given({}, [{}])]
-    flags, training = given_flags(args, TRAINING_NAMES), {}
+    flags = given_flags(args, TRAINING_NAMES)
+    training: dict[str, object] = {}
     for name, value in (item for file in files for item in file.training.items()):
         if training.setdefault(name, value) != value and name not in flags:
             raise InputError(f"the --config files disagree on {name}: only tables may differ")

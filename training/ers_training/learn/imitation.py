@@ -14,7 +14,7 @@ BATCH_SIZE = 512  # more steps than PPO takes: labels are far less noisy than re
 
 
 def imitate(model: Any, advice: np.ndarray, learning_rate: float) -> float:
-    """Learn from the last rollout, with `advice` (ticks, tables) for its actions. Returns the loss."""
+    """The loss from learning the last rollout, with `advice` (ticks, tables) as its actions."""
     policy, losses = model.policy, []
     policy.set_training_mode(True)
     update_learning_rate(policy.optimizer, learning_rate)

@@ -50,7 +50,7 @@ class ContestVecEnv(VecEnv):
         self._edges = np.cumsum([0, *(contest.tables.num_tables for contest in contests)]).tolist()
         actions = Discrete(max(options.num_actions for options in self.table_options))
         super().__init__(self._edges[-1], self.layout.space(), actions)
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": self._renderer.fps}
+        self.metadata = {"render_modes": RENDER_MODES}
         self._returns = np.zeros(self.num_envs)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:

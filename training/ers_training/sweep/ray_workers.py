@@ -1,5 +1,6 @@
 """The only module that imports Ray."""
 
+import logging
 import os
 import site
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -34,7 +35,8 @@ def local_ray(**settings: Any) -> Iterator[None]:
                     include_dashboard=False,
                     _node_ip_address="127.0.0.1",
                     runtime_env=own_home,
-                    **{"logging_level": "error"} | settings,
+                    logging_level=logging.ERROR,
+                    **settings,
                 )
             try:
                 yield
@@ -47,7 +49,7 @@ def _cluster(address: str) -> Iterator[None]:
     import ray
 
     try:
-        ray.init(address, logging_level="error", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(
             f"no Ray cluster answers at {address!r}: begin one with `ray start --head`, or give "
