@@ -21,7 +21,7 @@ def parse_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
     array = _array("actions", actions, shape)
     if array.dtype.kind not in "biu":
         raise InputError(f"actions must be integers, {ALLOWED}, not {array.dtype} values")
-    checked = np.require(array, np.int64, "CW")
+    checked = np.require(array, np.int64, ("C", "W"))
     if checked.view(np.uint64).max(initial=0) > FLIP:  # a negative one wraps round to huge
         raise refuse("an action", ALLOWED, array[(array < WAIT) | (array > FLIP)][0])
     return checked
