@@ -12,17 +12,21 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-JOBS = {  # each job's environment, what it installs, and what Python then runs
-    "train": (".venv", ["-e", ".[train]"], ["-m", "ers_training.cli", "train"]),
-    "test": (".venv", ["-e", ".[dev]"], ["-m", "pytest", "-n", "auto", "--maxprocesses", "4"]),
-    "speed": (".venv-speed", ["-e", ".", "-r", "benchmarks/peers.txt"], ["benchmarks/speed.py"]),
+JOBS = {  # each job's environment, what it installs, and what it runs there
+    "train": (".venv", ["-e", ".[train]"], ["ers", "train"]),
+    "test": (".venv", ["-e", ".[dev]"], ["pytest", "-n", "auto", "--maxprocesses", "4"]),
+    "speed": (
+        ".venv-speed",
+        ["-e", ".", "-r", "benchmarks/peers.txt"],
+        ["python", "benchmarks/speed.py"],
+    ),
 }
 
 
 def main(job: str = "", *arguments: str) -> int | str | None:
     if job not in JOBS:
         return __doc__
-    name, packages, command = JOBS[job]
+    name, packages, (program, *words) = JOBS[job]
     programs = ROOT / name / ("Scripts" if os.name == "nt" else "bin")
     if not list(programs.glob("pip*")):
         venv.create(ROOT / name, with_pip=True, symlinks=os.name != "nt")
@@ -30,7 +34,7 @@ def main(job: str = "", *arguments: str) -> int | str | None:
     print(f"Installing into {name} ...", file=sys.stderr)
     install = [python, "-m", "pip", "install", "-q", "-c", "constraints.txt", *packages]
     return subprocess.call(install, cwd=ROOT) or subprocess.call(
-        [python, *command, *arguments], cwd=ROOT
+        [programs / program, *words, *arguments], cwd=ROOT
     )
 
 

@@ -20,6 +20,7 @@ from ers_env.kernel.state import FALSE, LANDED, NOBODY, SLAP, WAIT
 from ers_env.options import Options
 from ers_env.parsing import InputError, as_number, parse_seed, refuse, unknown, whole
 from ers_env.render.renderer import RENDER_MODES, Renderer
+from ers_env.single import decline_frameskip
 from ers_env.tables import Tables
 from ers_env.view import ONLY_TABLE
 
@@ -81,8 +82,7 @@ class OnePileEnv(gymnasium.Env):
     def __init__(
         self, latency_ms: int = 250, burn: float = 1, render_mode: str | None = None, **others: Any
     ) -> None:
-        if "frameskip" in others:  # TorchRL offers it, and withdraws it only on this error
-            raise TypeError("got an unexpected keyword argument 'frameskip'")
+        decline_frameskip(others)
         for name in others:
             raise unknown("option of OnePile-v0", name, ("latency_ms", "burn", "render_mode"))
         self.latency_ms, self.burn = _parse(latency_ms, burn)

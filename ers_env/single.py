@@ -14,6 +14,12 @@ from ers_env.render.renderer import RENDER_MODES
 from ers_env.view import ONLY_TABLE, OneTableView
 
 
+def decline_frameskip(options: dict[str, Any]) -> None:
+    """TorchRL offers every Gymnasium environment this option, and withdraws it on this error."""
+    if "frameskip" in options:
+        raise TypeError("got an unexpected keyword argument 'frameskip'")
+
+
 class SingleEnv(OneTableView, gymnasium.Env):
     """The learner is seat 0. The first flipper is random, so the seat gives no edge."""
 
@@ -28,6 +34,7 @@ class SingleEnv(OneTableView, gymnasium.Env):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        decline_frameskip(options)
         super().__init__(observation, reward, render_mode, options)
         self._contest = Contest(self._tables, opponents)
         self.observation_space = self.layout.space()

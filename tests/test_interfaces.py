@@ -114,3 +114,8 @@ def test_text_rendering():
         "player_0:  1 cards",
         "player_1:  2 cards  flips next, hand in flight",
     ]
+
+
+def test_torchrls_offer_of_frameskip_gets_the_error_that_it_expects():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        gymnasium.make("ers_env:ERS-v0", frameskip=1)

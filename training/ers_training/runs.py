@@ -28,6 +28,7 @@ class Run:
         self.folder, self.training, self.tables = folder, training, tables
         self.policy = folder / POLICY_FILE
         self.checkpoint = folder / "checkpoint.safetensors"
+        self.evaluations = folder / "evaluations.json"
         self.league = folder / "league"
         self.commands: list[list[str]] = []
         self.policy_steps = 0  # the steps behind the final policy, once there is one

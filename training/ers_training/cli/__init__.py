@@ -48,6 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         say(f"ers: {error.filename}: {error.strerror}" if error.filename else f"ers: {error}")
         return 2
+    except MemoryError:
+        say("ers: out of memory: ask for fewer --games, --num-tables or --n-steps")
+        return 2
     except KeyboardInterrupt:
         say("ers: interrupted")
         return 130

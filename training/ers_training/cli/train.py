@@ -40,8 +40,10 @@ def run(args: argparse.Namespace) -> None:
         if opened.finished:
             say(f"{opened.folder} has finished; a larger --steps trains it further")
         else:
+            opened.evaluations.unlink(missing_ok=True)  # those of the policy that it will replace
             _train(opened)
-        _evaluate(opened)
+        if not opened.evaluations.exists():
+            _evaluate(opened)
 
 
 def _given(args: argparse.Namespace) -> Given:
@@ -74,4 +76,4 @@ def _evaluate(opened: Run) -> None:
             print(f"table {number}")
         print_evaluation(evaluations[-1])
     if evaluations:
-        write_whole(opened.folder / "evaluations.json", json.dumps(evaluations, indent=2) + "\n")
+        write_whole(opened.evaluations, json.dumps(evaluations, indent=2) + "\n")

@@ -1,6 +1,7 @@
 """The native Stable-Baselines3 `VecEnv`."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -62,10 +63,13 @@ class ContestVecEnv(VecEnv):
     def reset(self) -> np.ndarray:
         observations = []
         for contest, start in zip(self.contests, self._edges, strict=False):
-            for table in range(contest.tables.num_tables):
-                setup = parse_setup(self._options[start + table], contest.tables.shape[1])
-                seeds = [self._seeds[start + table]]
-                observations.append(contest.deal(np.array([table]), seeds, setup))
+            num_tables, num_players = contest.tables.shape
+            options = self._options[start : start + num_tables]
+            for _, alike in groupby(range(num_tables), list(map(repr, options)).__getitem__):
+                which = list(alike)
+                seeds = [self._seeds[start + table] for table in which]
+                setup = parse_setup(options[which[0]], num_players)
+                observations.append(contest.deal(np.array(which), seeds, setup))
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = 0
