@@ -27,17 +27,20 @@ class Lesson(NamedTuple):
     games: int  # in each update
     sets: int
     learning_rate: float
-    # Early on, the likeliest answer would be UNKNOWN, and the memory would learn to stay shut.
-    asks_unknown: bool = True
+    burns: tuple[int, ...] = (1,)  # each set draws one
+    # Asked from the start for UNKNOWN cards and the tally, the memory learns worse.
+    asks_all: bool = True
 
 
+BURNS = (1, 1, 2, 3)
 LESSONS = (
-    Lesson(12, 50, 8, 16, 0.01, asks_unknown=False),
-    Lesson(16, 60, 8, 16, 0.01),
-    Lesson(28, 120, 8, 12, 0.007),
-    Lesson(52, 250, 4, 12, 0.004),
-    Lesson(52, 450, 4, 8, 0.0015),
-    Lesson(52, 450, 4, 4, 0.0004),
+    Lesson(10, 40, 16, 32, 0.01, asks_all=False),
+    Lesson(16, 60, 12, 24, 0.01, asks_all=False),
+    Lesson(20, 80, 8, 16, 0.01, BURNS),
+    Lesson(32, 130, 6, 10, 0.007, BURNS),
+    Lesson(52, 250, 4, 10, 0.004, BURNS),
+    Lesson(52, 400, 4, 6, 0.0015, BURNS),
+    Lesson(52, 400, 4, 4, 0.0004, BURNS),
 )
 
 
@@ -58,7 +61,8 @@ def train_memory(seed: int, lessons: tuple[Lesson, ...] = LESSONS) -> dict[str, 
     optimiser = torch.optim.Adam([{"params": each} for each in weights.values()], betas=(0.9, 0.98))
     for lesson in lessons:
         # Gates must swing far. Amounts multiply counts, so a larger deck needs finer steps.
-        scales = {"gates": 3, "amounts": 8 / lesson.deck, "tally": 0.1}
+        # A read that sharpens too soon gives no gradient towards a card some places away.
+        scales = {"gates": 3, "amounts": 8 / lesson.deck, "tally": 0.1, "read": 0.1}
         for name, group in zip(weights, optimiser.param_groups, strict=True):
             group["lr"] = lesson.learning_rate * scales.get(name.rpartition(".")[2], 1)
         recall = []
@@ -66,9 +70,10 @@ def train_memory(seed: int, lessons: tuple[Lesson, ...] = LESSONS) -> dict[str, 
             scores, tallies = read_games(weights, games.events)
             hands = torch.tensor(games.hands)
             seen = (hands != IGNORED) & (hands != UNKNOWN)
-            asked = hands if lesson.asks_unknown else hands.where(seen, IGNORED)
+            asked = hands if lesson.asks_all else hands.where(seen, IGNORED)
             miscount = (tallies - torch.tensor(games.on_table))[hands[:, :, 0, 0] != IGNORED]
-            loss = cross_entropy(scores.flatten(0, -2), asked.flatten()) + miscount.square().mean()
+            loss = cross_entropy(scores.flatten(0, -2), asked.flatten())
+            loss += lesson.asks_all * miscount.square().mean()
             optimiser.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
@@ -82,7 +87,7 @@ def first_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
     """Small and random, but for a leaning to keep, to pass on little and to read broadly."""
     weights = {name: rng.normal(0, 0.02, shape) for name, shape in card_memory.SHAPES.items()}
     weights["memory.shared.gates"][-1, 0] += 1.5
-    weights["memory.seat.gates"][-1, [0, 3]] += [3, -4]
+    weights["memory.seat.gates"][-1, [0, 3]] += [3, -3]
     weights["memory.read"] -= 2 + card_memory.FREQUENCIES[: card_memory.WAVES] / 2
     return weights
 
@@ -102,20 +107,21 @@ def read_games(weights: card_memory.Weights, events: Event) -> tuple[torch.Tenso
 
 def batches(lesson: Lesson, rng: np.random.Generator) -> Iterator[Games]:
     for _ in range(lesson.sets):
-        events, *labels = play_games(lesson.games * UPDATES, lesson.deck, lesson.events, rng)
+        events, *labels = play_games(lesson.games * UPDATES, lesson, rng)
         for rows in np.split(np.arange(lesson.games * UPDATES), UPDATES):
             yield Games(Event(*(each[rows] for each in events)), *(each[rows] for each in labels))
 
 
-def play_games(games: int, deck: int, events: int, rng: np.random.Generator) -> Games:
+def play_games(games: int, lesson: Lesson, rng: np.random.Generator) -> Games:
     """Quick games among 2 to 4 seats of uneven keenness, some of which slap wildly."""
-    seats, burn = int(rng.integers(2, 5)), int(rng.choice([1, 1, 1, 2, 3]))
+    deck, events = lesson.deck, lesson.events
+    seats, burn = int(rng.integers(2, 5)), rng.choice(lesson.burns)
     options = Options(num_players=seats, burn=burn, flip_ms=(400, 600), latency_ms="100/50/50")
     tables = Tables(games, options, "pattern")
     for table in range(games):
         given = np.stack([np.arange(deck) % seats, rng.permutation(52)[:deck] % JOKER], axis=1)
         tables.deal(np.array([table]), [int(rng.integers(2**48))], Setup(given, first=0))
-    keen, wild = rng.random((games, seats)) ** 2, 0.03 * rng.random((games, 1)) ** 2
+    keen, wild = rng.random((games, seats)) ** 2, 0.6 / deck * rng.random((games, 1))
 
     views = np.zeros((games, events, tables.layout.width), np.float32)
     hands = np.full((games, events, seats, TOP_CARDS), IGNORED)
