@@ -5,13 +5,13 @@ from numpy.typing import ArrayLike
 
 from ers_env.kernel.state import FLIP, SLAP, WAIT
 from ers_env.latency import MAX_MS
-from ers_env.parsing import InputError, plain, refuse
+from ers_env.parsing import InputError, refuse
 
 ALLOWED = "0 (WAIT), 1 (SLAP) or 2 (FLIP)"
 
 
 def parse_action(action: object) -> int:
-    value = plain(action)
+    value = action.tolist() if hasattr(action, "tolist") else action  # NumPy's or PyTorch's
     if not isinstance(value, int) or value not in (WAIT, SLAP, FLIP):
         raise refuse("an action", ALLOWED, action)
     return int(value)
@@ -45,6 +45,8 @@ def _array(name: str, values: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
         array = np.asarray(values)
     except ValueError:
         raise refuse(name, f"an array of shape {shape}", values) from None
+    if values is None:
+        raise refuse(name, f"an array of shape {shape}", values)
     if array.shape != shape:
         raise InputError(f"{name} must have shape {shape}, not {array.shape}")
     return array

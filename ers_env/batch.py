@@ -28,7 +28,7 @@ class BatchEnv:
         num_threads: int = 1,
         **options: Any,
     ) -> None:
-        self.options = Options.parse(options)
+        self.options = Options.parse(options, "observation", "reward", "autoreset", "num_threads")
         self._tables = Tables(num_tables, self.options, observation, reward, num_threads)
         self.autoreset = flag("autoreset", autoreset)
         self.num_tables, self.num_players = self._tables.shape

@@ -10,7 +10,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from ers_env.actions import parse_action
 from ers_env.game_setup import parse_setup
-from ers_env.parsing import keyed, refuse
+from ers_env.parsing import keyed, refuse, unknown
 from ers_env.render.renderer import RENDER_MODES
 from ers_env.view import ONLY_TABLE, OneTableView
 
@@ -75,7 +75,10 @@ class raw_env(_AllSeats, AECEnv):
         self.agent_selection = self.agents[0]
 
     def observe(self, agent: str) -> np.ndarray:
-        return self._views[0, self._seats[agent]].copy()
+        try:
+            return self._views[0, self._seats[agent]].copy()
+        except KeyError:
+            raise unknown("agent", agent, self._seats) from None
 
     def step(self, action: Any) -> None:
         if self._over:

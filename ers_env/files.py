@@ -17,8 +17,11 @@ MAX_FILE_BYTES = 256 * 2**20
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """A hidden path to write to, which becomes `path` if the block succeeds."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; give the name of a file")
+    if path.exists() and not path.is_file():
+        kind = "a folder" if path.is_dir() else "a device or a pipe"
+        raise InputError(f"{path} is {kind}; give the name of a file")
+    if path.is_symlink():
+        path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
     try:

@@ -1,5 +1,6 @@
 """Latencies: the time from choosing to slap to touching the pile."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ def parse_latency(value: object, name: str = "latency_ms") -> Latency:
     parts = [as_number(part) for part in (value.split("/") if isinstance(value, str) else [value])]
     if len(parts) not in (1, 3) or not all(0 <= part <= MAX_MS for part in parts):
         raise refuse(name, _FORMS, value)
+    if 0 < parts[0] < 1:
+        warnings.warn(f"{name} is in milliseconds, so {value} is almost no delay", stacklevel=1)
     return Latency(*map(float, parts))
 
 

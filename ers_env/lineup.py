@@ -1,6 +1,9 @@
 """Which policy sits where, for the Gymnasium views, evaluation and self-play alike."""
 
+import os
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +16,7 @@ from ers_env.seeds import policy_seed
 from ers_env.tables import Tables
 
 CALLER = -1  # a seat whose actions the caller gives
-
-
-class PolicyError(InputError):
-    """A policy raised, or returned something other than actions."""
-
-    def __init__(self, message: str, policy: str = "") -> None:
-        super().__init__(message)
-        self.policy = policy
+_OUR_FOLDER = f"{Path(__file__).parent}{os.sep}"
 
 
 class Player:
@@ -55,9 +51,14 @@ class Player:
         except (Exception, SystemExit) as error:
             raise self._blame(error) from error
 
-    def _blame(self, error: BaseException) -> PolicyError:
+    def _blame(self, error: BaseException) -> InputError:
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        return PolicyError(f"policy {self.name!r} failed: {cause}", self.name)
+        for frame in traceback.extract_tb(error.__traceback__):
+            if not frame.filename.startswith(_OUR_FOLDER):  # the policy's own code
+                return InputError(
+                    f"policy {self.name!r} failed: {cause} ({frame.filename}, line {frame.lineno})"
+                )
+        return InputError(f"policy {self.name!r} failed: {cause}")
 
 
 class Lineup:

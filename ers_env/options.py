@@ -9,7 +9,18 @@ from typing import Any
 from ers_env.cards import LETTERS, MAX_CARDS, MAX_SEATS
 from ers_env.latency import MAX_MS, PRESETS, Latency, parse_latencies
 from ers_env.layout import PATTERNS, PENALTIES
-from ers_env.parsing import InputError, choice, flag, items, keyed, refuse, whole
+from ers_env.parsing import (
+    InputError,
+    choice,
+    flag,
+    items,
+    keyed,
+    refuse,
+    spelling,
+    unknown,
+    whole,
+    words,
+)
 
 TEN_HOURS_MS = 36_000_000
 MAX_TICKS = 10**15
@@ -37,13 +48,13 @@ def parse_settings(settings: Any) -> None:
 
 
 def _patterns(name: str, value: object) -> tuple[str, ...]:
-    chosen = {choice(f"name in {name}", each, PATTERNS) for each in items(value)}
+    chosen = {choice(f"name in {name}", each, PATTERNS) for each in words(value)}
     return tuple(pattern for pattern in PATTERNS if pattern in chosen)
 
 
 def _chances(name: str, value: object) -> dict[str, int]:
     if not isinstance(value, Mapping):
-        pairs = [str(each).split("=") for each in items(value)]
+        pairs = [each.split("=") for each in words(value)]
         if any(len(pair) != 2 for pair in pairs) or len(dict(pairs)) < len(pairs):
             raise refuse(name, "letter cards, each once, with their chances (J=1 Q=2)", value)
         value = dict(pairs)
@@ -54,7 +65,8 @@ def _chances(name: str, value: object) -> dict[str, int]:
 
 
 def _gap(name: str, value: object) -> tuple[int, int]:
-    bounds = [whole(name, each, 1, MAX_MS) for each in items(value)]
+    listed = value.replace(", ", " ").split() if isinstance(value, str) else items(value)
+    bounds = [whole(name, each, 1, MAX_MS) for each in listed]  # "1,200" is one number
     if len(bounds) not in (1, 2) or bounds[0] > bounds[-1]:
         raise refuse(name, "one gap, or the shortest and then the longest", value)
     return bounds[0], bounds[-1]
@@ -113,11 +125,19 @@ class Options:
             )
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> "Options":
+    def parse(cls, given: Mapping[str, Any], *keywords: str) -> "Options":
         """Options from keywords or settings, refusing an unknown name."""
+        return cls(**cls.named(given, *keywords))
+
+    @staticmethod
+    def named(given: Mapping[str, Any], *keywords: str) -> dict[str, Any]:
+        """`given` in the options' spelling. A refusal also offers the caller's own `keywords`."""
         if not isinstance(given, Mapping):
             raise InputError("a table's options must be names with values")
-        return cls(**keyed("option", given, OPTION_NAMES))
+        for name in given:
+            if spelling(name) not in OPTION_NAMES:
+                raise unknown("option", name, (*OPTION_NAMES, *keywords))
+        return keyed("option", given, OPTION_NAMES)
 
     @property
     def gap_ms(self) -> tuple[int, int]:

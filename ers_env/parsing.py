@@ -83,7 +83,8 @@ def number(name: str, value: object, low: float, high: float) -> float:
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
-    found = as_number(value)
+    grouped = isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", value)
+    found = as_number(str(value).replace(",", "") if grouped else value)
     if not low <= found <= high or found != int(found):
         raise refuse(name, f"a whole number from {low:,} to {high:,}", value)
     return int(found)
@@ -102,6 +103,11 @@ def items(value: object) -> list[Any]:
     if isinstance(value, str):
         return re.findall(r"[^\s,]+", value)
     return list(value) if isinstance(value, list | tuple | set | frozenset | range) else [value]
+
+
+def words(value: object) -> list[str]:
+    """The names in a text, or in a list of texts."""
+    return [str(word) for item in items(value) for word in items(item)]
 
 
 def parse_seed(value: object, name: str = "seed") -> int:

@@ -42,6 +42,8 @@ class Policy:
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
         """Called at each deal, with each row's own seed and its deck's count of each rank."""
+        if not hasattr(self, "_streams"):
+            raise InputError("its start method must call super().start(public)")
         self._streams[ids] = seeds
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> ArrayLike:
@@ -102,6 +104,8 @@ def name_of(policy: PolicyLike) -> str:
 
 def _look_up(text: str) -> Any:
     name, _, listed = text.partition(":")
+    if "/" in name or name.endswith((".py", ".safetensors")):
+        raise InputError(f"{text!r} is no policy's name: load it with ers_agents.load_agent")
     name = choice("policy", name, policy_names())
     factory = _registered()[name].load()
     pairs = [each.split("=") for each in listed.replace(":", ",").split(",") if each.strip()]

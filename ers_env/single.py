@@ -11,7 +11,7 @@ from ers_env.contest import Contest
 from ers_env.game_setup import parse_setup
 from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES
-from ers_env.view import ONLY_TABLE, OneTableView
+from ers_env.view import KEYWORDS, ONLY_TABLE, OneTableView
 
 
 def decline_frameskip(options: dict[str, Any]) -> None:
@@ -24,6 +24,7 @@ class SingleEnv(OneTableView, gymnasium.Env):
     """The learner is seat 0. The first flipper is random, so the seat gives no edge."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
+    _keywords = (*KEYWORDS, "opponents")
 
     def __init__(
         self,

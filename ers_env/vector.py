@@ -17,6 +17,7 @@ from ers_env.parsing import InputError, choice, parse_seed, plain, refuse, whole
 from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
 from ers_env.tables import MAX_TABLES, Tables
+from ers_env.view import KEYWORDS
 
 _MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)}
 
@@ -40,7 +41,7 @@ class NativeVectorEnv(VectorEnv):
         self.num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
         if "max_episode_steps" in options:  # Gymnasium's name for the same limit
             options["max_cycles"] = options.pop("max_episode_steps") or options.get("max_cycles")
-        self.options = Options.parse(options)
+        self.options = Options.parse(options, *KEYWORDS, "opponents", "autoreset_mode")
         self._tables = Tables(self.num_envs, self.options, observation, reward)
         self._contest = Contest(self._tables, opponents)
         self._renderer = Renderer(render_mode, self.options)

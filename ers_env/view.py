@@ -10,6 +10,7 @@ from ers_env.parsing import InputError, parse_seed
 from ers_env.render.renderer import Renderer
 from ers_env.tables import Tables
 
+KEYWORDS = "observation", "reward", "render_mode"
 ONLY_TABLE = np.zeros(1, np.int64)
 
 
@@ -17,11 +18,12 @@ class OneTableView:
     """An environment's hold on a single table: its options, state, snapshot and picture."""
 
     metadata: dict[str, Any]
+    _keywords: tuple[str, ...] = KEYWORDS
 
     def __init__(
         self, observation: str, reward: str, render_mode: str | None, options: dict[str, Any]
     ) -> None:
-        self._tables = Tables(1, Options.parse(options), observation, reward)
+        self._tables = Tables(1, Options.parse(options, *self._keywords), observation, reward)
         self._renderer = Renderer(render_mode, self.options)
         self.render_mode = self._renderer.mode
         self.metadata = self.metadata | {"render_fps": self._renderer.fps}

@@ -189,3 +189,48 @@ def test_intervals_across_seeds_cover_about_95_percent(runs):
         covered.append(low <= 0.6 <= high)
     print(f"coverage with {runs} runs: {np.mean(covered):.3f}")
     assert np.mean(covered) == pytest.approx(0.955, abs=0.03)
+
+
+def test_a_users_class_may_print_have_slots_and_use_our_attribute_names(ers, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "class Mine:\n"
+        "    __slots__ = ()\n"
+        "    training = trained_on = True\n"
+        "    def act(self, observations, ids):\n"
+        "        print('thinking')\n"
+        "        return ids * 0\n"
+    )
+    out = ers("eval", f"{tmp_path / 'mine.py'}:Mine", "--max-cycles", 2, "--json")[1]
+    assert json.loads(out)["results"][0]["games"] == 1000
+
+
+def test_lists_with_commas_and_repeated_flags_and_seats_over_a_config(ers, tmp_path):
+    (tmp_path / "t.toml").write_text("num_players = 6\nmax_cycles = 1\nflip_ms = '1,200'")
+    lists = (
+        "--patterns",
+        "double,tens",
+        "--patterns",
+        "joker",
+        "--seats",
+        "never",
+        "--seats",
+        "risk",
+    )
+    out = ers(
+        "eval", "never", *lists, "--games", "1,200", "--config", tmp_path / "t.toml", "--json"
+    )
+    options, (result,) = (json.loads(out[1])[key] for key in ("options", "results"))
+    assert (options["patterns"], options["flip_ms"]) == (["double", "tens", "joker"], [1200, 1200])
+    assert (result["against"], result["games"]) == ("never + risk", 1200)
+
+
+def test_an_output_follows_a_link_and_spares_other_files(ers, tmp_path):
+    (tmp_path / "link.csv").symlink_to(tmp_path / "real.csv")
+    (tmp_path / "policy.safetensors").write_text("mine")
+    given = "eval", "never", "--max-cycles", 1, "--games", 4, "--games-out"
+    assert ers(*given, tmp_path / "link.csv")[0] == 0 and len(rows(tmp_path / "real.csv")) == 4
+    assert ers(*given, tmp_path / "policy.safetensors")[0] == 2
+
+
+def test_runs_that_never_win_keep_wilsons_interval():
+    assert stats.across_runs(np.zeros((3, 2))) == (0, stats.wilson(0, 2))

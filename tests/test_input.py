@@ -43,6 +43,7 @@ def result_or_clear_error():
         ({"num_player": 3}, "unknown option 'num_player' .did you mean 'num_players'"),
         ({"patterns": ["doubles"]}, "patterns 'doubles' .did you mean 'double'.*joker"),
         ({"patterns": None}, "patterns"),
+        ({"obsrvation": "raw"}, "did you mean .observation"),
         ({"chances": {"10": 1}}, "chances '10'; allowed: J, Q, K, A"),
         ({"chances": {"J": 0}}, "chances of J must be a whole number from 1 to 9"),
         ({"flip_ms": (900, 600)}, "flip_ms must be one gap, or the shortest and then the longest"),

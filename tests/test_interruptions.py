@@ -119,6 +119,7 @@ def test_a_stored_sweep_is_summed_up_without_training_again(ers, tmp_path, monke
     [
         ("[grid]\nsed = [1]", "did you mean 'seed'"),
         ("[grid]\nseed = 1", "a list"),
+        ("tables = [{burn = 1}]\n[grid]\nburn = [2, 3]", "would change nothing"),
         ("seed = [1, 2]", "[grid]"),
         ("[grid]\ngamma = [0.5, 7]", "gamma must be"),
         ("[eval]\nagainst = 'nobody'", "unknown policy"),

@@ -79,3 +79,9 @@ def test_sb3_can_evaluate_on_it():
     env = make_vec_env(4, seed=0, max_cycles=20)
     _, lengths = evaluate_policy(PPO("MlpPolicy", env), env, 4, return_episode_rewards=True)
     assert lengths == [20] * 4
+
+
+def test_a_model_that_has_lost_its_normalisation_is_refused(tmp_path):
+    PPO("MlpPolicy", VecNormalize(make_vec_env(1))).learn(0).save(tmp_path / "model")
+    with pytest.raises(InputError, match="VecNormalize"):
+        save_policy(PPO.load(tmp_path / "model"), tmp_path / "p")

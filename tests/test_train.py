@@ -10,7 +10,7 @@ from ers_training import evaluate
 from ers_training.folders import claimed
 from ers_training.learn.league import League
 from ers_training.learn.ppo import Trainer
-from ers_training.runs import open_run
+from ers_training.runs import default_folder, open_run
 from ers_training.settings import read_settings, split_settings
 
 TINY = {"num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
@@ -160,3 +160,30 @@ def test_the_league_draws_those_who_take_the_cards():
         league.record(1, 0.1, 0.25)
     assert league.chances()[1] > 0.9
     assert league.standings[0].rating == 0 < league.rating < league.standings[1].rating
+
+
+def test_a_run_without_its_checkpoint_is_not_trained_over(ers, tmp_path):
+    ers("train", "--out", tmp_path, *flags(steps=1))
+    (tmp_path / "checkpoint.safetensors").unlink()
+    assert ers("train", "--out", tmp_path, "--resume", "--against", "Reflex")[0] == 0
+    assert "is missing" in ers("train", "--out", tmp_path, "--resume", "--steps", 999)[2]
+
+
+def test_default_folders_follow_the_highest_number(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert default_folder(resume=False).name == default_folder(resume=True).name == "1"
+    (tmp_path / "runs" / "3").mkdir(parents=True)
+    assert (default_folder(resume=False).name, default_folder(resume=True).name) == ("4", "3")
+
+
+def test_a_run_that_failed_before_learning_leaves_its_folder_free(ers, tmp_path):
+    (tmp_path / "bad.py").write_text("def p(seen): return 1 / 0")
+    given = "train", "--out", tmp_path / "run", *flags(steps=1)
+    assert "bad.py, line 1" in ers(*given, "--against", f"{tmp_path / 'bad.py'}:p")[2]
+    assert ers(*given)[0] == 0
+
+
+def test_awkward_sizes_still_train(ers, tmp_path):
+    sizes = flags(steps=1, batch_size=127, imitate="reflex", imitate_steps=1, lstm_units=2)
+    assert ers("train", "--out", tmp_path, "--recurrent", *sizes)[0] == 0
+    assert [bool(loss) for loss in curves(tmp_path, "value_loss")] == [False, True]

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -24,7 +25,8 @@ def load_agent(agent: PolicyLike | os.PathLike[str]) -> Policy:
         return make_policy(agent)
     text = os.fspath(agent)
     policy = _load(text, is_path=not isinstance(agent, str))
-    object.__setattr__(policy, "name", text)  # a user's class may be frozen
+    with suppress(AttributeError):  # a user's class may be frozen, or have slots and keep its name
+        object.__setattr__(policy, "name", text)
     return policy
 
 
@@ -71,7 +73,8 @@ def _load_object(path: Path, name: str) -> Policy:
     module_name = "ers_user_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
     module = sys.modules[module_name] = ModuleType(module_name)
     module.__file__ = str(path.resolve())
-    sys.path.append(folder := str(path.resolve().parent))  # for the files beside it
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # for the files beside it
     try:
         exec(compile(source, module.__file__, "exec"), vars(module))
         if not hasattr(module, name):
@@ -88,5 +91,3 @@ def _load_object(path: Path, name: str) -> Policy:
         raise InputError(
             f"{path}:{name} failed to load: {type(error).__name__}: {error}"
         ) from error
-    finally:
-        sys.path.remove(folder)

@@ -130,6 +130,8 @@ def find_entries(folder: Path) -> list[Path]:
         raise InputError(f"{folder} is not a folder of entries")
     files = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "_"))]
     paths = [path for path in files if path.suffix.lower() in (".py", ".safetensors")]
+    for path in sorted(set(files) - set(paths)):
+        say(f"{path.name} is passed over: an entry is a .py or .safetensors file")
     if len(paths) < 2:
         raise InputError(f"{folder} must hold at least two .py or .safetensors files")
     return paths
@@ -146,6 +148,8 @@ def round_robin(
     fixtures = [Fixture(pair * (seats // 2)) for pair in pairs]  # the two sit in turn
     with progress_bar("games", len(pairs) * -(-games // seats) * seats) as advance:
         played = play(fixtures, options, games, seed, advance)
+    if truncated := sum(int(rows["truncated"].sum()) for rows, _ in played):
+        say(f"{truncated} games were truncated, and are a win for neither entry")
     wins: dict[Entry, list[np.ndarray]] = {}
     for pair, (rows, _) in zip(pairs, played, strict=True):
         if not any(entry.failure for entry in pair):

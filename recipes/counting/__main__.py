@@ -33,8 +33,8 @@ def train(folder: Path, lessons: tuple[Lesson, ...], judge_updates: int, player:
     fields = asdict(train_player(folder / "player", player, weights))
     fields["tensors"] |= weights
     for level in ("raw", "pattern"):
-        network = CountingNetwork(**fields | {"observation": level})
-        write_policy(folder / f"net-{level}-v1.safetensors", network)
+        fields["observation"] = level
+        write_policy(folder / f"net-{level}-v1.safetensors", CountingNetwork(**fields))
 
 
 def stage(path: Path, learn: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:

@@ -18,6 +18,7 @@ from ers_env.tables import Tables
 from ers_training.output import say
 
 IGNORED = -100  # a label that cross_entropy skips
+QUICK_TABLE = {"flip_ms": (400, 600), "latency_ms": "100/50/50"}
 UPDATES = 25  # on each set of fresh games
 
 
@@ -116,7 +117,7 @@ def play_games(games: int, lesson: Lesson, rng: np.random.Generator) -> Games:
     """Quick games among 2 to 4 seats of uneven keenness, some of which slap wildly."""
     deck, events = lesson.deck, lesson.events
     seats, burn = int(rng.integers(2, 5)), rng.choice(lesson.burns)
-    options = Options(num_players=seats, burn=burn, flip_ms=(400, 600), latency_ms="100/50/50")
+    options = Options.parse(QUICK_TABLE | {"num_players": seats, "burn": burn})
     tables = Tables(games, options, "pattern")
     for table in range(games):
         given = np.stack([np.arange(deck) % seats, rng.permutation(52)[:deck] % JOKER], axis=1)

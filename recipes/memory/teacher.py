@@ -38,7 +38,7 @@ class Teacher(Heuristic):
         hurry = prize > (4.5 * at_stake + 4 * (cards <= 3) + 2) * burn - 4
         ahead = (chance == 1) & (spare_ms > np.where(hurry, -100, 0))
 
-        price = (2.35 + 5.5 * at_stake + 1.3 * (cards <= 3)) * burn
+        price = (2.6 + 5.5 * at_stake + 1.3 * (cards <= 3)) * burn
         price = np.where(cards > 0, price - 1.2 * (own_challenge & (left == 1)), 1.1)
         gamble = (spare_ms > 0) & (chance * (pile + 1.2 * letters) > price) & (chance > 0)
 

@@ -12,11 +12,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ers_agents import load_agent
+from ers_agents.network import Network
 from ers_env import InputError, Options, Policy
 from ers_env.files import stamp
 from ers_env.latency import parse_latency
-from ers_env.options import OPTION_NAMES
-from ers_env.parsing import keyed, parse_seed, whole
+from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike, name_of
 from ers_training import stats
 from ers_training.event_log import event_log
@@ -25,6 +25,7 @@ from ers_training.output import csv_file, progress_bar
 
 Agent: TypeAlias = PolicyLike | os.PathLike[str]
 VERSION = 1
+KEYWORDS = "against", "seats", "games", "seed", "agent_latency_ms", "games_out", "events"
 
 
 def evaluate(
@@ -46,7 +47,7 @@ def evaluate(
     Returns the object that `ers eval --json` prints.
     """
     players = _load("agents", agents)
-    table, rivals = _table_and_rivals(against, seats, keyed("option", options, OPTION_NAMES))
+    table, rivals = _table_and_rivals(against, seats, Options.named(options, *KEYWORDS))
     rounds = -(-whole("games", games, 1, MAX_GAMES) // table.num_players)
     seed, latencies = parse_seed(seed), list(table.latency_ms)
     if agent_latency_ms is not None:
@@ -152,10 +153,10 @@ def _across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list
     """A row for each group of runs that differ only in seed."""
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for index, player in enumerate(players):
-        training = dict(getattr(player, "training", None) or {})
-        if "seed" in training:
+        if isinstance(player, Network) and "seed" in player.training:
+            training = dict(player.training)
             seed = str(training.pop("seed"))
-            recipe = json.dumps([training, getattr(player, "trained_on", None)], sort_keys=True)
+            recipe = json.dumps([training, player.trained_on], sort_keys=True)
             groups[recipe].setdefault(seed, index)
     rows = []
     for runs in (list(group.values()) for group in groups.values() if len(group) > 1):

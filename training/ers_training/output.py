@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from ers_env import InputError
 from ers_env.files import whole_file
 
 
@@ -70,6 +71,8 @@ def as_cell(value: object) -> object:
 @contextmanager
 def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
     """A function that writes one row. The file appears when the block ends."""
+    if path.suffix.lower() != ".csv" and path.is_file():
+        raise InputError(f"{path} exists and is no .csv file, so it is left alone: choose another")
     with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)

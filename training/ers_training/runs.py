@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from ers_training.folders import claimed, contents
 from ers_training.settings import Given, Training, join_settings, split_settings
 from ers_training.settings_file import as_toml
 
-RUNS = Path("runs")
+RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
 MAY_CHANGE = ("steps", "device", "eval_games")  # on resuming
 LIBRARIES = "ers-env", "numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib"
 
@@ -48,13 +47,13 @@ class Run:
             "settings": settings,
         }
         write_whole(self.folder / RUN_FILE, json.dumps(record, indent=2) + "\n")
-        write_whole(self.folder / "settings.toml", as_toml(settings))
+        write_whole(self.folder / SETTINGS_FILE, as_toml(settings))
 
 
 def default_folder(resume: bool) -> Path:
-    """`runs/1`, `runs/2`, ...: the first that is free or, to resume, the last that is taken."""
-    free = next(number for number in count(1) if not (RUNS / str(number)).exists())
-    return RUNS / str(max(1, free - resume))
+    """The highest of `runs/1`, `runs/2`, ... to resume, and otherwise the one after it."""
+    numbers = [int(path.name) for path in RUNS.glob("*") if path.name.isdecimal()]
+    return RUNS / str(max(1, max(numbers, default=0) + (not resume)))
 
 
 @contextmanager
@@ -70,7 +69,9 @@ def open_run(folder: Path, given: Given, resume: bool) -> Iterator[Run]:
 
 
 def _plan(folder: Path, given: Given, resume: bool) -> Run:
-    if not folder.is_dir() or not contents(folder):
+    held = {path.name for path in contents(folder)} if folder.is_dir() else set()
+    learnt_nothing = RUN_FILE in held and held <= {RUN_FILE, SETTINGS_FILE, "tensorboard"}
+    if not held or (learnt_nothing and not resume):
         run = Run(folder, *given.parse())
     elif resume:
         run = _resumed(folder, given)
@@ -101,6 +102,8 @@ def _resumed(folder: Path, given: Given) -> Run:
         _refuse_changes(folder, before, Options.parse(before | asked).as_dict())
     run = Run(folder, wanted, tables)
     run.commands, run.policy_steps = commands, policy_steps
+    if run.policy.exists() and not run.finished and not run.checkpoint.exists():
+        raise InputError(f"{run.checkpoint} is missing, so the run cannot go on from its policy")
     return run
 
 

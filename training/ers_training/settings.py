@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ers_agents import load_agent
 from ers_agents.held_out import HELD_OUT
+from ers_agents.loading import agent_path
 from ers_env import InputError, Options, Policy
 from ers_env.latency import MAX_MS
 from ers_env.layout import LEVELS
@@ -23,6 +24,7 @@ from ers_env.parsing import (
     refuse,
     spelling,
     whole,
+    words,
 )
 from ers_env.tables import REWARDS
 from ers_training.settings_file import read_toml
@@ -39,7 +41,7 @@ def _real(low: float, high: float) -> Any:
 def _agent(name: str, value: object) -> str:
     if not isinstance(value, str) or not value.strip():
         raise refuse(name, "a policy's name, a run folder, a policy file or file.py:object", value)
-    return value
+    return value if agent_path(value)[0] else value.strip().lower()
 
 
 def parse_agents(name: str, value: object) -> tuple[str, ...]:
@@ -48,7 +50,7 @@ def parse_agents(name: str, value: object) -> tuple[str, ...]:
 
 
 def _fields(name: str, value: object) -> tuple[str, ...]:
-    return tuple(str(each) for each in items(value))  # checked once the level is known
+    return tuple(words(value))  # checked once the level is known
 
 
 def _range(name: str, value: object) -> tuple[float, ...]:
@@ -56,6 +58,10 @@ def _range(name: str, value: object) -> tuple[float, ...]:
     if bounds and (len(bounds) != 2 or bounds[0] > bounds[1]):
         raise refuse(name, "the lowest and then the highest mu", value)
     return bounds
+
+
+def _device(name: str, value: object) -> str:
+    return choice(name, "cuda" if spelling(value) == "gpu" else value, ("cpu", "cuda"))
 
 
 def _layers(name: str, value: object) -> tuple[int, ...]:
@@ -77,9 +83,6 @@ class Training:
     )
     observation: str = setting("memory", one_of(*LEVELS), "raw, pattern or memory")
     reward: str = setting("cards", one_of(*REWARDS), "cards or win")
-    letter_bonus: float = setting(
-        0, _real(0, 100), "in the cards reward, a letter card weighs 1 + this / its chances"
-    )
     hide: tuple[str, ...] = setting((), _fields, "observation fields to blank", many=True)
     latency_range: tuple[float, ...] = setting(
         (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
@@ -88,9 +91,6 @@ class Training:
     recurrent: bool = setting(False, flag, "give the network an LSTM")
     imitate: str | None = setting(None, _agent, "start from a copy of this agent's play")
     imitate_steps: int = setting(2_000_000, between(1, MAX_STEPS), "steps spent on that copy")
-    imitate_rate: float | None = setting(
-        None, _real(0, 1), "the first learning rate of that copying (default: PPO's)"
-    )
     cut: int | None = setting(
         None,
         between(1, MAX_TICKS),
@@ -98,7 +98,7 @@ class Training:
     )
     snapshots: int = setting(20, between(1, 200), "snapshots that self-play takes over the run")
     eval_games: int = setting(1000, between(0, 10**7), "games for each closing evaluation")
-    device: str = setting("cpu", one_of("cpu", "cuda"), "cpu or cuda")
+    device: str = setting("cpu", _device, "cpu or cuda")
     num_tables: int = setting(512, between(1, 2**16), "tables played at once")
     n_steps: int = setting(64, between(2, 2**16), "ticks in a rollout")
     batch_size: int = setting(2048, between(2, MAX_ROLLOUT), "steps in a minibatch")
@@ -115,7 +115,10 @@ class Training:
 
     @property
     def total_steps(self) -> int:
-        return self.steps + (self.imitate_steps if self.imitate else 0)
+        if not self.imitate:
+            return self.steps
+        overrun = -self.imitate_steps % (self.num_tables * self.n_steps)  # of its last rollout
+        return self.imitate_steps + (self.steps and max(self.steps, overrun + 1))
 
     def load_agents(self) -> tuple[list[Policy], Policy | None]:
         """The opponents, and the agent to imitate."""
@@ -132,8 +135,6 @@ class Training:
         parse_settings(self)
         if self.steps == 0 and not self.imitate:
             raise refuse("steps", "at least 1, unless the run imitates an agent", 0)
-        if self.letter_bonus and self.reward != "cards":
-            raise refuse("reward", "cards when letter_bonus is set", self.reward)
         usual = ("reflex", "gambler", "counter") if self.self_play else ("reflex",)
         object.__setattr__(self, "against", self.against or usual)
         known = LEVELS[self.observation].fields

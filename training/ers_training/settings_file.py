@@ -14,7 +14,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path, "settings file"))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = '; text needs quotes, as in flip = "manual"' if "Invalid value" in str(error) else ""
+        hint = (
+            "; write text in quotes, and true or false in lower case"
+            if "Invalid value" in str(error)
+            else ""
+        )
         raise InputError(f"{path} is not valid TOML: {error}{hint}") from None
 
 

@@ -63,9 +63,11 @@ def across_runs(per_deal: np.ndarray) -> tuple[float, Interval]:
     rates, runs = per_deal.mean(axis=1), len(per_deal)
     resampled = interquartile_mean(np.random.default_rng(0).choice(rates, (RESAMPLES, runs)))
     margin = t.ppf(0.975, runs - 1) * resampled.std() * np.sqrt(runs / (runs - 1))
-    low, high = rate_interval(per_deal.mean(axis=0))
-    centre, margin = float(interquartile_mean(rates)), float(max(margin, (high - low) / 2))
-    return centre, (max(0.0, centre - margin), min(1.0, centre + margin))
+    below, above = np.abs(np.array(rate_interval(per_deal.mean(axis=0))) - rates.mean()).clip(
+        margin
+    )
+    centre = float(interquartile_mean(rates))
+    return centre, (max(0.0, float(centre - below)), min(1.0, float(centre + above)))
 
 
 def d_prime(hits: int, misses: int, false_alarms: int, correct_rejections: int) -> float | None:

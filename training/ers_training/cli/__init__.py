@@ -7,7 +7,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ers_env import InputError, __version__
 from ers_env.parsing import choice, spelling, unknown
@@ -26,7 +26,20 @@ COMMANDS = {
 }
 
 
+class _Store(argparse.Action):
+    """A flag that takes a list adds to it when it is given again."""
+
+    def __call__(self, parser: Any, args: Any, values: Any, flag: str | None = None) -> None:
+        earlier = getattr(args, self.dest, None)
+        adds = isinstance(earlier, list) and earlier is not self.default
+        setattr(args, self.dest, earlier + values if adds else values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _Store)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 

@@ -2,6 +2,8 @@
 
 import argparse
 import shlex
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     suite = SUITES[QUICK if args.quick else FULL]
     out = args.out or Path("runs", suite.name)
-    summary = run_bench(args.agents, out, suite)
+    with redirect_stdout(sys.stderr):  # a policy's own prints are no result
+        summary = run_bench(args.agents, out, suite)
     (print_json if args.json else _print_summary)(summary)
     say(f"for the plots: ers report {shlex.quote(str(out))}")
 

@@ -1,10 +1,13 @@
 """`ers eval`."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from ers_agents import load_agent
+from ers_agents.network import Network
 from ers_env import Policy
 from ers_env.policy import name_of
 from ers_training import evaluate
@@ -29,19 +32,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    agents = [load_agent(agent) for agent in args.agents]
-    evaluation = evaluate(
-        agents,
-        args.against,
-        seats=args.seats,
-        games=args.games,
-        seed=args.seed,
-        agent_latency_ms=args.agent_latency_ms,
-        games_out=args.games_out,
-        events=args.events,
-        progress=True,
-        **table_options(args),
-    )
+    with redirect_stdout(sys.stderr):  # a policy's own prints are no result
+        agents = [load_agent(agent) for agent in args.agents]
+        evaluation = evaluate(
+            agents,
+            args.against,
+            seats=args.seats,
+            games=args.games,
+            seed=args.seed,
+            agent_latency_ms=args.agent_latency_ms,
+            games_out=args.games_out,
+            events=args.events,
+            progress=True,
+            **table_options(args, seats_named=bool(args.seats)),
+        )
     for agent in agents:
         _note_other_table(agent, evaluation["options"])
     (print_json if args.json else print_evaluation)(evaluation)
@@ -51,7 +55,7 @@ def _note_other_table(agent: Policy, played: dict[str, Any]) -> None:
     rules = played.keys() - {"max_cycles"}
     changes = [
         [f"{key} {value}" for key, value in table.items() if key in rules and value != played[key]]
-        for table in getattr(agent, "trained_on", ())
+        for table in (agent.trained_on if isinstance(agent, Network) else ())
     ]
     if changes and all(changes):
         say(f"note: {name_of(agent)} was trained on another table: {', '.join(changes[0])}")

@@ -44,9 +44,11 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
     add_setting_flags(parser, Options, "the table")
 
 
-def table_options(args: argparse.Namespace) -> dict[str, Any]:
+def table_options(args: argparse.Namespace, seats_named: bool = False) -> dict[str, Any]:
     """The options that were given, as keywords. A file's training settings are left aside."""
     stored, *others = read_settings(args.config).tables if args.config else [{}]
     if others:
         say(f"{args.config} has {len(others) + 1} tables; this command plays the first")
+    if seats_named:  # that wins over the file, as a flag does
+        stored.pop("num_players", None)
     return stored | given_flags(args, OPTION_NAMES)

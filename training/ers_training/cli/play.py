@@ -68,7 +68,10 @@ def run(args: argparse.Namespace) -> None:
 
 def _set_up(args: argparse.Namespace) -> LiveGame:
     policy, latency = LEVELS[choice("level", args.level, LEVELS)]
-    rivals, table = args.against or [policy], {"latency_ms": latency} | table_options(args)
+    rivals, table = (
+        args.against or [policy],
+        {"latency_ms": latency} | table_options(args, seats_named=len(args.against or ()) > 1),
+    )
     options = Options.parse(table | {"num_players": count_seats(rivals, 1, table)})
     ticks = options.max_cycles
     if args.seconds is not None:

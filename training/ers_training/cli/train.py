@@ -25,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--config",
         type=Path,
         nargs="+",
-        action="extend",
         metavar="FILE",
         help="settings as TOML; flags win. The tables of several files are trained side by side",
     )
@@ -61,7 +60,9 @@ def _train(opened: Run) -> None:
     from ers_training.learn.ppo import Trainer
 
     trainer = Trainer(opened)
-    with progress_bar("training", opened.training.total_steps, trainer.done) as advance:
+    with progress_bar(
+        f"training {opened.folder}", opened.training.total_steps, trainer.done
+    ) as advance:
         trainer.train(advance)
     say(f"The run is in {opened.folder}")
 

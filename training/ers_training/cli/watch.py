@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    clip, table = Clip.parse(args), table_options(args)
+    clip, table = Clip.parse(args), table_options(args, seats_named=len(args.agents) > 1)
     options = Options.parse(table | {"num_players": count_seats(args.agents, 0, table)})
     game = set_up(args, args.agents, 0, options)
     check_target("--save", args.save, (*MOVIES, ".json"))

@@ -46,6 +46,11 @@ def export(model: BaseAlgorithm, **about: Any) -> Network:
         tensors["lstm.weight"] = np.hstack([_array(lstm.weight_ih_l0), _array(lstm.weight_hh_l0)]).T
         tensors["lstm.bias"] = _array(lstm.bias_ih_l0) + _array(lstm.bias_hh_l0)
     normaliser = model.get_vec_normalize_env()
+    if normaliser is None and model._last_original_obs is not None:
+        raise InputError(
+            "the model was trained under VecNormalize, whose statistics it needs: load it with "
+            "env=VecNormalize.load(path, make_vec_env(...))"
+        )
     if normaliser and normaliser.norm_obs:
         _fold_in(normaliser, tensors, "lstm" if lstm else "dense.0")
     tables = getattr(model.env and model.env.unwrapped, "table_options", ())

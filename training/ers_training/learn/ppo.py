@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from importlib.util import find_spec
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -40,11 +41,16 @@ def make_model(env: ContestVecEnv, training: Training) -> Any:
     network: dict[str, Any] = {"net_arch": list(training.layers)}
     if training.recurrent:
         network["lstm_hidden_size"] = training.lstm_units
+    rollout = training.n_steps * env.num_envs
+    # A last minibatch of one step would have no deviation to normalise its advantage by.
+    batch_size = next(
+        size for size in count(min(training.batch_size, rollout)) if rollout % size != 1
+    )
     algorithm: Any = RecurrentPPO if training.recurrent else PPO
     model = algorithm(
         "MlpLstmPolicy" if training.recurrent else "MlpPolicy",
         normalised,
-        batch_size=min(training.batch_size, training.n_steps * env.num_envs),
+        batch_size=batch_size,
         policy_kwargs=network,
         seed=training.seed % 2**32,
         **{name: getattr(training, name) for name in PPO_SETTINGS.split()},
@@ -115,7 +121,7 @@ class Trainer:
     def _update(self) -> dict[str, float]:
         """One rollout and the learning from it. Returns its row of the curves."""
         model, training, began = self.model, self.training, time.monotonic()
-        imitation_steps = training.total_steps - training.steps
+        imitation_steps = training.imitate_steps if training.imitate else 0
         imitating = self.done < imitation_steps
         for practice in self.practices:
             practice.totals, practice.advice = Counter(), []
@@ -125,9 +131,7 @@ class Trainer:
         model.collect_rollouts(model.env, callback, model.rollout_buffer, training.n_steps)
 
         if imitating:
-            rate = (training.imitate_rate or training.learning_rate) * (
-                1 - self.done / imitation_steps
-            )
+            rate = training.learning_rate * (1 - self.done / imitation_steps)
             advice = np.hstack([practice.advice for practice in self.practices])
             figures = {"imitation_loss": imitate(model, advice, rate)}
         else:

@@ -12,7 +12,6 @@ from ers_env.kernel.state import NOBODY
 from ers_env.lineup import CALLER, Lineup, Player
 from ers_env.tables import Tables
 from ers_training.learn.league import League
-from ers_training.learn.shaping import learner_worth
 from ers_training.settings import Training
 
 USUAL_CUT = 3000
@@ -37,7 +36,6 @@ class Practice(Contest):
         changes = training.self_play or training.latency_range or len(training.against) > 1
         self._cut = training.cut or (USUAL_CUT if changes else None)
         self._begun = np.zeros(tables.num_tables, bool)
-        self._paid = np.zeros(tables.num_tables)  # by the letter bonus's reward, in each game
 
     def deal(
         self,
@@ -61,16 +59,12 @@ class Practice(Contest):
             self._begun[which] = True
         if self.teacher:
             self.teacher.new_games(which)
-        self._paid[which] = 0
         return self._blanked(observations)
 
     def step(self, actions: np.ndarray | int) -> tuple[np.ndarray, np.ndarray, int]:
         if self.teacher:
             self.advice.append(self.teacher.choose()[:, 0] % self.tables.options.num_actions)
         observations, rewards, ended = super().step(actions)
-        if self.training.letter_bonus:
-            worth = learner_worth(self.tables, self.training.letter_bonus)
-            rewards, self._paid = worth - self._paid, worth
         collectors = self.tables.records["collector"]
         piles, own_piles = (collectors != NOBODY).sum(), (collectors == 0).sum()
         self.totals.update(reward=rewards.sum(), piles=piles, own_piles=own_piles)

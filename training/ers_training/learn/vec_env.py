@@ -18,6 +18,7 @@ from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
 from ers_env.seeds import TABLES, branch, fresh_seed
 from ers_env.tables import MAX_TABLES, Tables
+from ers_env.view import KEYWORDS
 
 
 def make_vec_env(
@@ -32,7 +33,9 @@ def make_vec_env(
 ) -> "ContestVecEnv":
     """`num_envs` learners, each in seat 0 of a table, stepped in one kernel call."""
     num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
-    tables = Tables(num_envs, Options.parse(options), observation, reward)
+    tables = Tables(
+        num_envs, Options.parse(options, *KEYWORDS, "opponents", "seed"), observation, reward
+    )
     env = ContestVecEnv([Contest(tables, opponents)], render_mode)
     if seed is not None:
         env.seed(seed)

@@ -61,6 +61,11 @@ def _section(stored: dict[str, Any], name: str, allowed: tuple[str, ...]) -> dic
 def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, Any]) -> Trial:
     if len(items(flat.get("seed", 0))) > 1:
         raise InputError("a list of seeds belongs under [grid]")
+    for name in point:
+        if all(
+            name in table for table in split_settings({"tables": flat.get("tables", [{}])}).tables
+        ):
+            raise InputError(f"{name} in [grid] would change nothing, as every table sets it")
     training, tables = split_settings(flat).parse()
     training.load_agents()
     files: dict[str, bytes] = {}
@@ -71,7 +76,7 @@ def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, An
     rivals = parse_agents("against", evaluation.get("against", training.against))
     evaluation = {
         "against": [_pack(agent, files) for agent in dict.fromkeys(rivals)],
-        "games": whole("games", evaluation.get("games", training.eval_games), 1, MAX_GAMES),
+        "games": whole("games", evaluation.get("games", training.eval_games or 1000), 1, MAX_GAMES),
         "seed": parse_seed(evaluation.get("seed", 0)),
     }
     # Settings left at their defaults stay out of the name, so that it outlives new settings.
