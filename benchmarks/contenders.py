@@ -1,10 +1,11 @@
-"""What is timed. Each function sets up, then returns a run that counts the agent steps it makes.
+"""What is timed. Each function sets up, then returns a run that gives agent steps a second.
 
 Actions are chosen beforehand, so that no contender pays for choosing. Every step builds an
 observation, and every finished game is dealt anew on the clock.
 """
 
 import random
+import time
 from collections.abc import Callable
 
 import gymnasium
@@ -12,8 +13,19 @@ import numpy as np
 
 from ers_env import BatchEnv
 
-Run = Callable[[], int]
+Run = Callable[[], float]
 TABLES, TICKS = 1024, 400
+
+
+def timed(play: Callable[[], int], prepare: Callable[[], object] = lambda: None) -> Run:
+    """`play` returns its count of agent steps. `prepare` comes before it, off the clock."""
+
+    def run() -> float:
+        prepare()
+        start = time.perf_counter()
+        return play() / (time.perf_counter() - start)
+
+    return run
 
 
 def sensible(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -33,12 +45,11 @@ def _replayer(env, reset, choose, ticks: int) -> Run:
         views = env.step(actions[-1])[0]
 
     def run() -> int:
-        reset()
         for chosen in actions:
             env.step(chosen)
         return ticks * actions[0].size
 
-    return run
+    return timed(run, reset)
 
 
 def batch(choose=sensible, tables: int = TABLES, threads: int = 1, ticks: int = TICKS) -> Run:
@@ -60,7 +71,7 @@ def ceiling(tables: int = TABLES, ticks: int = TICKS) -> Run:
             np.ones(shape, np.float32)
         return ticks * tables * shape[1]
 
-    return run
+    return timed(run)
 
 
 def aec(env, steps: int = 20_000) -> Run:
@@ -80,7 +91,7 @@ def aec(env, steps: int = 20_000) -> Run:
                 env.reset()
         return made
 
-    return run
+    return timed(run)
 
 
 def pgx_game(name: str) -> Run:
@@ -105,11 +116,11 @@ def pgx_game(name: str) -> Run:
         state.observation.block_until_ready()
         return TICKS * TABLES
 
-    return run
+    return timed(run)
 
 
-def open_spiel_game(name: str, games: int = 4000) -> Run:
-    """Uniformly random games, replayed: `observation_tensor`, then `apply_action`."""
+def open_spiel_game(name: str, bare: bool, games: int = 4000) -> Run:
+    """Uniformly random games, replayed. The bare loop knows them, and asks the state nothing."""
     import pyspiel
 
     game, rng, histories = pyspiel.load_game(name), random.Random(0), []
@@ -120,7 +131,7 @@ def open_spiel_game(name: str, games: int = 4000) -> Run:
             state.apply_action(history[-1][1])
         histories.append(history)
 
-    def run() -> int:
+    def replay() -> int:
         made = 0
         for history in histories:
             state = game.new_initial_state()
@@ -131,4 +142,17 @@ def open_spiel_game(name: str, games: int = 4000) -> Run:
                 state.apply_action(action)
         return made
 
-    return run
+    def play() -> int:
+        made = 0
+        for history in histories:
+            state, moves = game.new_initial_state(), iter(history)
+            while not state.is_terminal():
+                if not state.is_chance_node():
+                    state.observation_tensor()
+                    state.legal_actions()
+                    state.rewards()
+                    made += 1
+                state.apply_action(next(moves)[1])
+        return made
+
+    return timed(replay if bare else play)

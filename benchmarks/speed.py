@@ -34,6 +34,7 @@ SIZES = [4**power for power in range(9)]
 LIBRARIES = "numpy", "numba", "gymnasium", "pettingzoo", "pgx", "jax", "open_spiel"
 KUHN, LEDUC = "Pgx Kuhn poker", "Pgx Leduc hold'em"
 RPS, SPIEL = "PettingZoo rock-paper-scissors `env()`", "OpenSpiel Leduc poker"
+BARE_SPIEL = f"{SPIEL}, bare replay"
 
 
 def rates(runs: dict[str, play.Run]) -> dict[str, float]:
@@ -41,8 +42,7 @@ def rates(runs: dict[str, play.Run]) -> dict[str, float]:
     found: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):
         for name, run in runs.items():
-            start = time.perf_counter()
-            found[name].append(run() / (time.perf_counter() - start))
+            found[name].append(run())
     return {name: float(np.median(each)) for name, each in found.items()}
 
 
@@ -54,13 +54,15 @@ def against_peers() -> list[tuple[str, float, str, float]]:
         "`make_vec`, uniform actions": (play.vector(play.uniform), LEDUC),
         "`ers_v0.env()`": (play.aec(ers_v0.env()), RPS),
         "`ers_v0.raw_env()`": (play.aec(ers_v0.raw_env()), SPIEL),
+        "`ers_v0.raw_env()` again": (play.aec(ers_v0.raw_env()), BARE_SPIEL),
         "ceiling: only filling the array": (play.ceiling(), KUHN),
     }
     peers = {
         KUHN: play.pgx_game("kuhn_poker"),
         LEDUC: play.pgx_game("leduc_holdem"),
         RPS: play.aec(pettingzoo.make("aec", "classic/rps-v2")),
-        SPIEL: play.open_spiel_game("leduc_poker"),
+        SPIEL: play.open_spiel_game("leduc_poker", bare=False),
+        BARE_SPIEL: play.open_spiel_game("leduc_poker", bare=True),
     }
     rate = rates({name: run for name, (run, _) in ours.items()} | peers)
     return [(name, rate[name], peer, rate[peer]) for name, (_, peer) in ours.items()]

@@ -1,5 +1,6 @@
 """The PettingZoo environments: `env` and `raw_env` (AEC), and `parallel_env`."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,6 +36,7 @@ class _AllSeats(OneTableView):
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: self.layout.space() for agent in self._seats}
         self.action_spaces = {agent: Discrete(self.options.num_actions) for agent in self._seats}
+        self._num_seats, self._unpaid = len(self._seats), dict.fromkeys(self._seats, 0.0)
         self._actions = np.zeros(self._tables.shape, np.int64)
 
     def observation_space(self, agent: str) -> Box:
@@ -46,17 +48,19 @@ class _AllSeats(OneTableView):
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
         setup = parse_setup(options, self.options.num_players)
         self._tables.deal(ONLY_TABLE, self._seeds(seed), setup)
-        self._views = self._tables.observe_all(ONLY_TABLE)
+        self._views = self._tables.observe_all(ONLY_TABLE)[0]
         self.agents = self.possible_agents.copy()
         info = self._after_deal()
         return {agent: info.copy() for agent in self._seats}
 
     def _run_tick(self) -> tuple[dict[str, float], dict[str, Any]]:
         """Each agent's reward and info."""
-        self._views, rewards, ended = self._tables.step(self._actions, len(self._seats))
-        info = self._after_tick(ended)
-        paid = dict(zip(self._seats, rewards.tolist()[0]))  # noqa: B905 (a keyword slows each tick)
-        return paid, {agent: info.copy() for agent in self._seats}
+        views, rewards, ended = self._tables.step(self._actions, self._num_seats)
+        self._views = views[0]
+        info, paid, infos = self._after_tick(ended), {}, {}
+        for agent, reward in zip(self._seats, rewards.tolist()[0]):  # noqa: B905 (it slows each tick)
+            paid[agent], infos[agent] = reward, info.copy()
+        return paid, infos
 
     def _endings(self, infos: dict[str, Any]) -> tuple[dict[str, bool], dict[str, bool]]:
         won = infos["player_0"]["winner"] >= 0
@@ -69,16 +73,37 @@ class raw_env(_AllSeats, AECEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.infos = self._deal(seed, options)
         self.terminations, self.truncations = self._endings(self.infos)
-        self.rewards = dict.fromkeys(self._seats, 0.0)
+        self.rewards = self._unpaid.copy()
         self._cumulative_rewards = self.rewards.copy()
         self._skip_agent_selection = None
+        self._unread = True
         self.agent_selection = self.agents[0]
 
     def observe(self, agent: str) -> np.ndarray:
-        try:
-            return self._views[0, self._seats[agent]].copy()
-        except KeyError:
-            raise unknown("agent", agent, self._seats) from None
+        if agent not in self._seats:
+            raise unknown("agent", agent, self._seats)
+        return self._tables.observe(ONLY_TABLE, np.array([self._seats[agent]]))[0]
+
+    # These two do what PettingZoo's own do, in fewer calls.
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        for _ in range(min(max_iter, sys.maxsize)):
+            if not self.agents:
+                return
+            yield self.agent_selection
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        agent = self.agent_selection
+        if observe and self._unread:  # the tick's own array can be given away, but only once
+            view, self._unread = self._views[self._seats[agent]], False
+        else:
+            view = self.observe(agent) if observe else None
+        return (
+            view,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def step(self, action: Any) -> None:
         if self._over:
@@ -88,9 +113,10 @@ class raw_env(_AllSeats, AECEnv):
         valid = type(action) is int and 0 <= action <= 2
         self._actions[0, seat] = action if valid else parse_action(action)
         self._cumulative_rewards[agent] = 0.0
+        self._unread = True
         if seat == 0:
-            self.rewards = dict.fromkeys(self._seats, 0.0)
-        if seat + 1 < len(self._seats):
+            self.rewards = self._unpaid.copy()
+        if seat + 1 < self._num_seats:
             self.agent_selection = self.agents[seat + 1]
             return
         self.rewards, self.infos = self._run_tick()
@@ -117,7 +143,7 @@ class parallel_env(_AllSeats, ParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         infos = self._deal(seed, options)
-        return dict(zip(self._seats, self._views[0], strict=True)), infos
+        return dict(zip(self._seats, self._views, strict=True)), infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         if self._over:
@@ -130,7 +156,7 @@ class parallel_env(_AllSeats, ParallelEnv):
         rewards, infos = self._run_tick()
         if self._over:
             self.agents = []
-        observations = dict(zip(self._seats, self._views[0], strict=True))
+        observations = dict(zip(self._seats, self._views, strict=True))
         return observations, rewards, *self._endings(infos), infos
 
 

@@ -131,7 +131,9 @@ class Tables:
     def observe_all(self, which: np.ndarray) -> np.ndarray:
         """Every seat's view of the tables `which`."""
         num_players = self.options.num_players
-        rows = self.observe(which.repeat(num_players), np.tile(np.arange(num_players), len(which)))
+        rows = self.observe(
+            which.repeat(num_players), np.arange(len(which) * num_players) % num_players
+        )
         return rows.reshape(len(which), num_players, self.layout.width)
 
     def state(self) -> np.ndarray:

@@ -129,6 +129,13 @@ def test_every_view_pays_the_same_sums(reward):
     assert learner == by_parallel["player_0"]
 
 
+def test_changing_an_observation_changes_no_later_one():
+    env = started("aec")
+    env.last()[0][:] = 9
+    env.observe("player_0")[:] = 9
+    assert env.last()[0].max() < 9
+
+
 def test_acting_later_in_the_cycle_shows_nothing_more():
     env = started("aec", latency_ms=0)
     before = env.observe("player_3")
