@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ers_agents import load_agent
 from ers_agents.policy_file import read_tensors
@@ -47,7 +48,8 @@ def test_a_run_folder_and_its_settings_train_the_same_policy_again(ers, tmp_path
     status, out, _ = ers("train", "--out", first, *given)
     assert status == 0 and "gambler" in out
     assert curves(first, "steps") == ["128", "256"] and (first / "curves.png").exists()
-    assert list((first / "tensorboard").iterdir())
+    board = EventAccumulator(str(first / "tensorboard")).Reload()
+    assert [point.step for point in board.Scalars("reward")] == [128, 256]
     assert json.loads((first / "run.json").read_text())["versions"]["torch"]
     ers("train", "--out", second, "--config", first / "settings.toml")
     assert len({(run / "policy.safetensors").read_bytes() for run in (first, second)}) == 1

@@ -1,5 +1,7 @@
-"""Learning curves, a row for each update: as CSV and as a picture."""
+"""Learning curves, a row for each update: as CSV, as a picture and for TensorBoard."""
 
+import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +35,21 @@ def write_csv(path: Path, rows: np.ndarray) -> None:
     with csv_file(path, COLUMNS) as write:
         for steps, *figures in rows.tolist():
             write([int(steps), *(None if x != x else float(f"{x:.6g}") for x in figures)])
+
+
+def add_to_tensorboard(path: Path, figures: dict[str, float]) -> None:
+    """Append one update, if TensorBoard is installed. Its own writer fails badly on a full disk."""
+    if not find_spec("tensorboard"):
+        return
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.summary.writer.record_writer import RecordWriter
+
+    event = Event(wall_time=time.time(), step=int(figures["steps"]))
+    for name, figure in figures.items():
+        event.summary.value.add(tag=name, simple_value=figure)
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as file:
+        RecordWriter(file).write(event.SerializeToString())
 
 
 def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:

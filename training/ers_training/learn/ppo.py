@@ -3,8 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing
-from importlib.util import find_spec
 from itertools import count
 from typing import Any
 
@@ -13,7 +11,7 @@ import torch
 from sb3_contrib import RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import ConvertCallback
-from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecNormalize
 
 from ers_agents.network import Network
@@ -96,21 +94,19 @@ class Trainer:
     def train(self, advance: Callable[[int], None]) -> None:
         """Update until the run's steps are done. `advance` is told of each update's steps."""
         saved = time.monotonic()
-        with closing(self._board()) as board:
-            while self.done < self.training.total_steps:
-                before = self.done
-                figures = self._update()
-                row = [figures.get(name, np.nan) for name in curves.COLUMNS]
-                self.curves = np.vstack([self.curves, row])
-                for name, figure in figures.items():
-                    board.record(name, figure)
-                board.dump(self.done)
-                if self.training.self_play and self._snapshots(self.done) > self._snapshots(before):
-                    self._take_snapshot()
-                if time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                    self._save()
-                    saved = time.monotonic()
-                advance(min(self.done, self.training.total_steps) - before)
+        board = self.run.folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        while self.done < self.training.total_steps:
+            before = self.done
+            figures = self._update()
+            row = [figures.get(name, np.nan) for name in curves.COLUMNS]
+            self.curves = np.vstack([self.curves, row])
+            curves.add_to_tensorboard(board, figures)
+            if self.training.self_play and self._snapshots(self.done) > self._snapshots(before):
+                self._take_snapshot()
+            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                self._save()
+                saved = time.monotonic()
+            advance(min(self.done, self.training.total_steps) - before)
         self._save()
         fair_share = float(np.mean([1 / table.num_players for table in self.run.tables]))
         curves.write_picture(self.run.folder / "curves.png", self.curves, fair_share)
@@ -178,8 +174,3 @@ class Trainer:
     def _save(self) -> None:
         write_checkpoint(self.run.checkpoint, self.model, self.league, self.curves)
         curves.write_csv(self.run.folder / "curves.csv", self.curves)
-
-    def _board(self) -> Logger:
-        """TensorBoard's log, or one that writes nowhere."""
-        folder = str(self.run.folder / "tensorboard")
-        return Logger(None, [TensorBoardOutputFormat(folder)] if find_spec("tensorboard") else [])
