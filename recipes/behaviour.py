@@ -44,8 +44,9 @@ def main() -> None:
         sent = [(hands["pile"][~early] == size).sum() / (piles == size).sum() for size in PILES]
         daring.plot(PILES, sent, marker=".")
         half_minutes = hands["time"][~early] // 30_000
-        won = [hands["won"][~early][half_minutes == n].mean() for n in range(8)]
-        recall.plot(np.arange(8) * 30 + 15, won, marker=".")
+        times = np.unique(half_minutes[half_minutes < 8])
+        won = [hands["won"][~early][half_minutes == time].mean() for time in times]
+        recall.plot(times * 30 + 15, won, marker=".")
         figures = 100 * len(early) / len(piles), early.mean(), hands["won"][~early].mean()
         print("{} | {:.1f} | {:.2f} | {:.2f}".format(agent, *figures))
     timing.set(title="When blind hands leave", xlabel="ms into the gap", ylabel="share")

@@ -87,7 +87,8 @@ def test_training_goes_on_after_a_signal(ers, tmp_path, stop):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals")
-def test_processes_and_ray_give_the_same_results_though_a_worker_is_killed(tmp_path):
+def test_processes_and_ray_give_the_same_results_though_a_worker_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # or other tests starve Ray's workers
     mark = tmp_path / "killed"
     (tmp_path / "rival.py").write_text(ASSASSIN.format(mark=str(mark)))
     (tmp_path / "grid.toml").write_text(SWEEP.format(rival="rival.py:rival"))

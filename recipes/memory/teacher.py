@@ -45,8 +45,5 @@ class Teacher(Heuristic):
         depth = (own_letters > 0).argmax(axis=1)
         answering = own_flip & (left > 0) & (chance < 1) & (landing < shortest)
         dig = answering & (depth >= np.maximum(left, burn))
-        # A card burnt under a pile that it is about to collect comes straight back.
-        collecting = seen["flip_owner"][:, 0] & seen["collect_next"]
-        skip_plain_card = collecting & (at_stake == 0) & (cards > 0) & (burn == 1)
         in_time = landing < longest + seen["latency_deviation"]
-        return (seen["slappable"] & in_time) | ahead | gamble | dig | skip_plain_card
+        return (seen["slappable"] & in_time) | ahead | gamble | dig

@@ -25,7 +25,7 @@ def local_ray(**settings: Any) -> Iterator[None]:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         private = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         moved = {"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase()}
-        own_home = {"env_vars": {"HOME": str(Path.home())}}
+        moved["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
         with patch.dict(os.environ, private):
             import ray
 
@@ -34,7 +34,6 @@ def local_ray(**settings: Any) -> Iterator[None]:
                     "local",
                     include_dashboard=False,
                     _node_ip_address="127.0.0.1",
-                    runtime_env=own_home,
                     logging_level=logging.ERROR,
                     **settings,
                 )
