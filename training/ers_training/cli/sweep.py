@@ -2,7 +2,8 @@
 
 import argparse
 import os
-from contextlib import closing
+import sys
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,8 @@ def run(args: argparse.Namespace) -> None:
             else:
                 finishing = run_locally(run_trial, todo, workers)
             bar = progress_bar("trials", len(trials), len(trials) - len(todo))
-            with bar as advance, closing(finishing):
+            # Ray prints its remarks where results belong.
+            with redirect_stdout(sys.stderr), bar as advance, closing(finishing):
                 for trial, outcome in finishing:
                     if isinstance(outcome, BaseException):
                         failed += 1
