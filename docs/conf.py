@@ -14,6 +14,7 @@ extensions = ["myst_parser"]
 exclude_patterns = ["_*"]
 html_theme = "furo"
 myst_heading_anchors = 3
+smartquotes = False  # it would turn the dashes of a flag into one
 
 
 def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
