@@ -189,3 +189,9 @@ def test_awkward_sizes_still_train(ers, tmp_path):
     sizes = flags(steps=1, batch_size=127, imitate="reflex", imitate_steps=1, lstm_units=2)
     assert ers("train", "--out", tmp_path, "--recurrent", *sizes)[0] == 0
     assert [bool(loss) for loss in curves(tmp_path, "value_loss")] == [False, True]
+
+
+def test_another_programs_run_file_is_left_alone(ers, tmp_path):
+    (tmp_path / "run.json").write_text('{"mine": 1}')
+    assert "not an ers run file" in ers("train", "--out", tmp_path, *flags(steps=1))[2]
+    assert files(tmp_path) == {tmp_path / "run.json": b'{"mine": 1}'}

@@ -71,6 +71,8 @@ def open_run(folder: Path, given: Given, resume: bool) -> Iterator[Run]:
 def _plan(folder: Path, given: Given, resume: bool) -> Run:
     held = {path.name for path in contents(folder)} if folder.is_dir() else set()
     learnt_nothing = RUN_FILE in held and held <= {RUN_FILE, SETTINGS_FILE, "tensorboard"}
+    if learnt_nothing:
+        read_run(folder)  # another program's run.json is not ours to replace
     if not held or (learnt_nothing and not resume):
         run = Run(folder, *given.parse())
     elif resume:
