@@ -1,0 +1,100 @@
+"""A program written against a release keeps working: its imports, arguments and flags remain.
+
+`samples/surface-0.1.json` is what `surface()` gave in that release.
+"""
+
+import argparse
+import inspect
+import json
+from importlib import import_module
+
+import gymnasium
+import pytest
+from gymnasium.envs.registration import load_env_creator
+
+from ers_env.policy import policy_names
+from ers_training.cli import COMMANDS
+from tables import SAMPLES
+
+WHOLE_MODULES = "ers_env ers_env.ers_v0 ers_env.one_pile ers_env.replay ers_agents ers_training"
+USED_BY_THE_MANUAL = {
+    "ers_agents.counting": "MEMORY RAW Estimator",
+    "ers_env.actions": "parse_actions",
+    "ers_env.files": "write_whole",
+    "ers_env.layout": "parse_level",
+    "ers_env.parsing": "number parse_seed refuse whole",
+    "ers_training.cli.flags": "add_table_flags table_options",
+    "ers_training.matches": "MAX_GAMES Fixture play",
+    "ers_training.output": "csv_file print_table progress_bar say with_interval",
+    "ers_training.stats": "rate_interval",
+    "ers_training.sweep.ray_workers": "local_ray",
+}
+
+
+def parameters(function):
+    """Each as `name`, `name=default`, or with a leading `*` if it cannot be given by position."""
+    if not callable(function):
+        return []
+    try:
+        listed = inspect.signature(function).parameters.values()
+    except ValueError:
+        return []
+    return [
+        "*" * (each.kind > each.POSITIONAL_OR_KEYWORD)
+        + each.name
+        + ("" if each.default is each.empty else f"={each.default!r}")
+        for each in listed
+    ]
+
+
+def described(path, thing):
+    found = {path: parameters(thing)}
+    for owner in thing.__mro__ if inspect.isclass(thing) else ():
+        for name in vars(owner) if owner.__module__.startswith("ers_") else ():
+            if not name.startswith("_"):
+                found[f"{path}.{name}"] = parameters(getattr(thing, name))
+    return found
+
+
+def flags(command):
+    parser = argparse.ArgumentParser()
+    import_module(f"ers_training.cli.{command.replace('-', '_')}").add_arguments(parser)
+    return [f"*{flag}=" for action in parser._actions for flag in action.option_strings]
+
+
+def surface():
+    modules = [*WHOLE_MODULES.split(), "ers_training.learn"]
+    names = {module: import_module(module).__all__ for module in modules}
+    names |= {module: listed.split() for module, listed in USED_BY_THE_MANUAL.items()}
+    found = {f"ers {command}": flags(command) for command in COMMANDS}
+    found |= {f"policy {name}": [] for name in policy_names()}
+    for module, listed in names.items():
+        for name in listed:
+            found |= described(f"{module}.{name}", getattr(import_module(module), name))
+    for name in "ERS-v0", "OnePile-v0":
+        found |= described(name, load_env_creator(gymnasium.spec(name).entry_point))
+    vector = load_env_creator(gymnasium.spec("ERS-v0").vector_entry_point)
+    return found | described("ERS-v0 vector", vector)
+
+
+def broken(released, now):
+    """What a caller of the `released` parameters would miss in those of `now`."""
+    by_position = [each for each in released if not each.startswith("*")]
+    moved = by_position if now[: len(by_position)] != by_position else []
+    added = [each for each in now if each not in released]
+    required = [each for each in added if "=" not in each]
+    return [each for each in released if each not in now] + moved + required
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("surface-*.json")), ids=lambda p: p.stem)
+def test_everything_that_was_released_is_still_there(sample):
+    released, now = json.loads(sample.read_text()), surface()
+    assert released.keys() - now.keys() == set()
+    changes = {path: broken(listed, now[path]) for path, listed in released.items()}
+    assert {path: lost for path, lost in changes.items() if lost} == {}
+
+
+@pytest.mark.parametrize("now", [["a"], ["b=1", "a"], ["a", "b=2"], ["a", "b=1", "*c"]])
+def test_a_lost_moved_changed_or_required_parameter_is_a_break(now):
+    assert broken(["a", "b=1"], now)
+    assert not broken(["a", "b=1"], ["a", "b=1", "c=2", "*d=3"])
