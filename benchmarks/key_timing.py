@@ -21,9 +21,9 @@ import pygame
 from ers_env import Options
 from ers_env.render.window import Window
 from ers_env.replay import Replay
-from ers_training.live_game import PERSON, LiveGame
+from ers_training.human.live_game import PERSON, LiveGame
+from ers_training.human.seat import HumanSeat
 from ers_training.output import print_table
-from ers_training.play import Sitting
 
 SPACE, ESCAPE = 0x20, 0xFF1B  # X's names for the keys
 
@@ -53,7 +53,7 @@ def press_keys(pipe: Connection, presses: int) -> None:
 
 
 class TimedWindow(Window):
-    sitting: Sitting
+    seat: HumanSeat
 
     def __init__(self) -> None:
         super().__init__("this needs Xvfb", must_be_seen=True)
@@ -61,8 +61,8 @@ class TimedWindow(Window):
 
     def show(self, picture: pygame.Surface) -> None:
         super().show(picture)
-        if (card_ms := self.sitting.scene.flipped_ms) > 0:
-            now_ms = 1000 * (time.perf_counter() - self.sitting.zero)
+        if (card_ms := self.seat.scene.flipped_ms) > 0:
+            now_ms = 1000 * (time.perf_counter() - self.seat.zero)
             self.lags_ms.setdefault(card_ms, now_ms - card_ms)
 
 
@@ -71,14 +71,14 @@ def measure(presses: int) -> dict[str, np.ndarray]:
     options = Options.parse({"burn": 0, "cardless_false_slap": "free"})
     game = LiveGame(Replay(options, 0, ["You", "1", "2", "3"]), ["counter"] * 3)
     window = TimedWindow()
-    window.sitting = sitting = Sitting(game, window)
+    window.seat = seat = HumanSeat(game, window)
     spawn = multiprocessing.get_context("spawn")
     ours, theirs = spawn.Pipe()
     presser = spawn.Process(target=press_keys, args=(theirs, presses), daemon=True)
     presser.start()
-    sitting.wait_for_start()
-    sitting.play()
-    pressed_ms = 1000 * (np.array(ours.recv()) - sitting.zero)
+    seat.wait_for_start()
+    seat.play()
+    pressed_ms = 1000 * (np.array(ours.recv()) - seat.zero)
     window.close()
     landed_ms = [
         event["due_ms"]

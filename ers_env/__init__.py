@@ -4,7 +4,7 @@ import gymnasium
 import pettingzoo
 
 from ers_env import ers_v0
-from ers_env.batch import BatchEnv
+from ers_env.envs.batch import BatchEnv
 from ers_env.kernel.state import FLIP, SLAP, WAIT
 from ers_env.options import Options
 from ers_env.parsing import InputError
@@ -25,7 +25,9 @@ __all__ = [
 ]
 
 gymnasium.register(
-    "ERS-v0", "ers_env.single:SingleEnv", vector_entry_point="ers_env.vector:NativeVectorEnv"
+    "ERS-v0",
+    "ers_env.envs.single:SingleEnv",
+    vector_entry_point="ers_env.envs.vector:NativeVectorEnv",
 )
 gymnasium.register("OnePile-v0", "ers_env.one_pile:OnePileEnv")
 pettingzoo.register("aec", "ers_env/ers-v0", ers_v0.env)

@@ -10,15 +10,15 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from ers_env.actions import parse_action
-from ers_env.game_setup import parse_setup
+from ers_env.engine.game_setup import parse_setup
+from ers_env.envs.one_table import ONLY_TABLE, OneTableEnv
 from ers_env.parsing import keyed, refuse, unknown
 from ers_env.render.renderer import RENDER_MODES
-from ers_env.view import ONLY_TABLE, OneTableView
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
 
-class _AllSeats(OneTableView):
+class _AllSeats(OneTableEnv):
     """A table at which every seat is an agent."""
 
     metadata = {"name": "ers_v0", "render_modes": RENDER_MODES, "is_parallelizable": True}  # noqa: RUF012

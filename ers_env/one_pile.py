@@ -15,14 +15,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ers_env.actions import parse_action, parse_actions
-from ers_env.game_setup import Setup
+from ers_env.engine.game_setup import Setup
+from ers_env.engine.tables import Tables
+from ers_env.envs.one_table import ONLY_TABLE
+from ers_env.envs.single import decline_frameskip
 from ers_env.kernel.state import FALSE, LANDED, NOBODY, SLAP, WAIT
 from ers_env.options import Options
 from ers_env.parsing import InputError, as_number, parse_seed, refuse, unknown, whole
 from ers_env.render.renderer import RENDER_MODES, Renderer
-from ers_env.single import decline_frameskip
-from ers_env.tables import Tables
-from ers_env.view import ONLY_TABLE
 
 __all__ = ["OnePileEnv", "Solution", "State", "decode", "encode", "grade", "solve"]
 

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ers_env.actions import parse_actions, parse_hand_latencies
+from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.tables import Tables
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
-from ers_env.game_setup import parse_setup
 from ers_env.kernel.state import FLIP, SLAP
 from ers_env.latency import MAX_MS
 from ers_env.options import Options
 from ers_env.parsing import InputError, keyed, parse_seed, plain, refuse, shown, whole
-from ers_env.tables import Tables
 
 __all__ = ["Replay"]
 

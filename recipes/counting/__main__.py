@@ -16,7 +16,7 @@ import torch
 from ers_agents.counting import CountingNetwork
 from ers_agents.policy_file import read_tensors, write_policy, write_tensors
 from ers_env.files import stamp
-from ers_training.settings import Given, read_settings
+from ers_training.settings import GivenSettings, read_settings
 from recipes.counting.judge import UPDATES, train_judge
 from recipes.counting.memory import LESSONS, Lesson, train_memory
 from recipes.counting.player import train_player
@@ -26,7 +26,9 @@ STAGE_VERSION = 1
 PLAYER = Path(__file__).with_name("player.toml")
 
 
-def train(folder: Path, lessons: tuple[Lesson, ...], judge_updates: int, player: Given) -> None:
+def train(
+    folder: Path, lessons: tuple[Lesson, ...], judge_updates: int, player: GivenSettings
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     weights = stage(folder / "memory.safetensors", lambda: train_memory(SEED, lessons))
     weights |= stage(folder / "judge.safetensors", lambda: train_judge(SEED, judge_updates))

@@ -6,8 +6,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ers_agents.counting import JUDGE_SHAPES, beneath, judge
 from ers_env import Options
+from ers_env.engine.tables import Tables
 from ers_env.layout import PATTERNS
-from ers_env.tables import Tables
 from ers_training.output import say
 
 TABLES = 1024

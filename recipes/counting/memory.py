@@ -11,10 +11,10 @@ from ers_agents import card_memory
 from ers_agents.card_memory import UNKNOWN, Controls, Event, State
 from ers_env import Options
 from ers_env.cards import JOKER, NUM_RANKS, RANK_BITS, SEEN
-from ers_env.game_setup import Setup
+from ers_env.engine.game_setup import Setup
+from ers_env.engine.tables import Tables
 from ers_env.kernel.state import RING
 from ers_env.layout import TOP_CARDS
-from ers_env.tables import Tables
 from ers_training.output import say
 
 IGNORED = -100  # a label that cross_entropy skips

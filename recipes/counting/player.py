@@ -14,8 +14,8 @@ from ers_agents.policy_file import read_policy
 from ers_training.learn.ppo import Trainer
 from ers_training.learn.vec_env import ContestVecEnv
 from ers_training.output import progress_bar
-from ers_training.runs import open_run
-from ers_training.settings import Given
+from ers_training.runs.folder import open_run
+from ers_training.settings import GivenSettings
 
 
 class Estimated(VecEnvWrapper):
@@ -45,7 +45,9 @@ class Estimated(VecEnvWrapper):
         return np.concatenate(completed)
 
 
-def train_player(folder: Path, settings: Given, weights: Mapping[str, np.ndarray]) -> Network:
+def train_player(
+    folder: Path, settings: GivenSettings, weights: Mapping[str, np.ndarray]
+) -> Network:
     with open_run(folder, settings, resume=True) as run:
         if not run.finished:
             trainer = Trainer(run)

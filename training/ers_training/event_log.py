@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ers_env.cards import MAX_SEATS, rank_name
+from ers_env.engine.tables import Tables
 from ers_env.kernel.jit import entry, rule
 from ers_env.kernel.state import FLIPPED, LANDED, MAX_EVENTS, OUTCOMES, SENT, WITHDRAWN, Table
-from ers_env.tables import Tables
 from ers_training.matches import POOL, Watcher
 from ers_training.output import csv_file
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ers_env import Options
-from ers_env.game_setup import Setup
+from ers_env.engine.game_setup import Setup
+from ers_env.engine.lineup import CALLER, Lineup, seat_policies
+from ers_env.engine.tables import Tables
+from ers_env.kernel.tally import COUNTS, NUM_BINS, TALLY, count_tick
 from ers_env.latency import Latency
-from ers_env.lineup import CALLER, Lineup, seat_policies
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike
 from ers_env.seeds import DEALS, branch
-from ers_env.tables import Tables
-from ers_training.tally import COUNTS, NUM_BINS, TALLY, count_tick
 
 MAX_GAMES = 10_000_000
 POOL = 1024  # tables in play at once; a finished one takes the next game

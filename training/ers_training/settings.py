@@ -10,6 +10,7 @@ from ers_agents import load_agent
 from ers_agents.held_out import HELD_OUT
 from ers_agents.loading import agent_path
 from ers_env import InputError, Options, Policy
+from ers_env.engine.tables import REWARDS
 from ers_env.latency import MAX_MS
 from ers_env.layout import LEVELS
 from ers_env.options import MAX_TICKS, OPTION_NAMES, between, one_of, parse_settings, setting
@@ -26,8 +27,7 @@ from ers_env.parsing import (
     whole,
     words,
 )
-from ers_env.tables import REWARDS
-from ers_training.settings_file import read_toml
+from ers_training.runs.settings_file import read_toml
 
 VERSION = 1
 MAX_STEPS = 10**12
@@ -146,7 +146,7 @@ class Training:
 TRAINING_NAMES = tuple(each.name for each in fields(Training))
 
 
-class Given(NamedTuple):
+class GivenSettings(NamedTuple):
     """Settings as far as the user gave them: for the run, and for each of its tables."""
 
     training: dict[str, Any]
@@ -158,7 +158,7 @@ class Given(NamedTuple):
         return training, [Options.parse(table) for table in self.tables]
 
 
-def split_settings(flat: Mapping[str, Any]) -> Given:
+def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
     """Sort settings by kind. `tables` lists further options for each of several tables."""
     given = keyed("setting", flat, (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version"))
     if whole("version", given.pop("version", VERSION), 1, 10**9) > VERSION:
@@ -167,13 +167,13 @@ def split_settings(flat: Mapping[str, Any]) -> Given:
     if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
         raise refuse("tables", "a list of tables' options", tables)
     common = {name: value for name, value in given.items() if name in OPTION_NAMES}
-    return Given(
+    return GivenSettings(
         {name: value for name, value in given.items() if name in TRAINING_NAMES},
         [common | keyed("option", table, OPTION_NAMES) for table in tables],
     )
 
 
-def read_settings(path: Path) -> Given:
+def read_settings(path: Path) -> GivenSettings:
     stored = read_toml(path)
     try:
         return split_settings(stored)

@@ -15,11 +15,11 @@ import numpy as np
 
 from ers_env import InputError
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
 from ers_env.parsing import choice
 from ers_training.bench.suite import SUITES, Match, Suite
 from ers_training.matches import GAME, Played
-from ers_training.tally import NUM_BINS
 
 VERSION = 1
 INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "games.csv"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ers_env.files import stamp
+from ers_env.kernel.tally import BIN_MS, FIRST_BIN_MS
 from ers_training import stats
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, sweep
@@ -14,7 +15,6 @@ from ers_training.bench.ratings import ratings
 from ers_training.bench.score import scaled, score
 from ers_training.bench.suite import Scenario
 from ers_training.evaluation import summarise_games
-from ers_training.tally import BIN_MS, FIRST_BIN_MS
 
 VERSION = 1
 

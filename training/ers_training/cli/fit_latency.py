@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ers_training.ex_gaussian import fit_ex_gaussian
 from ers_training.output import print_json
-from ers_training.reaction_times import read_reaction_times
+from ers_training.reaction_times.fit import fit_ex_gaussian
+from ers_training.reaction_times.reading import read_reaction_times
 
 LAPSE = 5  # times the median: further out than any plausible tail
 

@@ -16,7 +16,7 @@ from ers_env.render.scene import Snapshot
 from ers_env.replay import Replay
 from ers_env.seeds import fresh_seed
 from ers_training.cli.flags import add_table_flags
-from ers_training.live_game import LiveGame
+from ers_training.human.live_game import LiveGame
 
 MAX_SECONDS = 36_000
 

@@ -20,9 +20,9 @@ from ers_training.cli.one_game import (
     report,
     set_up,
 )
-from ers_training.live_game import LiveGame
+from ers_training.human.live_game import LiveGame
+from ers_training.human.presses import Presses
 from ers_training.output import say
-from ers_training.presses import Presses
 
 LEVELS = {  # the rivals' policy and latency
     "easy": ("sloppy", "560/70/100"),
@@ -50,20 +50,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     require_extra("render")
     from ers_env.render.window import Window
-    from ers_training.play import Sitting
+    from ers_training.human.seat import HumanSeat
 
     game = _set_up(args)
     check_target("--times-out", args.times_out, (".csv",))
     check_target("--save", args.save, (".json",))
     with closing(Window("ers play takes a screen and a keyboard", must_be_seen=True)) as window:
-        sitting = Sitting(game, window)
-        if not sitting.wait_for_start():
+        seat = HumanSeat(game, window)
+        if not seat.wait_for_start():
             return
         try:
-            sitting.play()
+            seat.play()
         finally:  # Ctrl-C or a rival's crash loses nothing
-            summary = _hand_over(game, sitting.presses, args)
-        sitting.show_results(summary, lambda: _offer_times(sitting.presses, args))
+            summary = _hand_over(game, seat.presses, args)
+        seat.show_results(summary, lambda: _offer_times(seat.presses, args))
 
 
 def _set_up(args: argparse.Namespace) -> LiveGame:

@@ -12,8 +12,8 @@ from ers_training import evaluate
 from ers_training.cli.eval import print_evaluation
 from ers_training.cli.flags import add_setting_flags, given_flags
 from ers_training.output import progress_bar, say
-from ers_training.runs import Run, default_folder, open_run
-from ers_training.settings import TRAINING_NAMES, Given, Training, read_settings
+from ers_training.runs.folder import Run, default_folder, open_run
+from ers_training.settings import TRAINING_NAMES, GivenSettings, Training, read_settings
 
 BASELINES = ("never", "random", "sloppy", "reflex", "risk", "gambler", "counter")
 
@@ -45,15 +45,17 @@ def run(args: argparse.Namespace) -> None:
             _evaluate(opened)
 
 
-def _given(args: argparse.Namespace) -> Given:
-    files = [read_settings(path) for path in args.config or ()] or [Given({}, [{}])]
+def _given(args: argparse.Namespace) -> GivenSettings:
+    files = [read_settings(path) for path in args.config or ()] or [GivenSettings({}, [{}])]
     flags = given_flags(args, TRAINING_NAMES)
     training: dict[str, object] = {}
     for name, value in (item for file in files for item in file.training.items()):
         if training.setdefault(name, value) != value and name not in flags:
             raise InputError(f"the --config files disagree on {name}: only tables may differ")
     options = given_flags(args, OPTION_NAMES)
-    return Given(training | flags, [table | options for file in files for table in file.tables])
+    return GivenSettings(
+        training | flags, [table | options for file in files for table in file.tables]
+    )
 
 
 def _train(opened: Run) -> None:

@@ -9,8 +9,8 @@ import torch
 from ers_agents.policy_file import read_tensors, write_tensors
 from ers_env import InputError
 from ers_env.files import stamp
-from ers_training.curves import COLUMNS
 from ers_training.learn.league import League
+from ers_training.runs.curves import COLUMNS
 
 VERSION = 1
 MOMENTS = [(kind, part) for kind in ("obs_rms", "ret_rms") for part in ("mean", "var", "count")]

@@ -17,15 +17,15 @@ from stable_baselines3.common.vec_env import VecNormalize
 from ers_agents.network import Network
 from ers_agents.policy_file import read_policy, write_policy
 from ers_env import SLAP
-from ers_env.tables import Tables
-from ers_training import curves
+from ers_env.engine.tables import Tables
 from ers_training.learn.checkpoint import restore_checkpoint, write_checkpoint
 from ers_training.learn.export import export
 from ers_training.learn.imitation import imitate
 from ers_training.learn.league import League
 from ers_training.learn.practice import Practice
 from ers_training.learn.vec_env import ContestVecEnv
-from ers_training.runs import Run
+from ers_training.runs import curves
+from ers_training.runs.folder import Run
 from ers_training.settings import Training
 
 CHECKPOINT_SECONDS = 3

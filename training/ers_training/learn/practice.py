@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ers_env import Policy
-from ers_env.contest import Contest
-from ers_env.game_setup import ORDINARY, Setup
+from ers_env.engine.contest import Contest
+from ers_env.engine.game_setup import ORDINARY, Setup
+from ers_env.engine.lineup import CALLER, Lineup, Player
+from ers_env.engine.tables import Tables
 from ers_env.kernel.state import NOBODY
-from ers_env.lineup import CALLER, Lineup, Player
-from ers_env.tables import Tables
 from ers_training.learn.league import League
 from ers_training.settings import Training
 

@@ -11,14 +11,14 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from ers_env import InputError, Options
 from ers_env.actions import parse_actions
-from ers_env.contest import Contest
-from ers_env.game_setup import parse_setup
+from ers_env.engine.contest import Contest
+from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.tables import MAX_TABLES, Tables
+from ers_env.envs.one_table import KEYWORDS
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
 from ers_env.seeds import TABLES, branch, fresh_seed
-from ers_env.tables import MAX_TABLES, Tables
-from ers_env.view import KEYWORDS
 
 
 def make_vec_env(

@@ -17,9 +17,9 @@ from ers_env.options import OPTION_NAMES
 from ers_env.parsing import items, keyed, parse_seed, refuse, whole
 from ers_training import evaluate
 from ers_training.matches import MAX_GAMES
-from ers_training.runs import open_run
+from ers_training.runs.folder import open_run
+from ers_training.runs.settings_file import read_toml
 from ers_training.settings import TRAINING_NAMES, join_settings, parse_agents, split_settings
-from ers_training.settings_file import read_toml
 
 MAX_TRIALS = 10_000
 SETTINGS = (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version")

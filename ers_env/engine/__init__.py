@@ -1,0 +1,1 @@
+"""Tables, and the policies seated at them: what every environment and command plays on."""

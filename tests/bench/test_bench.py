@@ -1,0 +1,285 @@
+"""`ers bench` and `ers report`, on a small suite."""
+
+import csv
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import small_bench
+from ers_agents import load_agent
+from ers_agents.network import Network
+from ers_agents.policy_file import write_policy
+from ers_env.layout import LEVELS
+from ers_training import evaluate
+from ers_training.bench import runner
+from ers_training.bench.fingerprint import fingerprint
+from ers_training.bench.folder import BenchFolder
+from ers_training.bench.suite import QUICK, SEED, SUITES, TWO
+from ers_training.folders import claimed
+from small_bench import SMALL
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "bench"
+REAL_QUICK = SUITES[QUICK]
+SLAPS = "def policy(seen):\n    return seen['slappable']\n"
+
+
+@pytest.fixture(autouse=True)
+def small_suite(monkeypatch, tmp_path):
+    monkeypatch.setitem(SUITES, QUICK, SMALL)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A folder in which `counter` has finished, and its summary."""
+    out = tmp_path_factory.mktemp("bench")
+    return out, runner.run_bench(["counter"], out, SMALL)
+
+
+@pytest.fixture
+def out(finished):
+    return Path(shutil.copytree(finished[0], "out"))
+
+
+@pytest.fixture
+def bench(ers):
+    def run(*agents):
+        status, printed, err = ers("bench", *agents, "--quick", "--out", "out", "--json")
+        assert status == 0, err
+        return json.loads(printed)
+
+    return run
+
+
+def stored(folder):
+    """Each file's bytes, the locks apart."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def sheet(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.texts = [], [], []
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_results_agree_with_eval_and_with_the_spreadsheets(finished):
+    out, summary = finished
+    [result] = summary["results"]
+    even, faster = result["scenarios"]
+    [alone] = evaluate("counter", "reflex", games=8, seed=SEED, **TWO.as_dict())["results"]
+    assert alone.items() <= even.items()
+    assert result["score"] == pytest.approx((even["win_rate"] + faster["win_rate"]) / 2)
+    assert result["score_ci"][0] < result["score"] < result["score_ci"][1]
+    assert (result["track"], result["worst_scenario"]) == ("memory", "faster")
+    assert 540 < result["handicap_ms"] < 1020
+    assert len(result["latency_curve"]) > len(SMALL.shifts_ms)
+    assert result["rating"] > 100
+
+    [row] = sheet(out / "leaderboard.csv")
+    assert (row["agent"], float(row["score"])) == ("counter", result["score"])
+    wins = [int(game["won"]) for game in sheet(out / "games.csv") if game["part"] == "faster"]
+    assert (len(wins), np.mean(wins)) == (8, faster["win_rate"])
+
+
+def test_a_finished_agent_is_not_played_again(out, finished, bench, ers, monkeypatch):
+    monkeypatch.setattr(runner, "play", lambda *_: pytest.fail("played again"))
+    assert bench("Counter", "counter") == finished[1]
+    table = ers("bench", "counter", "--quick", "--out", out)[1]
+    assert f"{finished[1]['results'][0]['score']:.3f} [" in table
+
+
+def test_a_changed_file_is_played_again_and_earlier_agents_stay(out, bench):
+    Path("mine.py").write_text(SLAPS)
+    [before] = bench("mine.py:policy")["results"]
+    assert (before["scenarios"][0]["win_rate"], before["handicap_ms"]) == (0.5, 0)
+    Path("mine.py").write_text(SLAPS.replace("['slappable']", "['slappable'] & False"))
+    [after] = bench("mine.py:policy")["results"]
+    assert after["score"] < 0.15
+    assert after["handicap_ms"] is None
+    assert [row["agent"] for row in sheet(out / "leaderboard.csv")] == ["counter", "mine.py:policy"]
+
+
+def digest(agent):
+    return fingerprint(agent, load_agent(agent))
+
+
+def test_a_fingerprint_follows_imports_and_loaded_numbers():
+    Path("a_helper_of_mine.py").write_text("RARE = 50\n")
+    Path("delay.txt").write_text("0")
+    Path("mine.py").write_text(
+        "import pathlib, a_helper_of_mine\n"
+        "DELAY = int(pathlib.Path('delay.txt').read_text())\n"
+        "def policy(seen):\n    return seen['slappable'] & (seen['age'] >= DELAY)\n"
+    )
+    first = digest("mine.py:policy")
+    Path("unrelated.py").write_text("pass")
+    assert digest("mine.py:policy") == first
+    Path("a_helper_of_mine.py").write_text("RARE = 51\n")
+    second = digest("mine.py:policy")
+    Path("delay.txt").write_text("100")
+    assert len({first, second, digest("mine.py:policy")}) == 3
+
+
+def test_a_fingerprint_follows_the_source_of_a_named_policy():
+    Path("plugin.py").write_text(SLAPS)
+    policy = load_agent("plugin.py:policy")
+    before = fingerprint("plugin", policy)
+    Path("plugin.py").write_text(SLAPS + "RARE = 1\n")
+    assert fingerprint("plugin", policy) != before
+
+
+def test_a_fingerprint_follows_weights_that_hardly_matter():
+    digests = set()
+    for bias in 1, 1.001:
+        tensors = {
+            "dense.0.weight": np.zeros((LEVELS["raw"].width, 2), np.float32),
+            "dense.0.bias": np.array([bias, 0], np.float32),
+        }
+        write_policy(Path("net.safetensors"), Network(tensors, "raw"))
+        digests.add(digest("net.safetensors"))
+    assert len(digests) == 2
+
+
+def test_a_policy_with_its_own_randomness_keeps_its_fingerprint():
+    Path("dice.py").write_text(
+        "import numpy as np\nrng = np.random.default_rng()\n"
+        "def policy(seen):\n    return rng.random(len(seen['age'])) < 0.1\n"
+    )
+    assert digest("dice.py:policy") == digest("dice.py:policy")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_it_goes_on_after_being_killed(finished, bench, ers):
+    out, saved = Path("out").resolve(), {}
+    for operation in np.random.default_rng(0).integers(10, 20, 3):
+        command = [sys.executable, small_bench.__file__, out, str(operation)]
+        assert subprocess.run(command, capture_output=True).returncode == -9
+        rows = {path: path.stat().st_ino for path in out.glob("rows/[!.]*")}
+        assert rows.items() >= saved.items()
+        saved = rows
+    assert saved
+    assert "has finished" in ers("report", out)[2]
+    assert bench("counter") == finished[1]
+    assert {path: path.stat().st_ino for path in saved} == saved
+    assert stored(out) == stored(finished[0])
+
+
+def test_it_goes_on_after_a_full_disk(finished, bench, ers, monkeypatch):
+    writes = count(1)
+
+    def fsync(_):
+        if next(writes) in (1, 6, 13):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    for _ in range(3):
+        status, _, err = ers("bench", "counter", "--quick", "--out", "out")
+        assert (status, os.strerror(errno.ENOSPC) in err) == (2, True)
+    assert bench("counter") == finished[1]
+    assert stored("out") == stored(finished[0])
+
+
+def test_damaged_rows_are_played_again(out, finished, ers):
+    cut, swapped, short, *_ = sorted(out.glob("rows/*.json"))
+    swapped.write_bytes(cut.read_bytes())
+    cut.write_bytes(cut.read_bytes()[:-50])
+    rows = json.loads(short.read_text())
+    rows["games"]["won"] = [1]
+    short.write_text(json.dumps(rows))
+    status, _, err = ers("bench", "counter", "--quick", "--out", out)
+    assert (status, err.count("is damaged")) == (0, 3)
+    assert stored(out) == stored(finished[0])
+
+
+def test_mistakes_are_refused_before_anything_is_written(out, finished, ers):
+    Path("broken.py").write_text("def policy(seen):\n    return 1 / 0\n")
+    Path("other").mkdir()
+    Path("other/games.csv").write_text("mine")
+    for words, message in [
+        (["countr", "--quick", "--out", out], "did you mean 'counter'"),
+        (["broken.py:policy", "--quick", "--out", out], "ZeroDivisionError"),
+        (["counter", "--out", out], "holds slap-v1-quick, not slap-v1"),
+        (["counter", "--quick", "--out", "other"], "would be overwritten"),
+    ]:
+        status, _, err = ers("bench", *words)
+        assert (status, message in err) == (2, True)
+    with claimed(out):
+        assert "another command" in ers("bench", "counter", "--quick", "--out", out)[2]
+    assert stored(out) == stored(finished[0])
+    assert Path("other/games.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "newer version"),
+        ({"format": "ers-run"}, "not an ers bench file"),
+        ({"suite": "slap-v9"}, "unknown suite"),
+        ({"agents": ["nobody"]}, "lacks 'nobody'"),
+        ({"players": 3}, "damaged"),
+    ],
+)
+def test_a_foreign_or_damaged_index_is_named(out, ers, change, message):
+    index = out / "bench.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | change))
+    status, _, err = ers("report", out)
+    assert (status, message in err) == (2, True)
+
+
+def test_the_sample_folder_opens(monkeypatch):
+    monkeypatch.setitem(SUITES, QUICK, REAL_QUICK)
+    folder = BenchFolder.read(SAMPLE)
+    games = folder[folder.suite.duel("reflex", "counter")].games
+    assert (folder.agents, games.shape, games["won"].sum()) == (["reflex"], (10, 2), 20)
+
+
+def test_the_report_is_one_repeatable_page_that_needs_no_network(out, finished, ers):
+    assert ers("report", out)[:2] == (0, f"{out / 'report.html'}\n")
+    ers("report", out, "--out", "again.html")
+    assert Path("again.html").read_bytes() == (out / "report.html").read_bytes()
+    page = Page("again.html")
+    assert page.tags.count("svg") == 2
+    assert f"{finished[1]['results'][0]['score']:.3f}" in "".join(page.texts)
+    ids = [value for name, value in page.attributes if name == "id"]
+    links = {value for name, value in page.attributes if name.endswith(("href", "src"))}
+    assert len(ids) == len(set(ids))
+    assert links <= {f"#{each}" for each in ids}
+
+    assert "ends in .html" in ers("report", out, "--out", out / "bench.json")[2]
+    assert "no bench.json" in ers("report", "elsewhere")[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no such file name")
+def test_a_name_stays_text(out, bench, ers):
+    name = '=1+1,"<script>$\\x$ {{é}} [b].py:policy'
+    Path(name.removesuffix(":policy")).write_text(SLAPS)
+    assert bench(name)["results"][0]["agent"] == name
+    for file in "leaderboard.csv", "games.csv":
+        assert {row["agent"] for row in sheet(out / file)} == {"counter", "'" + name}
+    ers("report", out)
+    page = Page(out / "report.html")
+    assert name in page.texts
+    assert "script" not in page.tags

@@ -1,0 +1,81 @@
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+LAB = Path(__file__).parents[2] / "examples" / "classroom"
+make_notebook = runpy.run_path(str(LAB / "make_notebooks.py"))["make_notebook"]
+
+FEWER_STEPS = {
+    "1_by_hand": "GAMES = 100; MIN_PILES = [2, 8]",
+    "2_q_learning": "EPISODES = 12_000",
+    "3_delay": "EPISODES = 10_000",
+    "4_ppo": "STEPS = 1_200_000; STEPS_FROM_EVEN_ODDS = 60_000; GAMES = 40",
+}
+
+
+def execute(notebook, folder):
+    shutil.copy(LAB / "lab.py", folder)
+    NotebookClient(notebook, timeout=None, resources={"metadata": {"path": folder}}).execute()
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def test_the_students_notebooks_have_not_drifted():
+    assert sorted(path.stem for path in LAB.glob("*.ipynb")) == list(FEWER_STEPS)
+    for source in (LAB / "solutions").glob("*.py"):
+        stored = nbformat.read(LAB / f"{source.stem}.ipynb", nbformat.NO_CONVERT)
+        made = make_notebook(source, solved=False)
+        assert stored.cells == made.cells, "run python examples/classroom/make_notebooks.py"
+
+
+@pytest.mark.parametrize("name", FEWER_STEPS)
+def test_students_get_no_answers(name):
+    text = (LAB / f"{name}.ipynb").read_text(encoding="utf-8")
+    source = (LAB / "solutions" / f"{name}.py").read_text(encoding="utf-8")
+    assert text.count("YOUR CODE HERE") == source.count("BEGIN SOLUTION") == 3
+    assert "### Answers" in source
+    assert "### Answers" not in text
+
+
+def test_a_mark_without_its_pair_is_refused(tmp_path):
+    (tmp_path / "lesson.py").write_text("# %%\n# BEGIN SOLUTION\nanswer = 42\n")
+    with pytest.raises(ValueError, match="without its pair"):
+        make_notebook(tmp_path / "lesson.py", solved=False)
+
+
+def test_teachers_get_a_folder_of_solved_notebooks(tmp_path):
+    folder = tmp_path / "corrigés 1"
+    subprocess.run([sys.executable, LAB / "make_notebooks.py", "--solved", folder], check=True)
+    assert sorted(path.stem for path in folder.iterdir()) == [*FEWER_STEPS, "lab"]
+    assert "### Answers" in (folder / "3_delay.ipynb").read_text(encoding="utf-8")
+
+
+def test_a_wrong_answer_is_stopped_with_a_hint(tmp_path):
+    notebook = nbformat.read(LAB / "2_q_learning.ipynb", nbformat.NO_CONVERT)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("raise NotImplementedError", "return values.argmax()")
+    with pytest.raises(CellExecutionError, match=r"Not yet: with ε = 0\.2 the better action is"):
+        execute(notebook, tmp_path)
+
+
+@pytest.mark.parametrize("name", FEWER_STEPS)
+def test_the_solution_passes_its_checks(name, tmp_path):
+    notebook = make_notebook(LAB / "solutions" / f"{name}.py", solved=True)
+    (parameters,) = [
+        cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())
+    ]
+    parameters.source += "\n" + FEWER_STEPS[name]
+    notebook.cells.append(nbformat.v4.new_code_cell("import sys; print('torch' in sys.modules)"))
+    outputs = execute(notebook, tmp_path)
+
+    printed = "".join(output.get("text", "") for output in outputs)
+    checks = sum(line.startswith("check(") for c in notebook.cells for line in c.source.split("\n"))
+    assert printed.count("Passed: ") == checks >= 3
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
+    assert outputs[-1].text.strip() == str(name == "4_ppo")

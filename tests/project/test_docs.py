@@ -1,0 +1,44 @@
+"""The manual's code runs, and its commands are ones that `ers` takes."""
+
+import re
+import shlex
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from ers_env.options import OPTION_NAMES
+from ers_training.cli import COMMANDS
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python_samples_run(page, tmp_path):
+    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_commands_parse(ers, monkeypatch):
+    for name in COMMANDS:
+        module = import_module(f"ers_training.cli.{name.replace('-', '_')}")
+        monkeypatch.setattr(module, "run", lambda args: None)
+    scripts = "".join(block for page in PAGES for block in blocks(page, "bash")).replace("\\\n", "")
+    commands = re.findall(r"^ers ([a-z].*?)(?: [|>&#].*)?$", scripts, re.M)
+    assert len(commands) > 20
+    for command in commands:
+        status, _, err = ers(*shlex.split(command))
+        assert status == 0, (command, err)
+
+
+def test_the_rules_page_lists_every_option():
+    page = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
+    assert [name for name in OPTION_NAMES if f"| `{name}` |" not in page] == []

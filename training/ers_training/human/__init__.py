@@ -1,0 +1,1 @@
+"""A person at the table: their seat, their screens and their key presses."""

@@ -1,0 +1,1 @@
+"""From a file of measured reaction times to a latency."""

@@ -1,0 +1,122 @@
+"""The run folder: what it holds, and when it may be written."""
+
+import json
+import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
+from ers_env import InputError, Options
+from ers_env.files import stamp, write_whole
+from ers_training.folders import claimed, contents
+from ers_training.settings import GivenSettings, Training, join_settings, split_settings
+from ers_training.runs.settings_file import as_toml
+
+RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
+MAY_CHANGE = ("steps", "device", "eval_games")  # on resuming
+LIBRARIES = "ers-env", "numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib"
+
+
+class Run:
+    def __init__(self, folder: Path, training: Training, tables: list[Options]) -> None:
+        self.folder, self.training, self.tables = folder, training, tables
+        self.policy = folder / POLICY_FILE
+        self.checkpoint = folder / "checkpoint.safetensors"
+        self.evaluations = folder / "evaluations.json"
+        self.league = folder / "league"
+        self.commands: list[list[str]] = []
+        self.policy_steps = 0  # the steps behind the final policy, once there is one
+
+    @property
+    def finished(self) -> bool:
+        return self.policy_steps >= self.training.total_steps and self.policy.exists()
+
+    def save(self) -> None:
+        settings = join_settings(self.training, self.tables)
+        versions = {"python": platform.python_version()} | {n: version(n) for n in LIBRARIES}
+        record = stamp("run", RUN_VERSION) | {
+            "seed": self.training.seed,
+            "commands": self.commands,
+            "versions": versions,
+            "policy_steps": self.policy_steps,
+            "settings": settings,
+        }
+        write_whole(self.folder / RUN_FILE, json.dumps(record, indent=2) + "\n")
+        write_whole(self.folder / SETTINGS_FILE, as_toml(settings))
+
+
+def default_folder(resume: bool) -> Path:
+    """The highest of `runs/1`, `runs/2`, ... to resume, and otherwise the one after it."""
+    numbers = [int(path.name) for path in RUNS.glob("*") if path.name.isdecimal()]
+    return RUNS / str(max(1, max(numbers, default=0) + (not resume)))
+
+
+@contextmanager
+def open_run(folder: Path, given: GivenSettings, resume: bool) -> Iterator[Run]:
+    """Hold a new or resumed run. Nothing is written until its settings are known to be good."""
+    _plan(folder, given, resume)
+    with claimed(folder):
+        run = _plan(folder, given, resume)  # again: another command may just have finished here
+        if not run.finished:
+            run.commands.append([Path(sys.argv[0]).name, *sys.argv[1:]])
+            run.save()
+        yield run
+
+
+def _plan(folder: Path, given: GivenSettings, resume: bool) -> Run:
+    held = {path.name for path in contents(folder)} if folder.is_dir() else set()
+    learnt_nothing = RUN_FILE in held and held <= {RUN_FILE, SETTINGS_FILE, "tensorboard"}
+    if learnt_nothing:
+        read_run(folder)  # another program's run.json is not ours to replace
+    if not held or (learnt_nothing and not resume):
+        run = Run(folder, *given.parse())
+    elif resume:
+        run = _resumed(folder, given)
+    elif (folder / RUN_FILE).exists():
+        raise InputError(f"{folder} holds a run already: add --resume, or choose another --out")
+    else:
+        raise InputError(f"{folder} is not empty: give --out a new or empty folder")
+    run.training.load_agents()
+    if run.training.device == "cuda" and not import_module("torch").cuda.is_available():
+        raise InputError("device is cuda, but PyTorch finds no GPU here: use --device cpu")
+    return run
+
+
+def _resumed(folder: Path, given: GivenSettings) -> Run:
+    record = read_run(folder)
+    try:
+        stored = split_settings(record["settings"])
+        training, tables = stored.parse()
+        commands, policy_steps = list(record["commands"]), int(record["policy_steps"])
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{folder / RUN_FILE} is damaged: {error}") from None
+    if len(given.tables) not in (1, len(tables)):
+        raise InputError(f"--config gives {len(given.tables)} tables; the run has {len(tables)}")
+    wanted = Training(**stored.training | given.training)
+    _refuse_changes(folder, vars(training), vars(wanted))
+    for table, asked in zip(tables, given.tables * len(tables), strict=False):
+        before = table.as_dict()
+        _refuse_changes(folder, before, Options.parse(before | asked).as_dict())
+    run = Run(folder, wanted, tables)
+    run.commands, run.policy_steps = commands, policy_steps
+    if run.policy.exists() and not run.finished and not run.checkpoint.exists():
+        raise InputError(f"{run.checkpoint} is missing, so the run cannot go on from its policy")
+    return run
+
+
+def _refuse_changes(folder: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+    conflicts = [
+        f"--{name.replace('_', '-')} is {value} there, not {wanted[name]}"
+        for name, value in stored.items()
+        if name not in MAY_CHANGE and wanted[name] != value
+    ]
+    if conflicts:
+        raise InputError(
+            f"cannot resume {folder}: {'; '.join(conflicts)}. "
+            f"Only {', '.join(MAY_CHANGE)} may change"
+        )
