@@ -3,6 +3,8 @@
 import difflib
 import math
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -113,3 +115,18 @@ def words(value: object) -> list[str]:
 def parse_seed(value: object, name: str = "seed") -> int:
     # Libraries hand out unsigned 64-bit seeds; infos and files hold signed ones.
     return whole(name, value, 0, 2**64 - 1) % 2**63
+
+
+def command_line(*words: object) -> str:
+    """A command to show to the user, quoted so that their shell reads back these words."""
+    quoted = _quoted_for_windows if sys.platform == "win32" else shlex.quote
+    return " ".join(quoted(str(word)) for word in words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    # `subprocess.list2cmdline` is not for shells: it leaves & | < > ( ) ; and commas bare.
+    if re.fullmatch(r"[\w.:/\\=+-]+", word):
+        return word
+    # Backslashes are doubled only before a quote, the closing one included.
+    word = re.sub(r'(\\+)("|\Z)', r"\1\1\2", word)
+    return '"' + word.replace('"', '""') + '"'
