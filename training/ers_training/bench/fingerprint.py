@@ -6,6 +6,7 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from zipfile import ZipFile
 
 from ers_agents.network import Network
 from ers_env import Options, Policy
@@ -14,9 +15,20 @@ from ers_training.matches import Fixture, play
 
 _TRIAL = Options(num_players=2, max_cycles=1000)
 
+# Release 0.1 hashed the file that defined a built-in policy. Those bytes stay in the digest as a
+# constant, so its folders are recognised however our source changes. Later classes need none.
+_SALTS = Path(__file__).with_name("fingerprint_salts.zip")
+_SALTED = {
+    "heuristics": ("Never", "Random", "Reflex", "Sloppy", "Risk", "Gambler", "Counter"),
+    "held_out": ("Shark", "Hothead", "Miser"),
+    "network": ("Network",),
+    "counting": ("CountingNetwork",),
+}
+
 
 def fingerprint(agent: str, policy: Policy) -> str:
-    """Of its name, its weights or source, and its play in a few short games.
+    """Of its name with its parameters, its weights, its play in a few short games and, unless it
+    is built in, its source.
 
     The games catch what the rest cannot, such as weights that a user's own code loads. They are
     left out for a policy that does not repeat itself, which could otherwise never resume.
@@ -26,16 +38,24 @@ def fingerprint(agent: str, policy: Policy) -> str:
         digest.update(repr(policy).encode())
         for _, tensor in sorted(policy.tensors.items()):
             digest.update(tensor.tobytes())
+    definition = getattr(policy, "function", type(policy))
+    built_in = False
     if (script := Path(agent.rpartition(":")[0])).suffix.lower() == ".py":
-        for source in _sources(script):
-            digest.update(source)
+        digest.update(b"".join(_sources(script)))
+    elif built_in := str(getattr(definition, "__module__", "")).startswith("ers_agents."):
+        digest.update(_salt(definition.__name__))
     else:
         with suppress(OSError, TypeError):  # a package may ship no source
-            definition = getattr(policy, "function", type(policy))
             digest.update(Path(inspect.getfile(definition)).read_bytes())
-    if (trial := _trial(policy)) == _trial(policy):
+    trial = _trial(policy)
+    if built_in or trial == _trial(policy):
         digest.update(trial)
     return digest.hexdigest()[:16]
+
+
+def _salt(class_name: str) -> bytes:
+    with ZipFile(_SALTS) as salts:
+        return b"".join(salts.read(salt) for salt, names in _SALTED.items() if class_name in names)
 
 
 def _sources(script: Path) -> list[bytes]:
