@@ -7,19 +7,23 @@ from itertools import count
 from pathlib import Path
 
 from ers_training.bench.runner import run_bench
-from ers_training.bench.suite import FASTER, QUICK, SUITES, TWO, Scenario, Suite
+from ers_training.bench.suite import Scenario, Suite
+from ers_training.bench.suites import SUITES
+from ers_training.bench.suites.slap_v1 import FASTER, TWO
 
+QUICK = "slap-v1-quick"
+EVEN = Scenario("even", "Even?", ("reflex",), TWO)
 SMALL = Suite(
-    QUICK,
+    name=QUICK,
+    seed=52,
+    scenarios=(EVEN, Scenario("faster", "Faster?", ("counter",), TWO, FASTER)),
     scenario_deals=4,
-    sweep_deals=4,
-    duel_deals=4,
-    scenarios=(
-        Scenario("even", "Even?", ("reflex",), TWO),
-        Scenario("faster", "Faster?", ("counter",), TWO, FASTER),
-    ),
-    baselines=("reflex", "counter"),
+    handicap_scenario=EVEN,
     shifts_ms=(-100, 0, 300, 1500),
+    shift_deals=4,
+    baselines=("reflex", "counter"),
+    duel_table=TWO,
+    duel_deals=4,
 )
 
 if __name__ == "__main__":

@@ -23,9 +23,10 @@ from ers_training import evaluate
 from ers_training.bench import runner
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
-from ers_training.bench.suite import QUICK, SEED, SUITES, TWO
+from ers_training.bench.suites import SUITES
+from ers_training.bench.suites.slap_v1 import TWO
 from ers_training.folders import claimed
-from small_bench import SMALL
+from small_bench import QUICK, SMALL
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "bench"
 REAL_QUICK = SUITES[QUICK]
@@ -89,7 +90,7 @@ def test_results_agree_with_eval_and_with_the_spreadsheets(finished):
     out, summary = finished
     [result] = summary["results"]
     even, faster = result["scenarios"]
-    [alone] = evaluate("counter", "reflex", games=8, seed=SEED, **TWO.as_dict())["results"]
+    [alone] = evaluate("counter", "reflex", games=8, seed=SMALL.seed, **TWO.as_dict())["results"]
     assert alone.items() <= even.items()
     assert result["score"] == pytest.approx((even["win_rate"] + faster["win_rate"]) / 2)
     assert result["score_ci"][0] < result["score"] < result["score_ci"][1]
@@ -221,6 +222,7 @@ def test_mistakes_are_refused_before_anything_is_written(out, finished, ers):
     for words, message in [
         (["countr", "--quick", "--out", out], "did you mean 'counter'"),
         (["broken.py:policy", "--quick", "--out", out], "ZeroDivisionError"),
+        (["counter", "--suite", "slap-1", "--out", out], "did you mean 'slap-v1'"),
         (["counter", "--out", out], "holds slap-v1-quick, not slap-v1"),
         (["counter", "--quick", "--out", "other"], "would be overwritten"),
     ]:

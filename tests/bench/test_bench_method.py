@@ -10,7 +10,7 @@ from ers_agents.held_out import HELD_OUT
 from ers_training.bench.latency import crossing, handicap
 from ers_training.bench.ratings import bradley_terry, ratings
 from ers_training.bench.score import scaled, score
-from ers_training.bench.suite import SUITES
+from ers_training.bench.suites import SUITES, slap_v1
 
 FROZEN = Path(__file__).parents[1] / "samples" / "slap-v1.json"
 SHIFTS = [-300, -100, 0, 100, 300]
@@ -20,12 +20,13 @@ def definition():
     """All that decides the games. Tables are written as changes to the first."""
     full = SUITES["slap-v1"]
     matches = {each.name: full.scenario_match("AGENT", each) for each in full.scenarios}
-    matches |= {"sweep": full.sweep_match("AGENT", 100), "duel": full.duel("AGENT", "BASELINE")}
+    matches |= {"sweep": full.shifted_match("AGENT", 100), "duel": full.duel("AGENT", "BASELINE")}
     described = {name: match.describe() for name, match in matches.items()}
     first = described["four-seats"]["table"]
     for match in list(described.values())[1:]:
         match["table"] = {key: to for key, to in match["table"].items() if to != first[key]}
-    deals = {n: [s.scenario_deals, s.sweep_deals, s.duel_deals] for n, s in SUITES.items()}
+    both = full, SUITES["slap-v1-quick"]
+    deals = {each.name: [each.scenario_deals, each.shift_deals, each.duel_deals] for each in both}
     listed = {"baselines": list(full.baselines), "shifts_ms": list(full.shifts_ms)}
     return {"deals": deals, **listed, **described}
 
@@ -35,12 +36,17 @@ def test_slap_v1_is_frozen():
 
 
 @pytest.mark.parametrize("suite", SUITES.values(), ids=SUITES)
-def test_gaps_and_latencies_are_random_and_the_held_out_rivals_play(suite):
-    for scenario in suite.scenarios:
+def test_gaps_and_latencies_are_random_and_a_held_out_rival_plays(suite):
+    for scenario in *suite.scenarios, suite.handicap_scenario:
         assert scenario.table.gap_ms[0] < scenario.table.gap_ms[1]
         assert scenario.rival_latency.sigma > 0
         assert len(scenario.rivals) == scenario.table.num_players - 1
-    assert {rival for each in suite.scenarios for rival in each.rivals} >= set(HELD_OUT)
+    assert {rival for each in suite.scenarios for rival in each.rivals} & set(HELD_OUT)
+    assert 0 in suite.shifts_ms
+
+
+def test_the_rivals_that_slap_v1_holds_out_stay_held_out():
+    assert set(slap_v1.HELD_OUT) <= set(HELD_OUT)
 
 
 @pytest.mark.parametrize("seats", [2, 4, 6])
@@ -96,7 +102,7 @@ def test_bradley_terry_recovers_strengths_from_their_expected_wins():
     assert bradley_terry(wins) == pytest.approx(strengths, abs=1e-5)
 
 
-def test_a_clean_sweep_has_a_finite_rating_and_some_doubt():
+def test_winning_every_duel_gives_a_finite_rating_and_some_doubt():
     zero, (rating, (low, high)) = ratings({(0, 1): np.zeros(10), (1, 0): np.full(10, 2)}, 2)
     assert zero == (0, (0, 0))
     assert rating == pytest.approx(400 * np.log10(20.5 / 0.5))

@@ -7,25 +7,57 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
 from ers_agents import load_agent
 from ers_agents.network import Network
 from ers_env import InputError, Options, Policy
-from ers_env.files import stamp
 from ers_env.latency import parse_latency
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike, name_of
 from ers_training import stats
 from ers_training.event_log import event_log
+from ers_training.figures import Figures, summarise_games
 from ers_training.matches import GAME, MAX_GAMES, Fixture, play
 from ers_training.output import csv_file, progress_bar
 
 Agent: TypeAlias = PolicyLike | os.PathLike[str]
 VERSION = 1
 KEYWORDS = "against", "seats", "games", "seed", "agent_latency_ms", "games_out", "events"
+
+
+class Difference(TypedDict):
+    """One agent's win rate less another's, paired by deal."""
+
+    agent: str
+    minus: str
+    against: str
+    difference: float
+    difference_ci: list[float]
+
+
+class AcrossSeeds(TypedDict):
+    """The interquartile mean of the win rates of runs that differ only in seed."""
+
+    agents: list[str]
+    against: str
+    iqm: float
+    iqm_ci: list[float]
+
+
+class Evaluation(TypedDict):
+    """The object that `ers eval --json` prints."""
+
+    format: str
+    version: int
+    options: dict[str, Any]
+    seed: int
+    agent_latency_ms: str
+    results: list[Figures]
+    differences: list[Difference]
+    across_seeds: list[AcrossSeeds]
 
 
 def evaluate(
@@ -40,7 +72,7 @@ def evaluate(
     events: str | os.PathLike[str] | None = None,
     progress: bool = False,
     **options: Any,
-) -> dict[str, Any]:
+) -> Evaluation:
     """Seat each agent against copies of each opponent in turn (`"reflex"` by default), or at one
     mixed table of `seats`, and play every deal from every seat.
 
@@ -57,12 +89,14 @@ def evaluate(
 
     fixtures = [Fixture([player, *rest], latencies) for _, rest in rivals for player in players]
     labels = [(name_of(player), name) for name, _ in rivals for player in players]
-    with ExitStack() as stack:  # the files open first, so that a bad path costs no games
+    # The files open first, so that a bad path costs no games. They close first too, so that a
+    # bar which cannot be printed costs no files.
+    with ExitStack() as screen, ExitStack() as files:
         header = ("agent", "against", "game", *(GAME.names or ()))
-        write = stack.enter_context(csv_file(Path(games_out), header)) if games_out else None
-        watch = stack.enter_context(event_log(Path(events), labels, rounds)) if events else None
+        write = files.enter_context(csv_file(Path(games_out), header)) if games_out else None
+        watch = files.enter_context(event_log(Path(events), labels, rounds)) if events else None
         total = len(fixtures) * rounds * table.num_players
-        advance = stack.enter_context(progress_bar("games", total)) if progress else None
+        advance = screen.enter_context(progress_bar("games", total)) if progress else None
         played = [each.games for each in play(fixtures, table, games, seed, advance, watch)]
         if write:
             for label, rows in zip(labels, played, strict=True):
@@ -71,7 +105,9 @@ def evaluate(
 
     wins = np.reshape([rows["won"].mean(axis=1) for rows in played], (len(rivals), -1, rounds))
     by_rival = [(name, per_deal) for (name, _), per_deal in zip(rivals, wins, strict=True)]
-    return stamp("evaluation", VERSION) | {
+    return {
+        "format": "ers-evaluation",
+        "version": VERSION,
         "options": table.as_dict(),
         "seed": seed,
         "agent_latency_ms": str(latencies[0]),
@@ -111,32 +147,7 @@ def _table_and_rivals(
     return table, [(" + ".join(map(name_of, others)), others)]
 
 
-def summarise_games(agent: str, against: str, games: np.ndarray) -> dict[str, Any]:
-    def total(name: str) -> int:
-        return int(games[name].sum())
-
-    def ratio(part: str, all_of: str, scale: int = 1) -> float | None:
-        return scale * total(part) / total(all_of) if total(all_of) else None
-
-    trials = {key: total(key) for key in ("hits", "misses", "false_alarms", "correct_rejections")}
-    return {
-        "agent": agent,
-        "against": against,
-        "games": games.size,
-        "win_rate": total("won") / games.size,
-        "win_rate_ci": list(stats.rate_interval(games["won"].mean(axis=1))),
-        "truncation_rate": total("truncated") / games.size,
-        "median_ticks": float(np.median(games["ticks"])),
-        "slap_share": ratio("slaps_won", "slapped_piles"),
-        "blind_slaps": total("blind_slaps"),
-        "blind_slaps_won": total("blind_slaps_won"),
-        "burns_per_100_flips": ratio("cards_burnt", "flips", 100),
-        **trials,
-        "d_prime": stats.d_prime(**trials),
-    }
-
-
-def _differences(players: list[Policy], against: str, wins: np.ndarray) -> list[dict[str, Any]]:
+def _differences(players: list[Policy], against: str, wins: np.ndarray) -> list[Difference]:
     return [
         {
             "agent": name_of(players[first]),
@@ -149,7 +160,7 @@ def _differences(players: list[Policy], against: str, wins: np.ndarray) -> list[
     ]
 
 
-def _across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list[dict[str, Any]]:
+def _across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list[AcrossSeeds]:
     """A row for each group of runs that differ only in seed."""
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for index, player in enumerate(players):
@@ -158,7 +169,7 @@ def _across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list
             seed = str(training.pop("seed"))
             recipe = json.dumps([training, player.trained_on], sort_keys=True)
             groups[recipe].setdefault(seed, index)
-    rows = []
+    rows: list[AcrossSeeds] = []
     for runs in (list(group.values()) for group in groups.values() if len(group) > 1):
         centre, interval = stats.across_runs(wins[runs])
         agents = [name_of(players[index]) for index in runs]

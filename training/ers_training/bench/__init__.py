@@ -1,1 +1,1 @@
-"""The slap-v1 benchmark and its report."""
+"""The benchmark's suites, and their report."""

@@ -18,7 +18,8 @@ from ers_env.files import parse_stamped, read_text, stamp, write_whole
 from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
 from ers_env.parsing import choice
-from ers_training.bench.suite import SUITES, Match, Suite
+from ers_training.bench.suite import Match, Suite
+from ers_training.bench.suites import SUITES
 from ers_training.matches import GAME, Played
 
 VERSION = 1
@@ -26,7 +27,9 @@ INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "game
 COLUMNS = GAME.names or ()
 
 
-class Player(NamedTuple):
+class Identity(NamedTuple):
+    """What the folder knows of a player."""
+
     track: str
     fingerprint: str
 
@@ -40,7 +43,7 @@ class BenchFolder:
     path: Path
     suite: Suite
     agents: list[str] = field(default_factory=list)
-    players: dict[str, Player] = field(default_factory=dict)  # the agents and the baselines
+    players: dict[str, Identity] = field(default_factory=dict)  # the agents and the suite's own
     _read: dict[Path, Played | None] = field(default_factory=dict)
 
     @classmethod
@@ -51,11 +54,11 @@ class BenchFolder:
         try:
             suite = SUITES[choice("suite", index["suite"], SUITES)]
             players = {
-                name: Player(parse_level(player["track"]), str(player["fingerprint"]))
+                name: Identity(parse_level(player["track"]), str(player["fingerprint"]))
                 for name, player in index["players"].items()
             }
             agents = list(dict.fromkeys(index["agents"]))
-            if missing := {*agents, *suite.baselines} - players.keys():
+            if missing := {*agents, *suite.players} - players.keys():
                 raise KeyError(missing.pop())
         except (KeyError, TypeError, AttributeError, InputError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -77,7 +80,7 @@ class BenchFolder:
                 raise InputError(f"{path / name} would be overwritten: choose another --out")
         return cls(path, suite)
 
-    def enter(self, agents: list[str], players: dict[str, Player]) -> None:
+    def enter(self, agents: list[str], players: dict[str, Identity]) -> None:
         self.agents = list(dict.fromkeys(self.agents + agents))
         self.players |= players
         index = {

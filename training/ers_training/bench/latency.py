@@ -1,4 +1,4 @@
-"""The latency sweep, and the handicap that is read from it."""
+"""An agent's win rate as its hand gets slower, and the handicap that is read from it."""
 
 from collections.abc import Sequence
 
@@ -12,17 +12,17 @@ from ers_training.bench.suite import Match
 CLOSER_LOOKS = 4  # more shifts, between the two that lie round the crossing
 
 
-def sweep(folder: BenchFolder, agent: str) -> dict[int, Match]:
+def shifted_matches(folder: BenchFolder, agent: str) -> dict[int, Match]:
     """The matches by shift: the suite's and, once those are played, a closer look."""
     suite = folder.suite
     shifts = list(suite.shifts_ms)
-    coarse = [suite.sweep_match(agent, shift) for shift in shifts]
+    coarse = [suite.shifted_match(agent, shift) for shift in shifts]
     if all(match in folder for match in coarse):
         rates = np.array([folder[match].games["won"].mean() for match in coarse])
-        if (before := _last_fair(shifts, rates, 1 / len(coarse[0].seats))) is not None:
+        if (before := _last_fair(shifts, rates, suite.handicap_scenario.fair_share)) is not None:
             between = np.linspace(shifts[before], shifts[before + 1], CLOSER_LOOKS + 2)
             shifts = sorted({*shifts, *(round(shift) for shift in between)})
-    return {shift: suite.sweep_match(agent, shift) for shift in shifts}
+    return {shift: suite.shifted_match(agent, shift) for shift in shifts}
 
 
 def crossing(shifts: Sequence[int], rates: np.ndarray, fair: float) -> float | None:

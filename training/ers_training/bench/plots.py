@@ -4,12 +4,13 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from ers_training.bench.results import Result, Timing
 
 BLUE, ORANGE, GREY, INK = "#1f63a8", "#d9730d", "#d3d7dc", "#4a5159"
 STYLE = {
@@ -28,9 +29,7 @@ STYLE = {
 }
 
 
-def latency_plot(
-    result: dict[str, Any], everyone: Sequence[dict[str, Any]], fair: float, key: str
-) -> str:
+def latency_plot(result: Result, everyone: Sequence[Result], fair: float, key: str) -> str:
     """An agent's win rate against its own latency, in front of the other agents'."""
     with _axes() as axes:
         for other in everyone:
@@ -46,13 +45,14 @@ def latency_plot(
         return _svg(axes, key)
 
 
-def timing_plot(timing: dict[str, Any], key: str) -> str:
+def timing_plot(timing: Timing, key: str) -> str:
     """When an agent's hands leave and land, as shares of all that left."""
-    edges = timing["first_bin_ms"] + timing["bin_ms"] * np.arange(len(timing["left"]) + 1)
-    hands = sum(timing["left"])
+    left, landed = timing["left"], timing["landed"]
+    edges = timing["first_bin_ms"] + timing["bin_ms"] * np.arange(len(left) + 1)
+    hands = sum(left)
     with _axes() as axes:
-        for label, counts, colour in ("leave", "left", BLUE), ("land", "landed", ORANGE):
-            shares = 100 * np.array(timing[counts]) / max(hands, 1)
+        for label, counts, colour in ("leave", left, BLUE), ("land", landed, ORANGE):
+            shares = 100 * np.array(counts) / max(hands, 1)
             axes.stairs(shares, edges, fill=True, color=colour, alpha=0.75, label=label)
         axes.axvline(0, color=INK, linewidth=0.8, linestyle=":")
         axes.set(xlabel="time from the flip (ms)", ylabel="% of hands", xlim=edges[[0, -1]])
@@ -61,9 +61,9 @@ def timing_plot(timing: dict[str, Any], key: str) -> str:
         return _svg(axes, key)
 
 
-def _curve(result: dict[str, Any]) -> list[np.ndarray]:
-    keys = "shift_ms", "win_rate", "win_rate_ci"
-    return [np.array([point[key] for point in result["latency_curve"]]) for key in keys]
+def _curve(result: Result) -> list[np.ndarray]:
+    points = [(p["shift_ms"], p["win_rate"], p["win_rate_ci"]) for p in result["latency_curve"]]
+    return [np.array(column) for column in zip(*points, strict=True)]
 
 
 @contextmanager

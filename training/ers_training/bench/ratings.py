@@ -17,7 +17,7 @@ def ratings(
     wins on each deal.
 
     Each pair gets half a win each way, or a winless player would have no rating. The bootstrap is
-    the Bayesian one, which reweighs those halves too: a clean sweep still leaves some doubt.
+    the Bayesian one, which reweighs those halves too: winning every duel still leaves some doubt.
     """
     winners, losers = np.transpose(list(duels))
     per_deal = np.array(list(duels.values()), float)

@@ -1,21 +1,16 @@
-"""slap-v1. It is frozen: any change to what is played here needs a new name."""
+"""What a suite is made of. The suites themselves are in `suites/`."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ers_agents.held_out import HELD_OUT
 from ers_env import Options
 from ers_env.latency import PRESETS, Latency
 
-SEED = 52
-HUMAN = PRESETS["human"]
-SLOWER, FASTER = (HUMAN._replace(mu=HUMAN.mu + shift) for shift in (30, -30))
+HUMAN = PRESETS["human"]  # the agent's latency
 
-TWO = Options(num_players=2, max_cycles=30_000)
-FOUR = Options(max_cycles=60_000)
-SIX = Options(num_players=6, max_cycles=120_000)
-PATTERNS = ("double", "sandwich", "tens", "marriage")
-REFLEXES = ("reflex",) * 3
+
+def shifted(latency: Latency, shift_ms: int) -> Latency:
+    return latency._replace(mu=latency.mu + shift_ms)
 
 
 class Match(NamedTuple):
@@ -25,6 +20,7 @@ class Match(NamedTuple):
     latencies: tuple[Latency, ...]
     table: Options
     deals: int
+    seed: int
 
     @property
     def games(self) -> int:
@@ -32,73 +28,76 @@ class Match(NamedTuple):
 
     def describe(self) -> dict[str, Any]:
         table = self.table.as_dict() | {"latency_ms": [str(each) for each in self.latencies]}
-        return {"seats": list(self.seats), "table": table, "deals": self.deals, "seed": SEED}
+        return {"seats": list(self.seats), "table": table, "deals": self.deals, "seed": self.seed}
 
 
 class Scenario(NamedTuple):
+    """A table, and a rival's name for each of its other seats."""
+
     name: str
     question: str
-    rivals: tuple[str, ...] = REFLEXES
-    table: Options = FOUR
+    rivals: tuple[str, ...]
+    table: Options
     rival_latency: Latency = HUMAN
 
+    @property
+    def fair_share(self) -> float:
+        return 1 / self.table.num_players
 
-SCENARIOS = (
-    Scenario("four-seats", "Does it beat plain reflexes on the default table?"),
-    Scenario("two-seats", "Can it win a duel?", ("reflex",), TWO),
-    Scenario("six-seats", "Can it win in a crowd?", ("reflex",) * 5, SIX),
-    Scenario("slower-rivals", "Does it keep an edge of 30 ms?", rival_latency=SLOWER),
-    Scenario("faster-rivals", "Can it make up for 30 ms?", rival_latency=FASTER),
-    Scenario(
-        "quick-dealer",
-        "Does its timing follow gaps of 400 to 600 ms?",
-        table=replace(FOUR, flip_ms=(400, 600)),
-    ),
-    Scenario(
-        "more-patterns",
-        "Does it know tens and marriages too?",
-        table=replace(FOUR, patterns=PATTERNS, max_cycles=90_000),
-    ),
-    Scenario("dear-burns", "Does it adapt to burning three cards?", table=replace(FOUR, burn=3)),
-    Scenario("manual-flips", "Can it play when seats flip?", table=replace(FOUR, flip="manual")),
-    Scenario("counters", "Can it win when rivals remember cards?", ("counter",) * 3),
-    Scenario("hotheads", "Can it handle rash play that it never met?", ("hothead",) * 3),
-    Scenario("misers", "Can it handle wary play that it never met?", ("miser",) * 3),
-    Scenario("sharks", "Does it stand up to the strongest rule?", ("shark",) * 3),
-    Scenario("mixed-known", "Can it win among three known styles?", ("sloppy", "risk", "gambler")),
-    Scenario("mixed-held-out", "Can it win among three new styles?", HELD_OUT),
-)
-BASELINES = ("reflex", "never", "random", "sloppy", "risk", "gambler", "counter", *HELD_OUT)
-SHIFTS_MS = (-300, -200, -100, -50, 0, 50, 100, 200, 400, 600, 700, 800, 900, 1100, 1300, 1500)
+    @property
+    def against(self) -> str:
+        return " + ".join(dict.fromkeys(self.rivals))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Suite:
-    """What is played, and on how many deals. The first scenario is the default table, and the
-    first baseline is the zero of the ratings."""
+    """All that is played, and on how many deals."""
 
     name: str
+    seed: int
+
+    # The score is their mean. The first also gives the timing of the agent's hands.
+    scenarios: tuple[Scenario, ...]
     scenario_deals: int
-    sweep_deals: int
+
+    # The handicap is measured here, with each shift, 0 among them, added to the agent's mu.
+    handicap_scenario: Scenario
+    shifts_ms: tuple[int, ...]
+    shift_deals: int
+
+    # These duel the agent and each other. The first is the zero of the ratings.
+    baselines: tuple[str, ...]
+    duel_table: Options
     duel_deals: int
-    scenarios: tuple[Scenario, ...] = SCENARIOS
-    baselines: tuple[str, ...] = BASELINES
-    shifts_ms: tuple[int, ...] = SHIFTS_MS
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """Everyone whom an agent meets."""
+        scenarios = *self.scenarios, self.handicap_scenario
+        rivals = (rival for scenario in scenarios for rival in scenario.rivals)
+        return tuple(dict.fromkeys([*self.baselines, *rivals]))
+
+    def quick(self) -> "Suite":
+        """The first tenth of the deals."""
+        return replace(
+            self,
+            name=f"{self.name}-quick",
+            scenario_deals=self.scenario_deals // 10,
+            shift_deals=self.shift_deals // 10,
+            duel_deals=self.duel_deals // 10,
+        )
 
     def scenario_match(self, agent: str, scenario: Scenario) -> Match:
-        latencies = (HUMAN, *[scenario.rival_latency] * len(scenario.rivals))
-        return Match((agent, *scenario.rivals), latencies, scenario.table, self.scenario_deals)
+        seats = agent, *scenario.rivals
+        latencies = HUMAN, *[scenario.rival_latency] * len(scenario.rivals)
+        return Match(seats, latencies, scenario.table, self.scenario_deals, self.seed)
 
-    def sweep_match(self, agent: str, shift_ms: int) -> Match:
-        """The first scenario, with the agent's mu shifted."""
-        match = self.scenario_match(agent, self.scenarios[0])
-        latencies = (HUMAN._replace(mu=HUMAN.mu + shift_ms), *match.latencies[1:])
-        return match._replace(latencies=latencies, deals=self.sweep_deals)
+    def shifted_match(self, agent: str, shift_ms: int) -> Match:
+        match = self.scenario_match(agent, self.handicap_scenario)
+        latencies = shifted(HUMAN, shift_ms), *match.latencies[1:]
+        return match._replace(latencies=latencies, deals=self.shift_deals)
 
     def duel(self, first: str, second: str) -> Match:
         """One match for each pair, whichever is named first."""
-        return Match(tuple(sorted((first, second))), (HUMAN, HUMAN), TWO, self.duel_deals)
-
-
-FULL, QUICK = "slap-v1", "slap-v1-quick"
-SUITES = {FULL: Suite(FULL, 200, 100, 100), QUICK: Suite(QUICK, 20, 10, 10)}
+        seats = tuple(sorted((first, second)))
+        return Match(seats, (HUMAN, HUMAN), self.duel_table, self.duel_deals, self.seed)

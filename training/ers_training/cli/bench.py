@@ -1,14 +1,14 @@
 """`ers bench`."""
 
 import argparse
-import shlex
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
 
+from ers_env.parsing import choice, command_line
+from ers_training.bench.results import Result, Summary
 from ers_training.bench.runner import run_bench
-from ers_training.bench.suite import FULL, QUICK, SUITES
+from ers_training.bench.suites import DEFAULT, FULL, SUITES
 from ers_training.cli.flags import AGENT_HELP
 from ers_training.output import print_json, print_table, say, with_interval
 
@@ -16,22 +16,26 @@ from ers_training.output import print_json, print_table, say, with_interval
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agents", nargs="+", metavar="AGENT", help=AGENT_HELP)
     parser.add_argument(
-        "--out", type=Path, metavar="DIR", help=f"a folder to fill or go on with (runs/{FULL})"
+        "--suite", default=DEFAULT, metavar="NAME", help=f"{', '.join(FULL)} (default: {DEFAULT})"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="a folder to fill or go on with (runs/SUITE)"
     )
     parser.add_argument("--quick", action="store_true", help="a tenth of the games")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> None:
-    suite = SUITES[QUICK if args.quick else FULL]
+    name = choice("suite", args.suite, FULL)
+    suite = SUITES[FULL[name].quick().name if args.quick else name]
     out = args.out or Path("runs", suite.name)
     with redirect_stdout(sys.stderr):  # a policy's own prints are no result
         summary = run_bench(args.agents, out, suite)
     (print_json if args.json else _print_summary)(summary)
-    say(f"for the plots: ers report {shlex.quote(str(out))}")
+    say(f"for the plots: {command_line('ers', 'report', out)}")
 
 
-def _print_summary(summary: dict[str, Any]) -> None:
+def _print_summary(summary: Summary) -> None:
     results = summary["results"]
     header = ["agent", "track", "worst\nscenario", f"{summary['suite']}\nscore [95%]"]
     print_table([*header, "worst", "trun-\ncated", "handi-\ncap ms"], map(_row, results), names=3)
@@ -44,10 +48,13 @@ def _print_summary(summary: dict[str, Any]) -> None:
     )
 
 
-def _row(result: dict[str, Any]) -> list[object]:
+def _row(result: Result) -> list[object]:
     return [
-        *(result[key] for key in ("agent", "track", "worst_scenario")),
+        result["agent"],
+        result["track"],
+        result["worst_scenario"],
         with_interval(result["score"], result["score_ci"]),
-        *(f"{result[key]:.3f}" for key in ("worst_score", "truncation_rate")),
+        f"{result['worst_score']:.3f}",
+        f"{result['truncation_rate']:.3f}",
         result["handicap_ms"],
     ]

@@ -12,6 +12,8 @@ from ers_env import Policy
 from ers_env.policy import name_of
 from ers_training import evaluate
 from ers_training.cli.flags import AGENT_HELP, add_table_flags, table_options
+from ers_training.evaluation import AcrossSeeds, Difference, Evaluation
+from ers_training.figures import Figures
 from ers_training.output import print_json, print_table, say, with_interval
 
 
@@ -61,45 +63,45 @@ def _note_other_table(agent: Policy, played: dict[str, Any]) -> None:
         say(f"note: {name_of(agent)} was trained on another table: {', '.join(changes[0])}")
 
 
-def print_evaluation(evaluation: dict[str, Any]) -> None:
-    results = evaluation["results"]
+def print_evaluation(evaluation: Evaluation) -> None:
+    results, fair_share = evaluation["results"], 1 / evaluation["options"]["num_players"]
     print_table(
-        ["agent", "against", "games", "win rate [95%]", "truncated"],
-        (
-            [*_pair(row), row["games"], _rate(row, "win_rate"), _fixed(row["truncation_rate"], 3)]
-            for row in results
-        ),
+        ["agent", "against", "games", "win rate [95%]", "fair\nshare", "truncated"],
+        (_wins(row, fair_share) for row in results),
         names=2,
     )
     header = ["slap\nshare", "burns\n/100\nflips", "d'", "blind\n/game", "blind\nwon\n/game"]
     header += ["hits\n/game", "misses\n/game", "false\nalarms\n/game"]
     print_table(["agent", "against", *header], map(_slaps, results), names=2)
-    if rows := evaluation["differences"]:
-        print_table(
-            ["agent", "minus", "against", "paired difference [95%]"],
-            ([r["agent"], r["minus"], r["against"], _rate(r, "difference", "+.3f")] for r in rows),
-            names=3,
-        )
-    if rows := evaluation["across_seeds"]:
-        print_table(
-            ["runs that differ only in seed", "against", "interquartile mean [95%]"],
-            ([", ".join(row["agents"]), row["against"], _rate(row, "iqm")] for row in rows),
-            names=2,
-        )
+    if differences := evaluation["differences"]:
+        header = ["agent", "minus", "against", "paired difference [95%]"]
+        print_table(header, map(_difference, differences), names=3)
+    if groups := evaluation["across_seeds"]:
+        header = ["runs that differ only in seed", "against", "interquartile mean [95%]"]
+        print_table(header, map(_group, groups), names=2)
 
 
-def _slaps(row: dict[str, Any]) -> list[object]:
-    counts = "blind_slaps", "blind_slaps_won", "hits", "misses", "false_alarms"
-    figures = [row["burns_per_100_flips"], row["d_prime"], *(row[c] / row["games"] for c in counts)]
-    return [*_pair(row), _fixed(row["slap_share"], 2), *(_fixed(each, 1) for each in figures)]
+def _wins(row: Figures, fair_share: float) -> list[object]:
+    win_rate = with_interval(row["win_rate"], row["win_rate_ci"])
+    shares = _fixed(fair_share, 3), _fixed(row["truncation_rate"], 3)
+    return [row["agent"], row["against"], row["games"], win_rate, *shares]
 
 
-def _pair(row: dict[str, Any]) -> tuple[str, str]:
-    return row["agent"], row["against"]
+def _slaps(row: Figures) -> list[object]:
+    blind = row["blind_slaps"], row["blind_slaps_won"]
+    counts = *blind, row["hits"], row["misses"], row["false_alarms"]
+    figures = [row["burns_per_100_flips"], row["d_prime"], *(n / row["games"] for n in counts)]
+    share = _fixed(row["slap_share"], 2)
+    return [row["agent"], row["against"], share, *(_fixed(each, 1) for each in figures)]
 
 
-def _rate(row: dict[str, Any], key: str, style: str = ".3f") -> str:
-    return with_interval(row[key], row[f"{key}_ci"], style)
+def _difference(row: Difference) -> list[str]:
+    difference = with_interval(row["difference"], row["difference_ci"], "+.3f")
+    return [row["agent"], row["minus"], row["against"], difference]
+
+
+def _group(row: AcrossSeeds) -> list[str]:
+    return [", ".join(row["agents"]), row["against"], with_interval(row["iqm"], row["iqm_ci"])]
 
 
 def _fixed(value: float | None, digits: int) -> str | None:
