@@ -5,13 +5,14 @@ import json
 import os
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ers_env.parsing import InputError, shown
 
 MAX_FILE_BYTES = 256 * 2**20
+DRAFTS = ".draft-" + "[0-9a-f]" * 8 + "*"  # matches the names that `whole_file` writes under
 
 
 @contextmanager
@@ -20,42 +21,65 @@ def whole_file(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         kind = "a folder" if path.is_dir() else "a device or a pipe"
         raise InputError(f"{path} is {kind}; give the name of a file")
-    if path.is_symlink():
-        path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    draft = target.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
+    make_folder(target.parent)
     try:
         draft.touch()
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
-        if error.errno and error.filename in (None, str(draft)):
+        if error.errno and error.filename in (None, draft, str(draft)):
             error.filename = str(path)
+            del error.filename2
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    for each in (folder, *folder.parents):
+        if each.is_file():
+            raise InputError(f"{each} is a file; give the name of a folder")
+    folder.mkdir(parents=True, exist_ok=True)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
+    """Text is written as UTF-8. Bytes of a file's name that are no text become escapes."""
     with whole_file(path) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        if isinstance(content, str):
+            content = content.encode(errors="backslashreplace")
+        draft.write_bytes(content)
 
 
-def read_bytes(path: Path, what: str) -> bytes:
-    """`what` names the kind of file in messages."""
+def read_bytes(path: Path, what: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    """`what` names the kind of file in messages. `limit` is the most bytes that it may have."""
+    chunks = []
     try:
         with path.open("rb") as file:
-            data = b""
-            while len(data) <= MAX_FILE_BYTES and (chunk := file.read(2**24)):
-                data += chunk
+            size, received = os.fstat(file.fileno()).st_size, 0  # a pipe gives no size
+            while max(size, received) <= limit and (chunk := file.read(2**24)):
+                chunks.append(chunk)
+                received += len(chunk)
+    except UnicodeEncodeError as error:
+        raise unencodable(error) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise InputError(f"cannot read the {what} {path}: {reason}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"the {what} {path} is over the limit of {MAX_FILE_BYTES >> 20} MiB")
-    return data
+    if max(size, received) > limit:
+        raise InputError(f"the {what} {path} is over the limit of {limit / 2**20:,g} MiB")
+    return b"".join(chunks)
+
+
+def unencodable(error: UnicodeEncodeError) -> InputError:
+    """The refusal of a name that the system's encoding, or UTF-8, has no bytes for."""
+    advice = "" if error.encoding == "utf-8" else ", or set PYTHONUTF8=1"
+    return InputError(
+        f"{shown(error.object)} cannot be written in {error.encoding}: use another name{advice}"
+    )
 
 
 def read_text(path: Path, what: str) -> str:

@@ -24,6 +24,8 @@ def shown(value: object) -> str:
         text = repr(plain(value))
     except ValueError:  # an integer too long to print
         text = "a huge number"
+    except RecursionError:
+        text = "a deeply nested value"
     return text if len(text) <= 80 else text[:77] + "..."
 
 

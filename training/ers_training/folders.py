@@ -7,14 +7,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ers_env import InputError
+from ers_env.files import DRAFTS, make_folder
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Hold `folder`, made if need be. The hold ends with the process, however that ends."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; give the name of a folder")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=0)
@@ -23,7 +22,7 @@ def claimed(folder: Path) -> Iterator[None]:
             f"another command is writing to {folder}: wait for it, or choose another --out"
         ) from None
     try:
-        for draft in folder.glob(".draft-*"):  # left by a writer that was killed
+        for draft in folder.glob(DRAFTS):  # left by a writer that was killed
             draft.unlink()
         yield
     finally:
