@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,15 +15,37 @@ from rich.table import Table
 
 from ers_env import InputError
 from ers_env.files import whole_file
+from ers_training.streams import ForgivingStream
+
+_unwritten: set[Path] = set()  # by-products whose latest write failed
 
 
 def _console(stderr: bool = False) -> Console:
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    # Rich would answer a closed pipe by ending the program.
+    file: Any = ForgivingStream(sys.stderr) if stderr and sys.stderr else None
+    return Console(file=file, stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def say(message: str) -> None:
     """A remark for standard error."""
     _console(stderr=True).print(message, soft_wrap=True)
+
+
+@contextmanager
+def by_product(path: Path) -> Iterator[None]:
+    """A block that writes a file which the work does not need, such as a CSV that may be open in
+    Excel. A failure is a warning, given once until the file can be written again."""
+    try:
+        yield
+    except (OSError, InputError) as error:
+        if path not in _unwritten:
+            reason = getattr(error, "strerror", None) or error
+            locked = isinstance(error, PermissionError)
+            advice = " If another program has it open, close it there." if locked else ""
+            say(f"ers: warning: cannot write {path} ({reason}); going on without it.{advice}")
+        _unwritten.add(path)
+    else:
+        _unwritten.discard(path)
 
 
 def print_json(content: object) -> None:
@@ -73,7 +96,10 @@ def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[A
     """A function that writes one row. The file appears when the block ends."""
     if path.suffix.lower() != ".csv" and path.is_file():
         raise InputError(f"{path} exists and is no .csv file, so it is left alone: choose another")
-    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with (
+        whole_file(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
         writer = csv.writer(file)
         writer.writerow(header)
         yield lambda row: writer.writerow(map(as_cell, row))

@@ -2,16 +2,20 @@
 
 import argparse
 import importlib
-import io
-import os
+import re
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, NoReturn
 
 from ers_env import InputError, __version__
+from ers_env.files import unencodable
 from ers_env.parsing import choice, spelling, unknown
 from ers_training.output import say
+from ers_training.streams import forgiving_streams
 
 COMMANDS = {
     "train": "train an agent with PPO, then evaluate it",
@@ -24,6 +28,12 @@ COMMANDS = {
     "replay": "play a saved game back",
     "play": "play against agents with the space bar",
 }
+# PyTorch raises a RuntimeError, in other words for each device and system.
+TORCH_OUT_OF_MEMORY = "out of memory|DefaultCPUAllocator|bad.alloc|ALLOC_FAILED"
+
+
+class _Stopped(KeyboardInterrupt):
+    """A signal, whose number this holds, asked the command to end."""
 
 
 class _Store(argparse.Action):
@@ -38,6 +48,8 @@ class _Store(argparse.Action):
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
+        # None is the action of a flag that names none. argparse does not document that key, but
+        # has no other way to reach the flags that are added to groups.
         self.register("action", None, _Store)
 
     def error(self, message: str) -> NoReturn:
@@ -45,29 +57,52 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = list(sys.argv[1:] if argv is None else argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with forgiving_streams(), _signals_like_ctrl_c(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"ers: warning: {message}")
-            _run(argv)
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except InputError as error:
-        say(f"ers: {error}")
-        return 2
-    except OSError as error:
-        say(f"ers: {error.filename}: {error.strerror}" if error.filename else f"ers: {error}")
-        return 2
-    except MemoryError:
-        say("ers: out of memory: ask for fewer --games, --num-tables or --n-steps")
-        return 2
-    except KeyboardInterrupt:
+            _run(list(sys.argv[1:] if argv is None else argv))
+    except KeyboardInterrupt as stop:
         say("ers: interrupted")
-        return 130
+        return 128 + (stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT)
+    except Exception as error:
+        if (message := _explain(error)) is None:
+            raise
+        say(f"ers: {message}")
+        return 2
     return 0
+
+
+def _explain(error: Exception) -> str | None:
+    """The message for a failure that the user can mend. Any other is a bug, with a traceback."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, UnicodeEncodeError):
+        return str(unencodable(error))
+    from_torch = isinstance(error, RuntimeError) and re.search(TORCH_OUT_OF_MEMORY, str(error))
+    if from_torch or isinstance(error, MemoryError):
+        return (
+            "out of memory: ask for fewer --games, --num-tables or --n-steps, or a smaller "
+            "--batch-size, --layers or --lstm-units"
+        )
+    return None
+
+
+@contextmanager
+def _signals_like_ctrl_c() -> Iterator[None]:
+    """`kill` and a closing terminal unwind the command, which removes drafts and ends workers."""
+
+    def stop(number: int, frame: object) -> NoReturn:
+        raise _Stopped(number)
+
+    with ExitStack() as restore:
+        may_handle = threading.current_thread() is threading.main_thread()
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)  # Windows has no SIGHUP
+            if may_handle and number and signal.getsignal(number) == signal.SIG_DFL:  # not nohup
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield
 
 
 def _run(argv: list[str]) -> None:
@@ -86,15 +121,19 @@ def _run(argv: list[str]) -> None:
     command = importlib.import_module(f"ers_training.cli.{spelling(name)}")
     parser = _Parser(prog=f"ers {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
-    command.run(parser.parse_args([_respell(word, parser) for word in argv[1:]]))
+    args, left_over = parser.parse_known_args(list(map(_respell, argv[1:])))
+    for word in left_over:
+        if word.startswith("--"):
+            flags = ["--help", *re.findall(r"--[a-z][a-z\d-]*", parser.format_usage())]
+            raise unknown("flag", word.partition("=")[0], flags)
+    if left_over:
+        parser.error(f"unrecognized arguments: {' '.join(left_over)}")
+    command.run(args)
 
 
-def _respell(word: str, parser: argparse.ArgumentParser) -> str:
-    """A flag in the parser's spelling, whatever its letter case, dashes or underscores."""
-    if not word.startswith("--") or word == "--":
+def _respell(word: str) -> str:
+    """A flag as the parsers spell it: in lower case, with dashes."""
+    if not word.startswith("--"):
         return word
     flag, equals, value = word.partition("=")
-    flags = {spelling(known): known for known in parser._option_string_actions}
-    if spelling(flag) not in flags:
-        raise unknown("flag", flag, flags.values())
-    return flags[spelling(flag)] + equals + value
+    return spelling(flag).replace("_", "-") + equals + value

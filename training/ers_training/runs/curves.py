@@ -1,5 +1,9 @@
-"""Learning curves, a row for each update: as CSV, as a picture and for TensorBoard."""
+"""Learning curves, a row for each update: as CSV, as a picture and for TensorBoard.
 
+All three are by-products: the checkpoint holds the rows, and a run goes on without them.
+"""
+
+import math
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ers_env.files import whole_file
-from ers_training.output import csv_file
+from ers_training.output import by_product, csv_file
 
 COLUMNS = (
     "steps",
@@ -32,9 +36,13 @@ PANELS = {
 
 
 def write_csv(path: Path, rows: np.ndarray) -> None:
-    with csv_file(path, COLUMNS) as write:
+    with by_product(path), csv_file(path, COLUMNS) as write:
         for steps, *figures in rows.tolist():
-            write([int(steps), *(None if x != x else float(f"{x:.6g}") for x in figures)])
+            write([int(steps), *map(_rounded, figures)])
+
+
+def _rounded(figure: float) -> float | None:
+    return None if math.isnan(figure) else float(f"{figure:.6g}")
 
 
 def add_to_tensorboard(path: Path, figures: dict[str, float]) -> None:
@@ -47,9 +55,10 @@ def add_to_tensorboard(path: Path, figures: dict[str, float]) -> None:
     event = Event(wall_time=time.time(), step=int(figures["steps"]))
     for name, figure in figures.items():
         event.summary.value.add(tag=name, simple_value=figure)
-    path.parent.mkdir(exist_ok=True)
-    with path.open("ab") as file:
-        RecordWriter(file).write(event.SerializeToString())
+    with by_product(path):
+        path.parent.mkdir(exist_ok=True)
+        with path.open("ab") as file:
+            RecordWriter(file).write(event.SerializeToString())
 
 
 def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
@@ -67,7 +76,7 @@ def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
         axes.set(title=PANELS[name], xlabel="steps", ylim=(-0.02, 1.02) if is_share else None)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.spines[["top", "right"]].set_visible(False)
-    with whole_file(path) as draft:
+    with by_product(path), whole_file(path) as draft:
         figure.savefig(draft, dpi=110)
 
 
