@@ -12,10 +12,11 @@ from ers_env.extras import require_extra
 from ers_env.parsing import whole
 from ers_training.folders import claimed
 from ers_training.output import print_table, progress_bar, say, with_interval
+from ers_training.streams import forgiving_streams
 from ers_training.sweep import results
 from ers_training.sweep.local_workers import run_locally
 from ers_training.sweep.ray_workers import run_on_ray
-from ers_training.sweep.trials import read_trials, run_trial
+from ers_training.sweep.trials import Trial, read_trials, run_trial
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,9 +44,9 @@ def run(args: argparse.Namespace) -> None:
     with claimed(folder):
         if todo := results.prepare(folder, trials):
             if args.ray:
-                finishing = run_on_ray(run_trial, todo, args.ray)
+                finishing = run_on_ray(run_trial, todo, args.ray, _needs_gpu)
             else:
-                finishing = run_locally(run_trial, todo, workers)
+                finishing = run_locally(_run_in_worker, todo, workers)
             bar = progress_bar("trials", len(trials), len(trials) - len(todo))
             # Ray prints its remarks where results belong.
             with redirect_stdout(sys.stderr), bar as advance, closing(finishing):
@@ -62,16 +63,33 @@ def run(args: argparse.Namespace) -> None:
     say(f"The sweep is in {folder}")
 
 
-def _print(sweep: dict[str, Any]) -> None:
-    def cells(row: dict[str, Any], figure: str) -> list[str]:
-        rate = with_interval(row[figure], row[f"{figure}_ci"])
-        return [_label(row["settings"]), row["against"], rate]
+def _needs_gpu(trial: Trial) -> bool:
+    return trial.settings["device"] == "cuda"
 
-    rows = ([row["agent"], *cells(row, "win_rate")] for row in sweep["results"])
-    print_table(["trial", "settings", "against", "win rate [95%]"], rows, names=3)
+
+def _run_in_worker(trial: Trial) -> dict[str, bytes]:
+    """A local worker shares the command's streams, and a policy's own prints are no result."""
+    with forgiving_streams(), redirect_stdout(sys.stderr):
+        return run_trial(trial)
+
+
+def _print(sweep: dict[str, Any]) -> None:
+    def cells(row: dict[str, Any], figure: str, truncated: float) -> list[str]:
+        rate = with_interval(row[figure], row[f"{figure}_ci"])
+        return [_label(row["settings"]), row["against"], rate, f"{truncated:.3f}"]
+
+    header = ["trial", "settings", "against", "win rate [95%]", "truncated"]
+    rows = [
+        [row["agent"], *cells(row, "win_rate", row["truncation_rate"])] for row in sweep["results"]
+    ]
+    print_table(header, rows, names=3)
     if sweep["across_seeds"]:
-        rows = ([*cells(row, "iqm"), row["runs"]] for row in sweep["across_seeds"])
-        print_table(["settings", "against", "interquartile mean [95%]", "seeds"], rows, names=2)
+        header = ["settings", "against", "interquartile mean [95%]", "truncated", "seeds"]
+        rows = [
+            [*cells(row, "iqm", results.truncated_share(sweep, row)), row["runs"]]
+            for row in sweep["across_seeds"]
+        ]
+        print_table(header, rows, names=2)
 
 
 def _label(point: dict[str, Any]) -> str:

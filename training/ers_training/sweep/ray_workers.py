@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
 
 from ers_env import InputError
 from ers_env.extras import require_extra
+from ers_training.output import say
 from ers_training.sweep.local_workers import RETRIES
 
 
@@ -26,14 +26,14 @@ def local_ray(**settings: Any) -> Iterator[None]:
         private = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         moved = {"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase()}
         moved["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
-        with patch.dict(os.environ, private):
+        with _environment(private):
             import ray
 
-            with patch.dict(os.environ, moved):
+            with _environment(moved):
                 ray.init(
                     "local",
                     include_dashboard=False,
-                    _node_ip_address="127.0.0.1",
+                    _node_ip_address="127.0.0.1",  # Ray has no public name for this
                     logging_level=logging.ERROR,
                     **settings,
                 )
@@ -41,6 +41,19 @@ def local_ray(**settings: Any) -> Iterator[None]:
                 yield
             finally:
                 ray.shutdown()
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    """Set environment variables. Afterwards all are as before, those that Ray has set too."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 @contextmanager
@@ -61,14 +74,25 @@ def _cluster(address: str) -> Iterator[None]:
 
 
 def run_on_ray(
-    work: Callable[[Any], Any], jobs: Sequence[Any], address: str
+    work: Callable[[Any], Any],
+    jobs: Sequence[Any],
+    address: str,
+    needs_gpu: Callable[[Any], bool] = lambda job: False,
 ) -> Generator[tuple[Any, Any], None, None]:
     """Each job with its result, or with the exception that ended it, as they finish."""
     with local_ray(log_to_driver=False) if address == "local" else _cluster(address):
         import ray
 
         remote = ray.remote(max_retries=RETRIES, max_calls=1)(work)
-        running = {remote.remote(job): job for job in jobs}
+        lacks_gpu = any(map(needs_gpu, jobs)) and not ray.cluster_resources().get("GPU")
+        if lacks_gpu and address != "local":  # a cluster may grow when it is asked for one
+            say("The cluster has no GPU now: trials whose device is cuda wait until one joins.")
+        running = {}
+        for job in jobs:
+            if needs_gpu(job) and lacks_gpu and address == "local":
+                yield job, InputError('device is cuda, but Ray finds no GPU here: use "cpu"')
+            else:
+                running[remote.options(num_gpus=int(needs_gpu(job))).remote(job)] = job
         while running:
             (done,), _ = ray.wait(list(running))
             try:

@@ -13,7 +13,7 @@ from ers_env import InputError
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
 from ers_training import evaluation, stats
 from ers_training.folders import contents
-from ers_training.output import csv_file
+from ers_training.output import by_product, csv_file
 from ers_training.sweep.trials import EVALUATION_FILE, GAMES_FILE, Trial
 
 VERSION = 1
@@ -29,7 +29,8 @@ def prepare(folder: Path, trials: list[Trial]) -> list[Trial]:
         raise InputError(f"{folder} is not empty and holds no sweep: choose another --out")
     else:
         write_whole(marker, json.dumps(stamp("sweep", VERSION)))
-    for name, data in {k: v for trial in trials for k, v in trial.files.items()}.items():
+    agents = {name: data for trial in trials for name, data in trial.files.items()}
+    for name, data in agents.items():
         write_whole(folder / name, data)
     return [trial for trial in trials if not (folder / trial.name).exists()]
 
@@ -38,9 +39,14 @@ def keep(folder: Path, trial: Trial, files: dict[str, bytes]) -> None:
     """A trial's folder appears whole or not at all."""
     draft = folder / ".unfinished"
     shutil.rmtree(draft, ignore_errors=True)
-    for name, data in files.items():
-        write_whole(draft / name, data)
-    draft.rename(folder / trial.name)
+    try:
+        for name, data in files.items():
+            write_whole(draft / name, data)
+        draft.rename(folder / trial.name)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder / trial.name)) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def summarise(folder: Path, trials: list[Trial]) -> dict[str, Any]:
@@ -53,23 +59,33 @@ def summarise(folder: Path, trials: list[Trial]) -> dict[str, Any]:
         )
         wins = _wins(folder / trial.name / GAMES_FILE)
         wins = wins.reshape(len(stored["results"]), -1, stored["options"]["num_players"])
-        recipe = {name: value for name, value in trial.point.items() if name != "seed"}
         for result, won in zip(stored["results"], wins, strict=True):
             results.append({"settings": trial.point, **result})
-            groups[json.dumps([recipe, result["against"]])].append(won.mean(axis=1))
+            groups[_group(results[-1])].append(won.mean(axis=1))
     across_seeds = []
     for key, runs in groups.items():
         if len(runs) > 1:
-            (settings, against), (iqm, interval) = (
-                json.loads(key),
-                stats.across_runs(np.array(runs)),
-            )
+            settings, against = json.loads(key)
+            iqm, interval = stats.across_runs(np.array(runs))
             summary = {"runs": len(runs), "iqm": iqm, "iqm_ci": list(interval)}
             across_seeds.append({"settings": settings, "against": against, **summary})
     sweep = stamp("sweep", VERSION) | {"results": results, "across_seeds": across_seeds}
     write_whole(folder / SWEEP_FILE, json.dumps(sweep, indent=2) + "\n")
     _write_csv(folder / "results.csv", list(trials[0].point), results)
     return sweep
+
+
+def truncated_share(sweep: dict[str, Any], across_seeds: dict[str, Any]) -> float:
+    """The share of games that were truncated, of all those behind a row of `across_seeds`."""
+    group = _group(across_seeds)
+    rates = [row["truncation_rate"] for row in sweep["results"] if _group(row) == group]
+    return float(np.mean(rates))  # each seed plays as many games
+
+
+def _group(row: dict[str, Any]) -> str:
+    """What the results that differ only in seed have in common, as JSON."""
+    settings = {name: value for name, value in row["settings"].items() if name != "seed"}
+    return json.dumps([settings, row["against"]])
 
 
 def _wins(path: Path) -> np.ndarray:
@@ -79,7 +95,8 @@ def _wins(path: Path) -> np.ndarray:
 
 def _write_csv(path: Path, grid: list[str], results: list[dict[str, Any]]) -> None:
     figures = "games", "win_rate", "truncation_rate"
-    with csv_file(path, ["trial", *grid, "opponent", *figures, "low", "high"]) as write:
+    header = ["trial", *grid, "opponent", *figures, "low", "high"]
+    with by_product(path), csv_file(path, header) as write:
         for row in results:
             start = row["agent"], *row["settings"].values(), row["against"]
             write([*start, *(row[name] for name in figures), *row["win_rate_ci"]])
