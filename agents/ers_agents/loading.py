@@ -12,7 +12,7 @@ from typing import Any
 from ers_agents.policy_file import read_policy
 from ers_env import InputError, Policy, make_policy
 from ers_env.files import parse_stamped, read_text
-from ers_env.parsing import spelling, unknown
+from ers_env.parsing import command_line, spelling, unknown
 from ers_env.policy import PolicyLike, policy_names
 
 RUN_FILE, POLICY_FILE = "run.json", "policy.safetensors"
@@ -48,7 +48,9 @@ def agent_path(text: str) -> tuple[Path | None, str | None]:
     start = text.partition(":")[0]
     if spelling(start) in map(spelling, policy_names()):
         return None, None
-    return Path(text) if re.search(r"[/\\.]", start) or os.path.lexists(text) else None, None
+    without_parameters = re.sub(r":[^/\\=]*=.*", "", text)  # these may hold slashes
+    looks_like_path = "." in start or re.search(r"[/\\]", without_parameters)
+    return (Path(text) if looks_like_path or os.path.lexists(text) else None), None
 
 
 def _load(text: str, is_path: bool) -> Policy:
@@ -61,7 +63,8 @@ def _load(text: str, is_path: bool) -> Policy:
         return read_policy(path)
     read_run(path)
     if not (path / POLICY_FILE).exists():
-        raise InputError(f"the run {path} has not finished: ers train --resume --out {path}")
+        resume = command_line("ers", "train", "--resume", "--out", path)
+        raise InputError(f"the run {path} has not finished: {resume}")
     return read_policy(path / POLICY_FILE)
 
 

@@ -1,10 +1,22 @@
+"""A mistake ends in one message, which names its cause and what the user gave."""
+
+import os
 import shlex
+import shutil
+import subprocess
 import sys
+import threading
+import tomllib
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
+from ers_env import InputError, Options
+from ers_env.files import MAX_FILE_BYTES, read_bytes, write_whole
 from ers_env.parsing import command_line
+from ers_training.runs.settings_file import as_toml
+from tables import SAMPLES
 
 
 def test_a_posix_shell_reads_a_printed_command_back(monkeypatch):
@@ -29,3 +41,151 @@ def test_a_posix_shell_reads_a_printed_command_back(monkeypatch):
 def test_a_printed_command_is_quoted_for_windows(monkeypatch, word, quoted):
     monkeypatch.setattr(sys, "platform", "win32")
     assert command_line("ers", word) == f"ers {quoted}"
+
+
+def test_an_unfinished_run_names_the_command_that_finishes_it(ers, tmp_path):
+    run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "Ann's run")
+    (run / "policy.safetensors").unlink()
+    assert command_line("ers", "train", "--resume", "--out", run) in ers("eval", run)[2]
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        (r"C:\runs\1", r"cannot read the policy file C:\runs\1"),
+        ("d:/runs/lr=0.1", "cannot read the policy file d:"),
+        ("10:30/run", "cannot read the policy file 10:30"),
+        ("rsk:latency=380/54/66", "did you mean 'risk'"),
+        ("rsk:0.5", "did you mean 'risk'"),
+    ],
+)
+def test_a_missing_path_is_told_from_a_misspelt_name(ers, agent, message):
+    status, _, err = ers("eval", agent)
+    assert status == 2 and message in err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["never", "--NUM_playrs=2"], "did you mean '--num-players'"),
+        (["--no-slap-inn", "never"], "did you mean '--no-slap-in'"),
+        (["never", "--games", 1, "more"], "unrecognized arguments: more"),
+    ],
+)
+def test_a_word_that_no_flag_takes_is_refused(ers, words, message):
+    status, _, err = ers("eval", *words)
+    assert status == 2 and message in err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "[enforce fail at alloc_cpu.cpp:127] err == 0. DefaultCPUAllocator: can't allocate memory",
+        "CUDA out of memory. Tried to allocate 2.00 GiB",
+        "CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`",
+    ],
+)
+def test_pytorch_out_of_memory_is_one_message(ers, monkeypatch, words):
+    def fail(args):
+        raise RuntimeError(words)
+
+    monkeypatch.setattr("ers_training.cli.train.run", fail)
+    status, _, err = ers("train")
+    assert status == 2 and err.startswith("ers: out of memory") and "--layers" in err
+    words = "a bug, which must keep its traceback"
+    with pytest.raises(RuntimeError, match="a bug"):
+        ers("train")
+
+
+def test_the_installed_pytorch_says_it_in_words_that_we_know(ers, monkeypatch):
+    torch = pytest.importorskip("torch")
+    monkeypatch.setattr("ers_training.cli.train.run", lambda args: torch.empty(2**60))
+    assert ers("train")[2].startswith("ers: out of memory")
+
+
+@pytest.mark.parametrize("command", [["eval", "never", "--config"], ["sweep"]])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("burn" + ".a" * 2000 + " = 1", "nested more than"),
+        ("burn = " + "[" * 2000 + "]" * 2000, "nested more than"),
+        ("seed = " + "9" * 5000, "digits"),
+        ("flip = [0x" + "f" * 5000 + "]", "digits"),
+    ],
+    ids=["key", "list", "decimal", "hexadecimal"],
+)
+def test_toml_that_python_chokes_on_is_one_message(ers, tmp_path, command, text, message):
+    (tmp_path / "odd.toml").write_text(text)
+    status, _, err = ers(*command, tmp_path / "odd.toml")
+    assert status == 2 and "odd.toml" in err and message in err and err.count("\n") == 1
+
+
+def test_a_value_too_deep_to_print_is_refused_all_the_same():
+    deep = []
+    for _ in range(100_000):
+        deep = [deep]
+    with pytest.raises(InputError, match="burn must be"):
+        Options(burn=deep)
+
+
+def test_settings_survive_toml():
+    tables = [{"chances": {"*": 5, "10": 1}, "first": None}, {"chances": {}}]
+    written = as_toml({"against": ('C:\\é "\x7f🂡"', "\udce9"), "cut": None, "tables": tables})
+    assert tomllib.loads(written) == {
+        "against": ['C:\\é "\x7f🂡"', "\\udce9"],
+        "tables": [{"chances": {"*": 5, "10": 1}}, {"chances": {}}],
+    }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' names are always Unicode")
+def test_names_that_the_locale_cannot_encode(tmp_path):
+    shutil.copy(SAMPLES / "run-v1" / "policy.safetensors", tmp_path / "été")
+    (tmp_path / "grid.toml").write_text('against = "./été"', encoding="utf-8")
+    script = """if True:
+        import sys
+        from ers_training.cli import main
+        table = ["--games", "2", "--num-players", "2", "--max-cycles", "2"]
+        assert main(["eval", sys.argv[1], *table, "--games-out", sys.argv[1] + ".csv"]) == 0
+        assert main(["sweep", "grid.toml"]) == 2
+        assert main(["eval", "never", *table, "--games-out", "\\xe9.csv"]) == 2
+    """
+    in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-c", script, "été"]
+    done = subprocess.run(command, cwd=tmp_path, env=in_ascii, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("PYTHONUTF8=1") == 2 and ".draft" not in done.stderr
+    assert len((tmp_path / "été.csv").read_text(encoding="utf-8").splitlines()) == 3
+
+
+@pytest.mark.parametrize("step", ["touch", "replace"])
+def test_an_error_names_the_users_file_and_not_its_draft(tmp_path, monkeypatch, step):
+    def refuse(draft, *target):
+        raise PermissionError(13, "Permission denied", str(draft), None, *map(str, target))
+
+    monkeypatch.setattr(Path, step, refuse)
+    monkeypatch.setattr(Path, "unlink", refuse)  # as on a disk that is read-only
+    with pytest.raises(PermissionError) as caught:
+        write_whole(tmp_path / "mine.csv", "")
+    assert str(caught.value).endswith(f"Permission denied: {str(tmp_path / 'mine.csv')!r}")
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    tracemalloc.start()
+    with pytest.raises(InputError, match="over the limit of 256 MiB"):
+        read_bytes(tmp_path / "large", "replay")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2**20
+
+
+@pytest.mark.skipif(os.name != "posix", reason="named pipes")
+def test_a_limit_can_be_given_and_holds_for_a_pipe(tmp_path):
+    (tmp_path / "file").write_bytes(b"12345")
+    assert read_bytes(tmp_path / "file", "replay", limit=5) == b"12345"
+    os.mkfifo(tmp_path / "pipe")
+    threading.Thread(target=(tmp_path / "pipe").write_bytes, args=[b"12345"]).start()
+    for name in "pipe", "file":
+        with pytest.raises(InputError, match="over the limit"):
+            read_bytes(tmp_path / name, "replay", limit=4)
