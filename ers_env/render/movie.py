@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import GifImagePlugin, Image
@@ -39,12 +39,15 @@ class Movie:
             if path.suffix.lower() == ".gif":
                 _write_gif(file, self.frames(advance))
             else:
-                reel = _Reel(self.frames(advance), self.num_frames)
+                reel = _reel(self.frames(advance), self.num_frames)
                 reel.save(file, "webp", save_all=True, duration=FRAME_MS, quality=85, method=2)
 
 
 def _write_gif(file: BinaryIO, frames: Iterator[np.ndarray]) -> None:
-    """Pillow's own `save` would hold every frame. Here each holds only the pixels that change."""
+    """Pillow's own `save` would hold every frame. Here each holds only the pixels that change.
+
+    `getheader` and `getdata` are Pillow's one way to write a GIF a frame at a time.
+    """
     header, _ = GifImagePlugin.getheader(Image.new("P", SIZE), info={"loop": 0})
     file.writelines(header)
     shown = next(frames)
@@ -96,15 +99,17 @@ def _index_colours(pixels: np.ndarray) -> tuple[np.ndarray, bytes]:
     return entries[which], palette.ljust(3 * 256, b"\0")
 
 
-class _Reel(Image.Image):
-    """An animation to Pillow, which draws each frame only when the encoder moves on to it."""
+def _reel(frames: Iterator[np.ndarray], count: int) -> Image.Image:
+    """An image with `n_frames` and `seek`, which Pillow takes for an animation. Each frame is drawn
+    when the encoder moves on to it; `append_images` would hold them all."""
+    reel: Any = Image.fromarray(next(frames))
+    shown = 0
 
-    def __init__(self, frames: Iterator[np.ndarray], count: int) -> None:
-        super().__init__()
-        vars(self).update(vars(Image.fromarray(next(frames))))
-        self._frames, self._index, self.n_frames = frames, 0, count
+    def seek(frame: int) -> None:
+        nonlocal shown
+        if frame > shown:
+            reel.paste(Image.fromarray(next(frames)))
+            shown = frame
 
-    def seek(self, frame: int) -> None:
-        if frame > self._index:
-            self.paste(Image.fromarray(next(self._frames)))
-            self._index = frame
+    reel.n_frames, reel.seek = count, seek
+    return reel
