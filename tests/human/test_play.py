@@ -14,6 +14,7 @@ import pygame
 import pytest
 
 from ers_env import Options
+from ers_env.parsing import command_line
 from ers_env.replay import Replay
 from ers_training.human import seat as play
 from ers_training.human.live_game import LiveGame
@@ -40,6 +41,9 @@ class Script:
             key = self.keys.pop(0)[1]
             if key is KeyboardInterrupt:
                 raise key
+            if callable(key):  # something that happens meanwhile
+                key()
+                return []
             return [key]
         return []
 
@@ -136,6 +140,39 @@ def test_ctrl_c_loses_nothing(ers, monkeypatch, tmp_path):
     assert status == 130 and "needs 10 reactions" in out
     assert landings(Replay.load(files[1])) == [(pytest.approx(920, abs=1), "won")]
     assert len(files[3].read_text().splitlines()) == 2
+
+
+@pytest.mark.parametrize(("flag", "suffix"), [("--times-out", ".csv"), ("--save", ".json")])
+def test_an_earlier_game_is_never_written_over(ers, monkeypatch, tmp_path, flag, suffix):
+    monkeypatch.chdir(tmp_path)
+    kept, second = Path(f"my game{suffix}"), Path(f"my game-2{suffix}")
+    other_window = (100, lambda: kept.write_text("another game"))
+    Script(monkeypatch, [(0, SPACE), other_window, (200, ESCAPE), (200, ESCAPE)])
+    status, _, err = ers("play", *JOKERS, flag, kept)
+    assert status == 0 and str(second) in err and second.stat().st_size
+
+    status, _, err = ers("play", *JOKERS, flag, kept)
+    assert status == 2 and command_line(flag, f"my game-3{suffix}") in err
+    assert kept.read_text() == "another game"
+
+
+def test_a_file_that_cannot_be_written_costs_nothing_else(ers, monkeypatch, tmp_path):
+    times, game = tmp_path / "gone" / "times.csv", tmp_path / "game.json"
+    blocked = [(950, times.parent.rmdir), (960, times.parent.touch)]
+    Script(monkeypatch, [(0, SPACE), (920, SPACE), *blocked, (1200, ESCAPE)])
+    status, out, err = ers("play", *JOKERS, "--times-out", times, "--save", game)
+    assert status == 2 and "gone is a file" in err and "1 of 1; 1 won" in out
+    assert len(landings(Replay.load(game))) == 1
+
+
+@pytest.mark.parametrize(("names", "presses"), [([], []), (["--names", "A", "B"], [(920, SPACE)])])
+def test_watch_leaves_a_persons_game_alone(ers, monkeypatch, tmp_path, names, presses):
+    Script(monkeypatch, [(0, SPACE), *presses, (1200, ESCAPE), (1200, ESCAPE)])
+    assert ers("play", *JOKERS, *names, "--save", tmp_path / "game.json")[0] == 0
+    played = (tmp_path / "game.json").read_text()
+    status, _, err = ers("watch", "never", "--seconds", 1, "--save", tmp_path / "game.json")
+    assert status == 2 and "holds a person's game" in err
+    assert (tmp_path / "game.json").read_text() == played
 
 
 @pytest.mark.parametrize(

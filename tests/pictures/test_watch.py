@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,34 @@ def test_a_replay_is_the_whole_game_and_needs_no_extra(ers, tmp_path, monkeypatc
     for command in ["watch", "never"], ["replay", SAMPLE], ["play"]:
         status, _, err = ers(*command)
         assert status == 2 and '".[render]"' in err
+
+
+def test_a_replay_of_agents_is_replaced_but_no_other_file(ers, tmp_path):
+    words = "watch", "never", "--seconds", 1, "--save", tmp_path / "game.json"
+    assert ers(*words, "--seed", 1)[0] == ers(*words, "--seed", 2)[0] == 0
+    assert Replay.load(tmp_path / "game.json").seed == 2
+    (tmp_path / "game.json").write_text('{"scores": [3]}')
+    status, _, err = ers(*words)
+    assert status == 2 and "game-2.json" in err
+    assert (tmp_path / "game.json").read_text() == '{"scores": [3]}'
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"__init__.py": "print('pygame 2.6.1')"},
+        {"__init__.py": "print('pygame 2.6.1')", "typing.py": ""},  # installed over pygame-ce
+        {"__init__.py": "print('pygame-ce 2.4.0')"},
+    ],
+)
+def test_another_pygame_is_not_taken_for_the_extra(ers, tmp_path, monkeypatch, files):
+    (tmp_path / "pygame").mkdir()
+    for name, text in files.items():
+        (tmp_path / "pygame" / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "pygame")
+    status, _, err = ers("watch", "never")
+    assert status == 2 and "pip uninstall -y pygame pygame-ce" in err
 
 
 def test_the_documented_command_for_the_gif_shows_a_blind_slap_win(ers, tmp_path):

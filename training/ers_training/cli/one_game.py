@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from ers_agents import load_agent
 from ers_env import InputError, Options
 from ers_env.cards import MAX_SEATS
 from ers_env.files import whole_file
-from ers_env.parsing import refuse, whole
+from ers_env.parsing import command_line, refuse, whole
 from ers_env.render import captions
 from ers_env.render.scene import Snapshot
 from ers_env.replay import Replay
@@ -19,6 +20,7 @@ from ers_training.cli.flags import add_table_flags
 from ers_training.human.live_game import LiveGame
 
 MAX_SECONDS = 36_000
+PERSON_NAME = "You"
 
 
 def add_game_flags(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +51,7 @@ def set_up(
 ) -> LiveGame:
     loaded = {agent: load_agent(agent) for agent in dict.fromkeys(agents)}
     seated = list(agents) * ((options.num_players - people) // len(agents))
-    names = ["You"] * people + [
+    names = [PERSON_NAME] * people + [
         f"{agent} {seat}" if seated.count(agent) > 1 else agent
         for seat, agent in enumerate(seated, people)
     ]
@@ -70,6 +72,22 @@ def check_target(flag: str, path: Path | None, suffixes: Sequence[str]) -> None:
 
 class _Rehearsal(Exception):
     """Leaves `whole_file` before it replaces anything."""
+
+
+def is_free(path: Path) -> bool:
+    """Whether writing there would destroy nothing."""
+    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+
+
+def free_name(path: Path) -> Path:
+    """`path` if it is free, and otherwise the first of `name-2`, `name-3`, ... that is."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(filter(is_free, chain([path], numbered)))
+
+
+def taken(flag: str, path: Path, why: str) -> InputError:
+    instead = command_line(flag, free_name(path))
+    return InputError(f"{path} {why}, so it is left alone: give another name, as in {instead}")
 
 
 def report(replay: Replay, last: Snapshot) -> None:

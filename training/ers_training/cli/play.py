@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -17,8 +17,11 @@ from ers_training.cli.one_game import (
     add_game_flags,
     check_target,
     count_seats,
+    free_name,
+    is_free,
     report,
     set_up,
+    taken,
 )
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses
@@ -42,8 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     length("--seconds", metavar="T", help="end the game then: most cards wins")
     about = f"--seconds {SHORT_SECONDS}"
     length("--short", action="store_const", const=SHORT_SECONDS, dest="seconds", help=about)
-    add("--times-out", type=Path, metavar="FILE.csv", help="write your reaction times")
-    add("--save", type=Path, metavar="FILE.json", help="write a replay")
+    add("--times-out", type=Path, metavar="FILE.csv", help="a new file for your reaction times")
+    add("--save", type=Path, metavar="FILE.json", help="a new file for the replay")
     add_game_flags(parser)
 
 
@@ -53,8 +56,8 @@ def run(args: argparse.Namespace) -> None:
     from ers_training.human.seat import HumanSeat
 
     game = _set_up(args)
-    check_target("--times-out", args.times_out, (".csv",))
-    check_target("--save", args.save, (".json",))
+    _check_new("--times-out", args.times_out, ".csv")
+    _check_new("--save", args.save, ".json")
     with closing(Window("ers play takes a screen and a keyboard", must_be_seen=True)) as window:
         seat = HumanSeat(game, window)
         if not seat.wait_for_start():
@@ -62,16 +65,14 @@ def run(args: argparse.Namespace) -> None:
         try:
             seat.play()
         finally:  # Ctrl-C or a rival's crash loses nothing
-            summary = _hand_over(game, seat.presses, args)
-        seat.show_results(summary, lambda: _offer_times(seat.presses, args))
+            _hand_over(game, seat.presses, args)
+        seat.show_results(seat.presses.summary(), lambda: _offer_times(seat.presses, args))
 
 
 def _set_up(args: argparse.Namespace) -> LiveGame:
     policy, latency = LEVELS[choice("level", args.level, LEVELS)]
-    rivals, table = (
-        args.against or [policy],
-        {"latency_ms": latency} | table_options(args, seats_named=len(args.against or ()) > 1),
-    )
+    rivals = args.against or [policy]
+    table = {"latency_ms": latency} | table_options(args, seats_named=len(rivals) > 1)
     options = Options.parse(table | {"num_players": count_seats(rivals, 1, table)})
     ticks = options.max_cycles
     if args.seconds is not None:
@@ -81,26 +82,42 @@ def _set_up(args: argparse.Namespace) -> LiveGame:
     return set_up(args, rivals, 1, replace(options, latency_ms=latencies, max_cycles=ticks))
 
 
-def _hand_over(game: LiveGame, presses: Presses, args: argparse.Namespace) -> dict[str, str]:
+def _check_new(flag: str, path: Path | None, suffix: str) -> None:
+    """A person's game cannot be played again, so none is written over."""
+    check_target(flag, path, [suffix])
+    if path and not is_free(path):
+        raise taken(flag, path, "exists")
+
+
+def _hand_over(game: LiveGame, presses: Presses, args: argparse.Namespace) -> None:
     """Write the files that were asked for, and print the results."""
-    summary = presses.summary()
-    try:
-        if args.times_out:
-            presses.save_times(args.times_out)
+    with ExitStack() as steps:  # from the last to the first, each even if another has failed
+        steps.callback(_print_results, game, presses)
         if args.save:
-            game.replay.save(args.save)
-    finally:
-        report(game.replay, game.snapshot)
-        times = " ".join(str(reaction.reaction_ms) for reaction in presses.reactions)
-        for title, fact in (summary | {"Times (ms)": times or "none"}).items():
-            print(f"{title + ':':19} {fact}", flush=True)
-    return summary
+            steps.callback(game.replay.save, _still_free(args.save))
+        if args.times_out:
+            args.times_out = _still_free(args.times_out)
+            steps.callback(presses.save_times, args.times_out)
+
+
+def _still_free(path: Path) -> Path:
+    free = free_name(path)
+    if free != path:
+        say(f"{path} has appeared during the game, so this one goes to {free}")
+    return free
+
+
+def _print_results(game: LiveGame, presses: Presses) -> None:
+    report(game.replay, game.snapshot)
+    times = " ".join(str(reaction.reaction_ms) for reaction in presses.reactions)
+    for title, fact in (presses.summary() | {"Times (ms)": times or "none"}).items():
+        print(f"{title + ':':19} {fact}", flush=True)
 
 
 def _offer_times(presses: Presses, args: argparse.Namespace) -> str:
     """Without `--times-out`, the times go to a name that is free."""
     names = (Path(f"reaction-times-{number}.csv") for number in count(1))
-    args.times_out = args.times_out or next(path for path in names if not path.exists())
+    args.times_out = args.times_out or next(filter(is_free, names))
     try:
         presses.save_times(args.times_out)
     except OSError as error:

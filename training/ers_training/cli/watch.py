@@ -1,11 +1,22 @@
 """`ers watch`: agents playing, in a window or into a file."""
 
 import argparse
+from pathlib import Path
 
-from ers_env import Options
+from ers_env import InputError, Options
+from ers_env.replay import Replay
 from ers_training.cli.clip import MOVIES, Clip, add_clip_flags
 from ers_training.cli.flags import AGENT_HELP, table_options
-from ers_training.cli.one_game import add_game_flags, check_target, count_seats, report, set_up
+from ers_training.cli.one_game import (
+    PERSON_NAME,
+    add_game_flags,
+    check_target,
+    count_seats,
+    is_free,
+    report,
+    set_up,
+    taken,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +27,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    clip, table = Clip.parse(args), table_options(args, seats_named=len(args.agents) > 1)
+    clip = Clip.parse(args)
+    table = table_options(args, seats_named=len(args.agents) > 1)
     options = Options.parse(table | {"num_players": count_seats(args.agents, 0, table)})
     game = set_up(args, args.agents, 0, options)
     check_target("--save", args.save, (*MOVIES, ".json"))
+    if args.save and args.save.suffix.lower() == ".json" and not is_free(args.save):
+        _check_replaceable(args.save)
     report(game.replay, clip.play(game.snapshots(), game.replay, args.save))
+
+
+def _check_replaceable(path: Path) -> None:
+    """Only a game among agents can be made again, from the seed that was printed."""
+    try:
+        earlier = Replay.load(path)
+    except InputError:
+        raise taken("--save", path, "is no replay that this version can read") from None
+    has_timed_hands = any(len(row) > 3 for row in earlier.actions)
+    if has_timed_hands or earlier.names[0] == PERSON_NAME:
+        raise taken("--save", path, "holds a person's game")
