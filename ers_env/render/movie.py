@@ -86,11 +86,14 @@ def _index_colours(pixels: np.ndarray) -> tuple[np.ndarray, bytes]:
     """Each pixel's entry, and the palette. The commonest colours stay exact, or the felt would
     show bands and trails. The rest, mostly edges, share the other entries."""
     packed = pixels @ np.array([1 << 16, 1 << 8, 1])
-    _, first, which, counts = np.unique(packed, True, True, True)
+    _, first, which, counts = np.unique(
+        packed, return_index=True, return_inverse=True, return_counts=True
+    )
     commonest_first = np.argsort(-counts, kind="stable")
     exact, rest = commonest_first[:EXACT], commonest_first[EXACT:]
     entries = np.zeros(len(counts), np.uint8)
-    entries[exact], palette = np.arange(len(exact)), pixels[first[exact]].tobytes()
+    entries[exact] = np.arange(len(exact))
+    palette = pixels[first[exact]].tobytes()
     if len(rest):
         edges = Image.fromarray(pixels[first[rest]][None])
         shared = edges.quantize(CLEAR - EXACT, Image.Quantize.MAXCOVERAGE)

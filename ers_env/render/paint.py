@@ -118,12 +118,19 @@ def lettering(
     text: str, size: int, colour: str = WHITE, face: str = SANS, width: int = 10_000
 ) -> Surface:
     """One line of any text. What is wider than `width` loses its middle."""
-    line = text = printable(text) or " "
-    kept = len(text)
-    while kept > width or (drawn := _line(line, size, colour, face)).width > width:
-        kept = width if kept > width else min(kept - 1, kept * width // drawn.width)
-        line = f"{text[: kept // 2]}…{text[len(text) - (kept + 1) // 2 :]}"
+    text = printable(text) or " "
+    kept = min(len(text), width)  # no letter is narrower than a pixel
+    while (drawn := _line(_shortened(text, kept), size, colour, face)).width > width:
+        kept = min(kept - 1, kept * width // drawn.width)
     return drawn
+
+
+def _shortened(text: str, kept: int) -> str:
+    """`kept` letters from the two ends of `text`."""
+    if kept == len(text):
+        return text
+    head = kept // 2
+    return f"{text[:head]}…{text[len(text) - (kept - head) :]}"
 
 
 def _line(text: str, size: int, colour: str, face: str) -> Surface:

@@ -187,9 +187,8 @@ class Picture:
         if hand.outcome == "false" and 0 <= since_ms < LINGER_MS:
             put(self.canvas, tag("false slap", WHITE, ALARM), place.stack)
         elif hand.outcome == "won" and 0 <= since_ms < LINGER_MS:
-            put(
-                self.canvas, tag("blind slap!" if hand.blind else "slap!", BLACK, GOLD), place.stack
-            )
+            words = "blind slap!" if hand.blind else "slap!"
+            put(self.canvas, tag(words, BLACK, GOLD), place.stack)
         elif hand.blind and since_ms < 0 and self._reach(hand) > 0.2:
             side = (place.plate - CENTRE).normalize().rotate(90)
             below = side * math.copysign(1, side.y)  # clear of the cards' ranks
@@ -243,16 +242,24 @@ class Picture:
 
 def _place(share: float) -> Place:
     """Seats go clockwise from the bottom, round a shape between an ellipse and a box."""
-    x, y = (math.copysign(abs(each) ** 0.72, each) for each in Vector2(0, 1).rotate(360 * share))
+    on_circle = Vector2(0, 1).rotate(360 * share)
+    x, y = (math.copysign(abs(each) ** 0.72, each) for each in on_circle)
     stack = Vector2(208 * x, 156 * y)
-    plate, shoulder = Vector2(350 * x, 236 * y), Vector2(292 * x, 236 * y)
-    return Place(CENTRE + plate, CENTRE + shoulder, CENTRE + stack, round(stack.angle_to((0, 1))))
+    return Place(
+        plate=CENTRE + Vector2(350 * x, 236 * y),
+        shoulder=CENTRE + Vector2(292 * x, 236 * y),
+        stack=CENTRE + stack,
+        degrees=round(stack.angle_to((0, 1))),
+    )
 
 
 def _spot(index: int, count: int) -> Vector2:
     """The top four cards and the first show their corners, as patterns depend on them."""
     depth = count - 1 - index
-    left = 27 * min(depth, 3) + 2 * min(max(depth - 3, 0), 8) + 26 * (index == 0 and depth > 3)
+    left = 27 * min(depth, 3)
+    if depth > 3:
+        left += 2 * min(depth - 3, 8)  # only an edge shows
+        left += 26 if index == 0 else 0
     return TOP_CARD - Vector2(left, 0)
 
 

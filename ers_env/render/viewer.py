@@ -44,7 +44,8 @@ class Viewer:
         if key == pygame.K_SPACE:
             self.paused = not self.paused
         elif key == pygame.K_RIGHT:
-            self.paused, self.now_ms = True, self.playback.next_ms or self.now_ms
+            self.paused = True
+            self.now_ms = self.playback.next_ms or self.now_ms
         elif key == pygame.K_UP:
             self.speed = min(FASTEST, self.speed * 2)
         elif key == pygame.K_DOWN:

@@ -53,8 +53,8 @@ class Clip:
         else:
             longest = int(MAX_MOVIE_SECONDS * speed) if is_movie else MAX_SECONDS
             seconds = number("--seconds", args.seconds, 0.001, longest)
-        capped = is_movie and args.seconds is None
-        return cls(round(1000 * start, 3), round(1000 * (start + seconds), 3), speed, capped)
+        start_ms, end_ms = round(1000 * start, 3), round(1000 * (start + seconds), 3)
+        return cls(start_ms, end_ms, speed, capped=is_movie and args.seconds is None)
 
     def play(self, snapshots: Iterable[Snapshot], replay: Replay, path: Path | None) -> Snapshot:
         """Show it in a window or write it to `path`, and return the last snapshot reached."""
@@ -89,7 +89,8 @@ class Clip:
 
         if self.capped and not last["over"] and last["time_ms"] >= self.end_ms:
             say(f"The movie stops after {MOVIE_SECONDS} s; --seconds makes it longer.")
-        movie = Movie(replay, self.start_ms, math.inf if last["over"] else self.end_ms, self.speed)
+        end_ms = math.inf if last["over"] else self.end_ms
+        movie = Movie(replay, self.start_ms, end_ms, self.speed)
         with progress_bar("frames", movie.num_frames) as advance:
             movie.save(path, advance)
         return last

@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    clip, replay = Clip.parse(args), Replay.load(args.file)
+    clip = Clip.parse(args)
+    replay = Replay.load(args.file)
     check_target("--save", args.save, MOVIES)
     report(replay, clip.play(replay.snapshots(), replay, args.save))

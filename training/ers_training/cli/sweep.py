@@ -37,7 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     workers = whole("workers", args.workers or min(os.cpu_count() or 1, 1024), 1, 1024)
-    trials, folder = read_trials(args.file), args.out or Path("runs", args.file.stem)
+    trials = read_trials(args.file)
+    folder = args.out or Path("runs", args.file.stem)
     for extra in ("ray", "train") if args.ray else ("train",):
         require_extra(extra)
     failed = 0

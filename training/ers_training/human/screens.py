@@ -61,9 +61,8 @@ def results(
     _sheet(table, ": ".join(captions.standing(game.snapshot, game.replay.names)), footer)
     _facts(table, summary, top=SHEET.top + 76, pitch=24)
     if presses.reactions:
-        _dot_plot(
-            table, presses.reactions, pygame.Rect(SHEET.left + 48, 290, SHEET.width - 96, 150)
-        )
+        box = pygame.Rect(SHEET.left + 48, 290, SHEET.width - 96, 150)
+        _dot_plot(table, presses.reactions, box)
     return table
 
 
@@ -85,7 +84,8 @@ def _facts(table: Surface, facts: Mapping[str, str], top: int, pitch: int) -> No
 def _dot_plot(table: Surface, reactions: Sequence[Reaction], box: pygame.Rect) -> None:
     """A dot for each reaction, stacked by time."""
     times = [reaction.reaction_ms for reaction in reactions]
-    low, high = min(200, min(times) // 100 * 100), max(700, max(times) // 100 * 100 + 100)
+    low = min(200, min(times) // 100 * 100)
+    high = max(700, max(times) // 100 * 100 + 100)
 
     def across(ms: float) -> float:
         return box.left + box.width * (ms - low) / (high - low)
@@ -94,7 +94,8 @@ def _dot_plot(table: Surface, reactions: Sequence[Reaction], box: pygame.Rect) -
     for ms in range(low, high + 1, 100 if high - low <= 800 else 200):
         put(table, lettering(f"{ms} ms", 12, GREY), (across(ms), box.bottom + 14))
     tallest = max(Counter(ms // BIN_MS for ms in times).values())
-    rise, heights = min(15, box.height / tallest), Counter[int]()
+    rise = min(15, box.height / tallest)
+    heights = Counter[int]()
     for reaction in sorted(reactions, key=lambda reaction: not reaction.won):
         column = reaction.reaction_ms // BIN_MS
         centre = across((column + 0.5) * BIN_MS), box.bottom - 10 - rise * heights[column]

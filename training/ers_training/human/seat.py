@@ -26,7 +26,8 @@ class HumanSeat:
     def __init__(self, game: LiveGame, window: Window) -> None:
         self.game, self.window, self.presses = game, window, Presses()
         self.options = game.replay.options
-        self.scene, self.picture = Scene(game.snapshot), Picture(game.replay.names, viewer=PERSON)
+        self.scene = Scene(game.snapshot)
+        self.picture = Picture(game.replay.names, viewer=PERSON)
         self.now_ms = 0.0
         self.zero = 0.0  # the game's time 0, by `time.perf_counter`
         self._press_ms: int | None = None  # in the tick that is under way
@@ -81,7 +82,8 @@ class HumanSeat:
     def _press(self, at_ms: float) -> None:
         self._run_ticks_until(at_ms)
         if self._press_ms is None and not self._over:  # a seat has one hand a tick
-            self._press_ms, self._frame_due_ms = round(at_ms), 0
+            self._press_ms = round(at_ms)
+            self._frame_due_ms = 0
             self.scene.expect(PERSON, self._press_ms)
 
     def _run_ticks_until(self, until_ms: float) -> None:
@@ -92,7 +94,8 @@ class HumanSeat:
                 snapshot = game.step(FLIP if self._wants_flip else WAIT)
             else:
                 snapshot = game.step(SLAP, press_ms - game.snapshot["time_ms"])
-                self._frame_due_ms, self._remark_until_ms = 0, press_ms + REMARK_MS
+                self._frame_due_ms = 0
+                self._remark_until_ms = press_ms + REMARK_MS
             self._wants_flip &= snapshot["age_ms"] > 0
             self.scene.advance(snapshot)
             self.presses.note_tick(snapshot, press_ms)

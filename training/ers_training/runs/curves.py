@@ -82,7 +82,8 @@ def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
 
 def _recent_win_rate(games: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """Few games end in one update, so each point looks back until it has a hundred."""
-    played, won = (np.append(0, np.nancumsum(each)) for each in (games, games * rates))
+    played = np.append(0, np.nancumsum(games))
+    won = np.append(0, np.nancumsum(games * rates))
     start = (np.searchsorted(played, played[1:] - 100, side="right") - 1).clip(0)
     counted = played[1:] - played[start]
     return (won[1:] - won[start]) / np.where(counted > 0, counted, np.nan)
