@@ -1,11 +1,13 @@
 """Intervals. Games of one deal are not independent, so deals are resampled, not games."""
 
+from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
 
 RESAMPLES = 4000
 Z = 1.959964  # 95%
+BOOTSTRAP_TAKES_OVER = 15, 30  # the distances of all deals from their median, summed
 Interval = tuple[float, float]
 
 
@@ -31,25 +33,42 @@ def wilson(rate: float, trials: int) -> Interval:
 
 def rate_interval(per_deal: np.ndarray) -> Interval:
     """For the mean of each deal's win rate. Where all deals agree, Wilson's over the deals."""
-    if np.ptp(per_deal) == 0:
-        return wilson(float(per_deal[0]), len(per_deal))
-    return percentiles(resampled_means(per_deal, np.random.default_rng(0)))
+    mean, deals = per_deal.mean(), len(per_deal)
+    low, high = _mean_interval(per_deal, lowest=0)
+    # A score interval trusts the first win or two too far: they may have been luck.
+    low, high = min(low, mean - 2 / deals), max(high, mean + 2 / deals)
+    # Each end lies between where it would be if all deals were like the worst, and like the best.
+    ends = np.clip((low, high), wilson(per_deal.min(), deals), wilson(per_deal.max(), deals))
+    return float(ends[0]), float(ends[1])
 
 
 def difference_interval(first: np.ndarray, second: np.ndarray) -> Interval:
     """For the mean of `first - second`, paired by deal."""
-    differences = first - second
-    if np.ptp(differences) > 0:
-        return percentiles(resampled_means(differences, np.random.default_rng(0)))
-    # Up to this share of deals might differ from those seen, by as much as is possible.
-    unseen, same = wilson(0, len(differences))[1], float(differences[0])
-    return same - unseen * (1 + same), same + unseen * (1 - same)
+    return _mean_interval(first - second, lowest=-1)
 
 
-def interquartile_mean(values: np.ndarray) -> np.ndarray:
-    """The mean of the middle half, along the last axis."""
-    cut = values.shape[-1] // 4
-    return np.sort(values)[..., cut : values.shape[-1] - cut].mean(axis=-1)
+def _mean_interval(per_deal: np.ndarray, lowest: int) -> Interval:
+    """For values from `lowest` to 1. The bootstrap draws only deals that were seen, so it takes
+    over from a score interval, step by step, only when enough of them stand out."""
+    standing_out = np.abs(per_deal - np.median(per_deal)).sum()
+    trust = np.interp(standing_out, BOOTSTRAP_TAKES_OVER, (0, 1))
+    ends = (1 - trust) * np.array([_score_end(per_deal, lowest), _score_end(per_deal, 1)])
+    if trust:
+        ends += trust * np.array(percentiles(resampled_means(per_deal, np.random.default_rng(0))))
+    return float(ends[0]), float(ends[1])
+
+
+def _score_end(per_deal: np.ndarray, extreme: int) -> float:
+    """The mean if as many unseen deals were `extreme` as a score test allows. For deals that are
+    wholly won or lost, that is an end of Wilson's interval."""
+    mean, deals = float(per_deal.mean()), len(per_deal)
+    if mean == extreme:
+        return mean
+    # The share that is unseen solves: deals * share**2 = Z**2 * (1 - share) * (spread + share)
+    spread = float(per_deal.var()) / (extreme - mean) ** 2
+    a, b, c = deals / Z**2 + 1, spread - 1, -spread
+    share = (-b + sqrt(b**2 - 4 * a * c)) / (2 * a)
+    return mean + share * (extreme - mean)
 
 
 def across_runs(per_deal: np.ndarray) -> tuple[float, Interval]:
@@ -58,15 +77,16 @@ def across_runs(per_deal: np.ndarray) -> tuple[float, Interval]:
     Percentiles of so few runs are far too narrow, so the bootstrap gives the standard error and
     Student's t the width. Runs that happen to agree still leave the deals' own uncertainty.
     """
-    from scipy.stats import t
+    from scipy.stats import t, trim_mean  # slow to import, and most evaluations have one run
 
     rates, runs = per_deal.mean(axis=1), len(per_deal)
-    resampled = interquartile_mean(np.random.default_rng(0).choice(rates, (RESAMPLES, runs)))
+    draws = np.random.default_rng(0).choice(rates, (RESAMPLES, runs))
+    resampled = trim_mean(draws, 0.25, axis=1)
     margin = t.ppf(0.975, runs - 1) * resampled.std() * np.sqrt(runs / (runs - 1))
     below, above = np.abs(np.array(rate_interval(per_deal.mean(axis=0))) - rates.mean()).clip(
         margin
     )
-    centre = float(interquartile_mean(rates))
+    centre = float(trim_mean(rates, 0.25))
     return centre, (max(0.0, float(centre - below)), min(1.0, float(centre + above)))
 
 
