@@ -1,11 +1,17 @@
 import csv
+import os
+import select
 import subprocess
 import sys
-from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from contest import games, referee
+from contest.clock import Limits
+from lessons import LAB, tournament
 
-SCRIPT = Path(__file__).parents[2] / "examples" / "classroom" / "tournament.py"
+from ers_env import Options
+
 QUICK = ["--num-players", "2", "--tick-ms", "200", "--flip-ms", "400", "--latency-ms", "300"]
 
 SOUND = {
@@ -18,71 +24,143 @@ calls = 0
 def policy(seen):
     global calls
     calls += 1
-    if calls > 50:
+    if calls > {}:
         {}
     return seen["slappable"]
 """
+AT_ONCE, AFTER_THE_TRIAL = 50, games.TRIAL_TICKS
 BROKEN = {
-    "raises.py": (LATE.format("1 / 0"), "ZeroDivisionError: division by zero (line 7)"),
-    "loops.py": (LATE.format("while True: time.sleep(0.01)"), "out of time"),
-    "dawdles.py": (LATE.format("time.sleep(0.5)"), "out of time"),
-    "dies.py": (LATE.format("os._exit(3)"), "its process died"),
-    "exits.py": (LATE.format("raise SystemExit"), "SystemExit"),
-    "scalar.py": (LATE.format("return 1"), "actions must have shape"),
-    "hangs_at_import.py": ("import time\ntime.sleep(1000)", "out of time"),
+    "raises.py": (LATE.format(AFTER_THE_TRIAL, "1 / 0"), "division by zero (line 7)"),
+    "loops.py": (LATE.format(AT_ONCE, "while True: time.sleep(0.01)"), "no answer in 2 s"),
+    "dawdles.py": (LATE.format(AFTER_THE_TRIAL, "time.sleep(0.3)"), "ms a call"),
+    "slow.py": (LATE.format(0, "time.sleep(0.01)"), "ms a call, and the limit is 2 ms"),
+    "dies.py": (LATE.format(AFTER_THE_TRIAL, "os._exit(3)"), "its process died"),
+    "exits.py": (LATE.format(AT_ONCE, "raise SystemExit"), "SystemExit"),
+    "scalar.py": (LATE.format(AT_ONCE, "return 1"), "actions must have shape"),
+    "hangs_at_import.py": ("import time\ntime.sleep(1000)", "no answer in 2 s"),
     "asks.py": ("name = input()", "EOFError"),
     "typo.py": ("def policy(seen)\n    pass", "SyntaxError"),
     "misnamed.py": ("def polcy(seen):\n    pass", "did you mean 'polcy'"),
     "cut.safetensors": ("half a file", "cut.safetensors"),
 }
+SEVEN = {f"{number}.py": list(SOUND.values())[number % 3] for number in range(7)}
+BRIEF = [*QUICK, "--games", "4", "--max-cycles", "300", "--burn", "5"]
 
 
-def hold(folder, entries, *flags):
-    folder.mkdir(exist_ok=True)
+def hand_in(folder, entries):
     for name, text in entries.items():
         (folder / name).write_text(text, encoding="utf-8")
-    command = [sys.executable, SCRIPT, folder, "--games", "8", "--out", folder / "standings.csv"]
-    return subprocess.run([*command, *flags], capture_output=True, encoding="utf-8")
 
 
-def standings(folder):
-    with (folder / "standings.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+@pytest.fixture
+def hold(tmp_path, capfd):
+    def run(entries, *flags):
+        hand_in(tmp_path, entries)
+        out = tmp_path / "standings.csv"
+        status = tournament.main([str(tmp_path), "--games", "8", "--out", str(out), *flags])
+        rows = list(csv.DictReader(out.read_text("utf-8").splitlines())) if out.exists() else None
+        printed = capfd.readouterr()
+        return SimpleNamespace(status=status, rows=rows, out=printed.out, err=printed.err)
+
+    return run
 
 
-def test_a_broken_entry_costs_only_itself(tmp_path):
-    assert hold(tmp_path, SOUND, *QUICK).returncode == 0
-    alone = standings(tmp_path)
+def test_a_broken_entry_costs_only_itself(hold, tmp_path):
+    alone = hold(SOUND, *QUICK).rows
     assert [row["entry"] for row in alone] == ["counts.py", "'=Zoë looks.py", "random.py"]
     assert [row["games"] for row in alone] == ["16"] * 3
     assert sum(float(row["win_rate"]) for row in alone) == 1.5
+    assert list(alone[0])[:7] == ["place", "entry", "games", "win_rate", "low", "high", "failure"]
+    assert int(alone[0]["rating_low"]) > int(alone[2]["rating_high"])
 
-    broken = {name: text for name, (text, _) in BROKEN.items()}
-    done = hold(tmp_path, broken, *QUICK, "--seconds", "4")
-    assert done.returncode == 0
-    assert "thinking" not in done.stdout
-    assert "Traceback" not in done.stderr
-    rows = standings(tmp_path)
-    assert rows[:3] == alone
-    failures = {row["entry"]: row["failure"] for row in rows[3:]}
+    done = hold({name: text for name, (text, _) in BROKEN.items()}, *QUICK, "--seconds", "2")
+    assert done.status == 0
+    assert "thinking" not in done.out
+    assert "Traceback" not in done.err
+    assert done.rows[:3] == alone
+    failures = {row["entry"]: row["failure"] for row in done.rows[3:]}
     for name, (_, reason) in BROKEN.items():
         assert reason in failures[name]
-        assert f"{name} is out: " in done.stdout
+        assert str(tmp_path) not in failures[name]
+        assert f"{name} is out: " in done.out
 
 
-def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(tmp_path):
+def test_the_check_lists_the_broken_first_and_plays_no_tournament(hold):
+    done = hold({"counts.py": SOUND["counts.py"], "typo.py": BROKEN["typo.py"][0]}, "--check")
+    first, second, _ = done.out.splitlines()
+    assert first.startswith("typo.py is broken: ") and second.startswith("counts.py works")
+    assert (done.status, done.rows) == (1, None)
+    assert hold({"typo.py": SOUND["random.py"]}, "--check").status == 0
+
+
+def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold):
     entries = {name: SOUND[name] for name in ("counts.py", "random.py")}
-    hold(tmp_path, entries, *QUICK[2:])
-    assert [float(row["win_rate"]) for row in standings(tmp_path)] == [1, 0]
-    hold(tmp_path, entries, "--max-cycles", "20")
-    assert [(row["place"], float(row["win_rate"])) for row in standings(tmp_path)] == [("1", 0)] * 2
+    assert [float(row["win_rate"]) for row in hold(entries, *QUICK[2:]).rows] == [1, 0]
+    rows = hold(entries, "--max-cycles", "20").rows
+    assert [(row["place"], float(row["win_rate"])) for row in rows] == [("1", 0)] * 2
+
+
+def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, tmp_path, monkeypatch):
+    whole = hold(SEVEN, *BRIEF, "--workers", "2").rows
+    kept = sorted((tmp_path / referee.KEPT).iterdir())
+    assert len(kept) == 5 and len({row["rating"] for row in whole}) > 2
+    for file in kept[1:]:
+        file.unlink()
+    kept[0].write_text("[[")  # damaged
+    played = []
+
+    def play_group(paths, terms):
+        if len(played) == 3 and stopping:
+            raise KeyboardInterrupt
+        played.append(paths)
+        return games.play_group(paths, terms)
+
+    monkeypatch.setattr(referee, "play_group", play_group)
+    monkeypatch.setattr(tournament, "try_out", lambda *_: games.Trial("", 0))
+    stopping = True
+    assert hold({}, *BRIEF, "--workers", "1").status == 130
+    stopping = False
+    assert hold({}, *BRIEF, "--workers", "1").rows == whole
+    assert len(played) == 5
+
+    hold({"0.py": SEVEN["0.py"] + "  # handed in again"}, *BRIEF, "--workers", "1")
+    assert played[5:] and all(tmp_path / "0.py" in paths for paths in played[5:])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no named pipes of this kind")
+def test_no_process_outlives_a_tournament_that_is_killed(tmp_path):
+    lifeline = tmp_path / ".lifeline"
+    os.mkfifo(lifeline)
+    stuck = f"held = open({str(lifeline)!r}, 'w'); time.sleep(100)"
+    hand_in(tmp_path, SEVEN | {"0.py": LATE.format(AFTER_THE_TRIAL, stuck)})
+    command = [sys.executable, LAB / "tournament.py", tmp_path, "--workers", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, lifeline.open() as entry:
+        process.kill()
+        # A pipe ends when the last process that holds it does.
+        assert select.select([entry], [], [], 60)[0] and entry.read() == ""
+        process.communicate(timeout=60)
+
+
+def test_the_finals_replay_ends_as_its_game_did(tmp_path):
+    hand_in(tmp_path, SOUND)
+    options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300})
+    paths = [tmp_path / "=Zoë looks.py", tmp_path / "counts.py"]
+    match, replay = games.play_final(paths, games.Terms(options, 8, 0, Limits(20, 2)))
+    *_, last = replay.snapshots()
+    assert sum(match.wins[1]) > sum(match.wins[0])
+    assert last["over"] and replay.names[last["winner"]] == "counts"
+    assert sorted(replay.names) == ["=Zoë looks"] * 2 + ["counts"] * 2
 
 
 @pytest.mark.parametrize(
     ("entries", "flags", "message"),
-    [({}, [], "at least two"), (SOUND, ["--num-players", "3"], "num_players must be even")],
+    [
+        ({}, [], "at least two"),
+        (SOUND, ["--num-players", "3"], "num_players must be even"),
+        (SOUND, ["--workers", "0"], "workers must be"),
+    ],
 )
-def test_a_teachers_mistake_is_named(tmp_path, entries, flags, message):
-    done = hold(tmp_path, entries, *flags)
-    assert done.returncode == 2
-    assert message in done.stderr
+def test_a_teachers_mistake_is_named(hold, entries, flags, message):
+    done = hold(entries, *flags)
+    assert done.status == 2
+    assert message in done.err

@@ -1,0 +1,9 @@
+"""The classroom's scripts, which are no installed package."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+LAB = Path(__file__).parents[2] / "examples" / "classroom"
+sys.path.append(str(LAB))
+make_notebooks, tournament = map(import_module, ["make_notebooks", "tournament"])
