@@ -1,6 +1,7 @@
 """Make the students' notebooks from `solutions/`, the one source. Needs jupytext.
 
 Code between `# BEGIN SOLUTION` and `# END SOLUTION` is left out, and so are cells tagged "answer".
+Each notebook's first code cell is `first_cell.py`.
 """
 
 import argparse
@@ -17,10 +18,18 @@ SOURCES = sorted((HERE / "solutions").glob("*.py"))
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)\n *# END SOLUTION$", re.MULTILINE | re.DOTALL)
 BLANK = r"\1# YOUR CODE HERE\n\1raise NotImplementedError"
+NEEDS = '["ers_training.lab"], ""'
+NEEDS_TO_TRAIN = '["ers_training.lab", "stable_baselines3", "sb3_contrib"], "[train]"'
+
+
+def first_cell(trains: bool) -> nbformat.NotebookNode:
+    code = (HERE / "first_cell.py").read_text(encoding="utf-8").strip()
+    return nbformat.v4.new_code_cell(code.replace(NEEDS, NEEDS_TO_TRAIN) if trains else code)
 
 
 def make_notebook(source: Path, solved: bool) -> nbformat.NotebookNode:
     cells = jupytext.read(source, fmt="py:percent").cells
+    cells.insert(1, first_cell(trains=any("import torch" in cell.source for cell in cells)))
     for number, cell in enumerate(cells):
         tags = cell.metadata.get("tags", [])
         cell.id = f"cell-{number}"  # fixed, so that one source always gives one file
@@ -37,8 +46,6 @@ def write_notebooks(folder: Path, solved: bool) -> None:
     for source in SOURCES:
         text = nbformat.writes(make_notebook(source, solved)) + "\n"
         write_whole(folder / f"{source.stem}.ipynb", text)
-    if folder.resolve() != HERE:
-        write_whole(folder / "lab.py", (HERE / "lab.py").read_bytes())
 
 
 if __name__ == "__main__":

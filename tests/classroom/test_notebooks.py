@@ -1,16 +1,13 @@
-import runpy
-import shutil
+import re
 import subprocess
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
+from lessons import LAB, make_notebooks
 from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
 
-LAB = Path(__file__).parents[2] / "examples" / "classroom"
-make_notebook = runpy.run_path(str(LAB / "make_notebooks.py"))["make_notebook"]
+make_notebook = make_notebooks.make_notebook
 
 FEWER_STEPS = {
     "1_by_hand": "GAMES = 100; MIN_PILES = [2, 8]",
@@ -21,7 +18,6 @@ FEWER_STEPS = {
 
 
 def execute(notebook, folder):
-    shutil.copy(LAB / "lab.py", folder)
     NotebookClient(notebook, timeout=None, resources={"metadata": {"path": folder}}).execute()
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
@@ -52,16 +48,8 @@ def test_a_mark_without_its_pair_is_refused(tmp_path):
 def test_teachers_get_a_folder_of_solved_notebooks(tmp_path):
     folder = tmp_path / "corrigés 1"
     subprocess.run([sys.executable, LAB / "make_notebooks.py", "--solved", folder], check=True)
-    assert sorted(path.stem for path in folder.iterdir()) == [*FEWER_STEPS, "lab"]
+    assert sorted(path.stem for path in folder.iterdir()) == list(FEWER_STEPS)
     assert "### Answers" in (folder / "3_delay.ipynb").read_text(encoding="utf-8")
-
-
-def test_a_wrong_answer_is_stopped_with_a_hint(tmp_path):
-    notebook = nbformat.read(LAB / "2_q_learning.ipynb", nbformat.NO_CONVERT)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace("raise NotImplementedError", "return values.argmax()")
-    with pytest.raises(CellExecutionError, match=r"Not yet: with ε = 0\.2 the better action is"):
-        execute(notebook, tmp_path)
 
 
 @pytest.mark.parametrize("name", FEWER_STEPS)
@@ -75,7 +63,7 @@ def test_the_solution_passes_its_checks(name, tmp_path):
     outputs = execute(notebook, tmp_path)
 
     printed = "".join(output.get("text", "") for output in outputs)
-    checks = sum(line.startswith("check(") for c in notebook.cells for line in c.source.split("\n"))
+    checks = sum(len(re.findall(r"^check\w*\(", cell.source, re.M)) for cell in notebook.cells)
     assert printed.count("Passed: ") == checks >= 3
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
     assert outputs[-1].text.strip() == str(name == "4_ppo")

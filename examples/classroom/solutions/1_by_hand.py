@@ -17,9 +17,10 @@
 
 # %%
 import gymnasium
-from lab import check, plot_win_rates
 
 from ers_training import evaluate
+from ers_training.lab import plot_win_rates, progress
+from ers_training.lab.by_hand import check_best, check_form, check_gamble, check_on_sight
 
 # %% tags=["parameters"]
 GAMES = 1000
@@ -59,6 +60,9 @@ def on_sight(seen):
     # END SOLUTION
 
 
+# %%
+check_on_sight(on_sight)
+
 # %% [markdown]
 # `evaluate` seats it against three `reflex` players, who do just the same. So its true win rate is
 # one in four, and any other figure is noise.
@@ -66,11 +70,6 @@ def on_sight(seen):
 # %%
 result = evaluate(on_sight, against="reflex", games=40)["results"][0]
 print({key: result[key] for key in ("games", "win_rate", "win_rate_ci", "median_ticks")})
-check(
-    result["win_rate"] == 0.25 and result["blind_slaps"] == 0,
-    "it plays as a reflex player does",
-    "one field says whether the pile can be slapped",
-)
 
 # %% [markdown]
 # Exactly 0.25, from 40 games? Each deal is played four times, once from every seat, so the luck of
@@ -99,6 +98,9 @@ def gamble_from(min_pile):
     return gamble
 
 
+# %%
+check_gamble(gamble_from)
+
 # %% [markdown]
 # ## How many games are enough?
 #
@@ -108,28 +110,28 @@ def gamble_from(min_pile):
 sizes = [(20, 1), (20, 2), (20, 3), (GAMES // 10, 4), (GAMES, 5)]
 measured = {
     f"{games} games, seed {seed}": evaluate(gamble_from(8), games=games, seed=seed)["results"][0]
-    for games, seed in sizes
+    for games, seed in progress(sizes, "measuring")
 }
 plot_win_rates(measured)
-result = list(measured.values())[-1]
-check(
-    result["blind_slaps_won"] > 0.08 * result["blind_slaps"],
-    "its blind slaps meet the next card",
-    "a hand that lands before the flip burns a card for nothing",
-)
 
 # %% [markdown]
 # ## Which threshold?
-#
-# Policies that are measured in one call get the same deals. `differences` compares them deal by
-# deal: if such an interval holds 0, these games have not told the two apart.
 
 # %%
-report = evaluate([gamble_from(min_pile) for min_pile in MIN_PILES], games=GAMES)
-plot_win_rates({f"min_pile={n}": row for n, row in zip(MIN_PILES, report["results"], strict=True)})
-for other, row in zip(MIN_PILES[1:], report["differences"], strict=False):
-    low, high = row["difference_ci"]
-    print(f"{MIN_PILES[0]} minus {other}: {row['difference']:+.3f} [{low:+.3f}, {high:+.3f}]")
+measured = {
+    f"min_pile={min_pile}": evaluate(gamble_from(min_pile), games=GAMES)["results"][0]
+    for min_pile in progress(MIN_PILES, "measuring")
+}
+plot_win_rates(measured)
+
+# %% [markdown]
+# Policies that are measured in one call get the same deals, and `differences` compares them deal by
+# deal. If that interval holds 0, these games have not told the two apart.
+
+# %%
+(row,) = evaluate([gamble_from(8), gamble_from(12)], games=GAMES // 2)["differences"]
+low, high = row["difference_ci"]
+print(f"8 minus 12: {row['difference']:+.3f} [{low:+.3f}, {high:+.3f}]")
 
 # %% [markdown]
 # ## Exercise 3: your best
@@ -154,10 +156,10 @@ def policy(seen):
 # The check uses deals that you have not tuned on, and the *lower* end of the interval.
 
 # %%
+check_form(policy)
 result = evaluate(policy, games=GAMES, seed=2718)["results"][0]
 plot_win_rates({"your policy": result})
-low = result["win_rate_ci"][0]
-check(low > 0.75, f"at least {low:.3f} of games won, where 0.75 passes", "look at next_chance")
+check_best(policy, result)
 
 # %% [markdown]
 # To enter the class tournament, copy `policy`, and any imports that it needs, into a file named

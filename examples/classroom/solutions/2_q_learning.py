@@ -18,9 +18,10 @@
 # %%
 import gymnasium
 import numpy as np
-from lab import check, plot_grades, plot_q_tables
 
 from ers_env.one_pile import decode, grade, solve
+from ers_training.lab import check, plot_grades, plot_q_tables, progress
+from ers_training.lab.q_learning import check_choose, check_constant_step, check_update
 
 # %% tags=["parameters"]
 EPISODES = 100_000
@@ -70,14 +71,7 @@ def choose(values, epsilon, rng):
 
 
 # %%
-rng = np.random.default_rng(0)
-slaps = np.mean([choose(np.array([0.0, 1.0]), 0.2, rng) for _ in range(5000)])
-waits = 1 - np.mean([choose(np.array([1.0, 0.0]), 0.2, rng) for _ in range(5000)])
-check(
-    abs(slaps - 0.9) < 0.02 and abs(waits - 0.9) < 0.02,
-    "with ε = 0.2 the better action is chosen 9 times in 10",
-    "a random action may be either one, the better included",
-)
+check_choose(choose)
 
 # %% [markdown]
 # ## Exercise 2: learn
@@ -96,11 +90,7 @@ def update(Q, observation, action, reward, after, terminated, step):
 
 
 # %%
-Q = np.array([[1.0, 1.0], [2.0, 4.0]])
-update(Q, 0, 0, reward=-1, after=1, terminated=False, step=0.5)
-check(Q[0, 0] == 2, "a step in mid-episode is right", "the target here is -1 + 4")
-update(Q, 0, 1, reward=5, after=1, terminated=True, step=0.25)
-check(Q[0, 1] == 2, "the last step is right", "nothing follows the end of an episode")
+check_update(update)
 
 # %% [markdown]
 # ## Train
@@ -110,12 +100,13 @@ check(Q[0, 1] == 2, "the last step is right", "nothing follows the end of an epi
 
 # %%
 def q_learning(episodes, step_size, latency_ms=250, burn=1, epsilon=0.2, seed=0):
-    """The Q-table, and the greedy policy's grade along the way."""
+    """The Q-table, and a curve: the episode, the greedy policy's grade and the latest step."""
+    assert callable(step_size), "step_size must be a function of the visits, as in the first run"
     env = gymnasium.make("ers_env:OnePile-v0", latency_ms=latency_ms, burn=burn)
     env.reset(seed=seed)
     rng = np.random.default_rng(seed + 1)
     Q, visits, curve = np.zeros((360, 2)), np.zeros((360, 2)), []
-    for episode in range(1, episodes + 1):
+    for episode in progress(range(1, episodes + 1), "training"):
         observation, _ = env.reset()
         terminated = False
         while not terminated:
@@ -125,8 +116,8 @@ def q_learning(episodes, step_size, latency_ms=250, burn=1, epsilon=0.2, seed=0)
             step = step_size(visits[observation, action])
             update(Q, observation, action, reward, after, terminated, step)
             observation = after
-        if episode % max(1, episodes // 25) == 0:
-            curve.append((episode, grade(Q.argmax(axis=1), latency_ms, burn)))
+        if episode % max(1, episodes // 25) == 0 or episode == episodes:
+            curve.append((episode, grade(Q.argmax(axis=1), latency_ms, burn), step))
     return Q, curve
 
 
@@ -135,7 +126,7 @@ plot_q_tables({"learned": Q, "exact": best.q})
 
 # %%
 score = grade(Q.argmax(axis=1))
-check(score >= 0.95, f"a grade of {score:.3f} against a pass mark of 0.95", "train for longer")
+check(score >= 0.95, f"a grade of {score:.3f} against a pass mark of 0.95", "raise EPISODES.")
 
 # %% [markdown]
 # ## Exercise 3: a constant step
@@ -150,6 +141,7 @@ Q_constant, constant = q_learning(EPISODES, lambda visits: 0.1)
 # END SOLUTION
 
 # %%
+check_constant_step(Q_constant, constant, falling)
 plot_grades({"step = visits^−0.7": falling, "step = 0.1": constant})
 plot_q_tables({"learned with a constant step": Q_constant, "exact": best.q})
 

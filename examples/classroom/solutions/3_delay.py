@@ -19,10 +19,11 @@ from itertools import product
 import gymnasium
 import matplotlib.pyplot as plt
 import numpy as np
-from lab import check, plot_grades
 
 from ers_env import SLAP, WAIT
 from ers_env.one_pile import decode, encode, grade, solve
+from ers_training.lab import check, plot_grades, progress
+from ers_training.lab.delay import check_hide, check_no_flight, check_remember
 
 LATENCY_MS = 350
 
@@ -80,13 +81,7 @@ def hide(observation, names):
 
 
 # %%
-example = encode(pile=5, age=2, slappable=True, flight=3)
-check(
-    [decode(hide(example, names)) for names in ([], ["flight"], ["age", "flight"])]
-    == [(5, 2, True, 3), (5, 2, True, 0), (5, 0, True, 0)],
-    "hide clears the named parts and no others",
-    "set parts[name] = 0 for each name",
-)
+check_hide(hide)
 
 # %% [markdown]
 # ## See what is lost
@@ -108,7 +103,7 @@ def q_learning(env, shown, seed=0):
     env.reset(seed=seed)
     rng = np.random.default_rng(seed + 1)
     Q, visits, curve = np.zeros((360, 2)), np.zeros((360, 2)), []
-    for episode in range(1, EPISODES + 1):
+    for episode in progress(range(1, EPISODES + 1), "training"):
         seen, _ = env.reset()
         terminated = False
         while not terminated:
@@ -146,9 +141,8 @@ no_flight = best.policy[[hide(observation, ["flight"]) for observation in range(
 # END SOLUTION
 
 # %%
-rows = np.reshape(no_flight, (90, 4))  # four flights for each look of the table
-check((rows == rows[:, :1]).all(), "the policy ignores flight", "look up the hidden observation")
-check(grade(no_flight, LATENCY_MS) > 0.999, "it is optimal all the same", "start from best.policy")
+check_no_flight(no_flight, best.policy)
+print(f"without flight, it has a grade of {grade(no_flight, LATENCY_MS):.3f}")
 
 # %% [markdown]
 # Without `age`, a free hand can only choose on which piles to slap blind. No card follows the
@@ -156,7 +150,7 @@ check(grade(no_flight, LATENCY_MS) > 0.999, "it is optimal all the same", "start
 
 # %%
 grades = []
-for choices in product([WAIT, SLAP], repeat=8):
+for choices in progress(list(product([WAIT, SLAP], repeat=8)), "grading"):
     blind = [*choices, WAIT]
     policy = [WAIT if s.slappable else blind[s.pile] for s in map(decode, range(360))]
     grades.append(grade(policy, LATENCY_MS))
@@ -195,24 +189,14 @@ class Remember(gymnasium.Wrapper):
 
 
 # %%
-truth, mended, wrong = make_env(), Remember(hiding(["flight", "age"])[0]), []
-for episode in range(200):
-    truth.reset(seed=episode)
-    mended.reset(seed=episode)
-    terminated = False
-    while not terminated:
-        action = int(rng.random() < 0.3)
-        true, _, terminated, _, _ = truth.step(action)
-        rebuilt = mended.step(action)[0]
-        if rebuilt != true:
-            wrong.append(f"you gave {decode(rebuilt)} for {decode(true)}")
-check(not wrong, "memory rebuilds the true state", wrong[0] if wrong else "")
+mended = Remember(hiding(["flight", "age"])[0])
+check_remember(mended, make_env())
 
 # %%
 curves["both hidden, with memory"] = q_learning(mended, list(range(360)), seed=1)
 plot_grades(curves)
 score = curves["both hidden, with memory"][-1][1]
-check(score >= 0.95, f"a grade of {score:.3f} against a pass mark of 0.95", "train for longer")
+check(score >= 0.95, f"a grade of {score:.3f} against a pass mark of 0.95", "raise EPISODES.")
 
 # %% [markdown]
 # ## Questions

@@ -15,7 +15,6 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
-from lab import check, plot_win_rates
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecNormalize
@@ -23,6 +22,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 from ers_agents import load_agent
 from ers_env import SLAP, BatchEnv, Policy
 from ers_training import evaluate
+from ers_training.lab import check, plot_win_rates
 from ers_training.learn import make_vec_env, save_policy
 
 torch.set_num_threads(1)  # the network is small, and more threads only get in each other's way

@@ -1,0 +1,101 @@
+"""Each exercise's check stops the likely wrong answers, and names the fault."""
+
+import re
+import textwrap
+from functools import cache
+
+import matplotlib
+import pytest
+from lessons import LAB, make_notebooks
+from wrong_answers import LATE, SIGHT, SURE, WRONG
+
+matplotlib.use("agg")
+
+# Enough to reach each check. The notebooks' own tests show that the solutions pass in earnest.
+HARDLY_ANY = {"GAMES": 20, "EPISODES": 4}
+SKIPPED = re.compile(r"^(check\(|measured =|\(row,\) =|curves|grades =|env, rng =)", re.MULTILINE)
+BLANK = re.compile(r"^( *)# YOUR CODE HERE\n *raise NotImplementedError", re.MULTILINE)
+CHECK = re.compile(r"^check_\w+\(", re.MULTILINE)
+
+
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    monkeypatch.setattr("matplotlib.pyplot.show", lambda: matplotlib.pyplot.close("all"))
+
+
+@cache
+def exercises(name):
+    """For each: the names that a student has by then, its cell, and the cell that checks it."""
+    source = LAB / "solutions" / f"{name}.py"
+    blank, solved = (
+        [cell.source for cell in make_notebooks.make_notebook(source, each).cells if is_code(cell)]
+        for each in (False, True)
+    )
+    names, found = {}, []
+    for number, (cell, solution) in enumerate(zip(blank, solved, strict=True)):
+        if BLANK.search(cell):
+            found.append((dict(names), cell, next(filter(CHECK.search, blank[number:]))))
+        if len(found) == 3:
+            return found
+        if not SKIPPED.search(solution) or "def " in solution:
+            exec(solution, names)
+            names |= HARDLY_ANY
+
+
+def is_code(cell):
+    return cell.cell_type == "code"
+
+
+def answer(name, exercise, code):
+    names, cell, check = exercises(name)[exercise - 1]
+    names = dict(names, plot_win_rates=len)
+    exec(BLANK.sub(lambda blank: textwrap.indent(code, blank[1]), cell), names)
+    exec(check, names)
+
+
+@pytest.mark.parametrize(
+    ("name", "exercise", "code", "hint"),
+    [
+        pytest.param(name, exercise, code, hint, id=f"{name}-{exercise}-{number}")
+        for name, lesson in WRONG.items()
+        for exercise, answers in enumerate(lesson, 1)
+        for number, (code, hint) in enumerate(answers.items())
+    ],
+)
+def test_a_wrong_answer_is_named(name, exercise, code, hint):
+    with pytest.raises(AssertionError, match=re.escape(hint)):
+        answer(name, exercise, code)
+
+
+@pytest.mark.parametrize(
+    ("name", "exercise", "code"),
+    [
+        ("1_by_hand", 1, f'return ({SIGHT} & (seen["flight"] == 0)).astype(int)'),
+        ("1_by_hand", 1, f"return [bool(each) for each in {SIGHT}]"),
+        (
+            "2_q_learning",
+            1,
+            "if rng.random() >= epsilon:\n    return int(values[1] > values[0])\n"
+            "return rng.choice([0, 1])",
+        ),
+        (
+            "2_q_learning",
+            2,
+            "target = reward + (not terminated) * np.max(Q[after, :])\n"
+            "Q[observation][action] = (1 - step) * Q[observation][action] + step * target",
+        ),
+        ("3_delay", 2, "no_flight = [bool(best.policy[each - each % 4]) for each in range(360)]"),
+    ],
+)
+def test_another_right_answer_passes(name, exercise, code, capsys):
+    exercises(name)
+    capsys.readouterr()
+    answer(name, exercise, code)
+    assert "Passed: " in capsys.readouterr().out
+
+
+def test_a_policy_that_passes_hears_what_it_could_do_better(capsys):
+    from ers_training.lab.by_hand import check_best
+
+    check_best(eval(f"lambda seen: {SURE} & {LATE}"), {"win_rate_ci": [0.91, 1]})
+    assert "better still: it does not always slap on sight" in capsys.readouterr().out

@@ -1,0 +1,155 @@
+"""Answers that students are likely to give, each with words that its hint must hold.
+
+An answer takes the place of the solution in its notebook's exercise.
+"""
+
+SIGHT = 'seen["slappable"]'
+LARGE = '(seen["pile_count"] >= min_pile)'
+LATE = '(seen["age"] + seen["latency_mean"] > seen["longest_gap"])'
+FLIP = '~seen["collect_next"]'
+SURE = '(seen["next_chance"] == 1)'
+
+
+def gamble(large=LARGE, late=LATE, flip=FLIP):
+    return f"return {SIGHT} | ({' & '.join(part for part in (large, late, flip) if part)})"
+
+
+BY_HAND = [
+    {
+        "raise NotImplementedError": "write your code",
+        f"if {SIGHT}:\n    return 1\nreturn 0": "Use &, | and ~",
+        SIGHT: "returns nothing",
+        f"return {SIGHT}.any()": "one answer for each table",
+        f"return {SIGHT} * 1.0": "true or false",
+        f"return ~{SIGHT}": "wrong way round",
+        'return seen["pile_count"] >= 2': "without a pattern",
+        'return seen["age"] < 0': "never slaps",
+        f'return {SIGHT} & (seen["age"] > 200)': "waits before it slaps",
+    },
+    {
+        f"return {LARGE} & {LATE} & {FLIP}": "no longer slaps on sight",
+        f"return {SIGHT}": "never slaps blind",
+        f"return {SIGHT} & {LARGE} & {LATE} & {FLIP}": "never slaps blind",
+        f"return {SIGHT} or ({LARGE} and {LATE})": "Use &, | and ~",
+        gamble(large=LARGE[1:-1]): "brackets",
+        f"return {SIGHT} | {LARGE} | {LATE} | {FLIP}": "Join the three with &",
+        gamble(large=None): "smaller piles",
+        gamble(large=LARGE.replace(">=", "<=")): "smaller piles",
+        gamble(large=LARGE.replace(">=", ">")): "exactly 4",
+        gamble(large=LARGE.replace("min_pile", "8")): "Use `min_pile`",
+        gamble(late=None): "too early",
+        gamble(late=LATE.replace("longest", "shortest")): "too early",
+        gamble(late=LATE.replace(">", "<")): "too early",
+        gamble(late='(seen["age"] >= seen["shortest_gap"])'): "later than it could",
+        gamble(flip=None): "about to be collected",
+        gamble(flip=FLIP[1:]): "about to be collected",
+    },
+    {
+        f"return {SIGHT}": "Look at `next_chance`",
+        gamble(large='(seen["pile_count"] >= 8)'): "Look at `next_chance`",
+        f'return {SIGHT} | (seen["next_known"] & {LATE})': "not that it matches",
+        f"return {SIGHT} | {SURE}": "timing is off. It slaps 0 ms into the gap: too early",
+        f'return {SIGHT} | ({SURE} & (seen["age"] >= 800))': "800 ms into the gap: too late",
+        f"return {SIGHT} & {SURE}": "with |, not &",
+        f'return {SIGHT} | ((seen["next_chance"] < 0.5) & {LATE})': "sure to match",
+        f'return {SIGHT} | ({SURE} & {LATE} & (seen["pile_count"] >= 8))': "sure matches go",
+        f"return {SIGHT} or {SURE}": "Use &, | and ~",
+    },
+]
+
+CHOOSE = "return rng.integers(2) if rng.random() < epsilon else values.argmax()"
+TARGET = "target = reward if terminated else reward + Q[after].max()\n"
+MOVE = "Q[observation, action] += step * (target - Q[observation, action])"
+UPDATE = TARGET + MOVE
+TRAIN = "Q_constant, constant = q_learning(EPISODES, lambda visits: 0.1)"
+
+Q_LEARNING = [
+    {
+        "return values.argmax()": "never explores",
+        "return rng.integers(2)": "Use the argument `epsilon`",
+        CHOOSE.replace("epsilon", "0.2"): "Use the argument `epsilon`",
+        CHOOSE.replace("<", ">"): "wrong way round",
+        CHOOSE.replace("argmax", "max"): "not the action that has it",
+        CHOOSE.replace("argmax", "argmin"): "lower value",
+        CHOOSE.replace("values.argmax()", "1"): "lower value",
+        CHOOSE.replace("rng.integers(2)", "values.argmin()"): "may be either one",
+        CHOOSE.replace("integers(2)", "integers(1)"): "equally often",
+        CHOOSE.replace("integers(2)", "random()"): "whole number 0 or 1",
+        CHOOSE.replace("rng.random()", "rng.integers(2)"): "not 10%",
+        CHOOSE.replace("rng.integers", "np.random.randint"): "Use `rng`",
+        "if rng.random() < epsilon:\n    return rng.integers(2)": "returns nothing",
+    },
+    {
+        UPDATE.replace("Q[after].max()", "Q.max()"): "whole table",
+        UPDATE.replace("Q[after]", "Q[observation]"): "begins at `after`",
+        UPDATE.replace("Q[after].max()", "Q[after, action]"): "maximum of that row",
+        UPDATE.replace("max()", "mean()"): "averages",
+        UPDATE.replace("max()", "argmax()"): "not its argmax",
+        UPDATE.replace("Q[after].max()", "max(0, *Q[after])"): "below 0",
+        UPDATE.replace("+ Q[after]", "+ 0.99 * Q[after]"): "no discount",
+        UPDATE.replace("reward + ", ""): "leaves out the reward",
+        UPDATE.replace("reward if terminated else ", ""): "past the end",
+        UPDATE.replace("if terminated", "if not terminated"): "wrong way round",
+        UPDATE.replace("reward if", "0 if"): "last reward still counts",
+        UPDATE.replace("step", "0.5"): "does not depend on `step`",
+        TARGET + "Q[observation, action] = target": "does not depend on `step`",
+        TARGET + "Q[observation, action] += step * target": "difference",
+        TARGET + "Q[observation, action] = step * target": "quarter of the way",
+        TARGET + "Q[observation] += step * (target - Q[observation])": "other entries",
+        TARGET + "q = Q[observation, action]\nq += step * (target - q)": "not to a copy",
+    },
+    {
+        "q_learning(EPISODES, lambda visits: 0.1)": "returns two things",
+        TRAIN.replace("Q_constant, constant", "constant, Q_constant"): "table first",
+        "Q_constant, constant = Q, falling": "first run again",
+        TRAIN.replace("lambda visits: ", ""): "must be a function",
+        TRAIN.replace("0.1", "visits**-0.1"): "still changes",
+        TRAIN.replace("0.1", "0.1 / visits"): "still changes",
+        TRAIN.replace("0.1", "0.01"): "it is 0.01",
+        TRAIN.replace("EPISODES", "2"): "differ in length",
+    },
+]
+
+PARTS = "parts = decode(observation)._asdict()\n"
+HIDE = PARTS + "for name in names:\n    parts[name] = 0\nreturn encode(**parts)"
+LOOK_UP = 'no_flight = best.policy[[hide(each, ["flight"]) for each in range(360)]]'
+AGE = "self.age = self.age + 1 if pile == self.pile else 0\n"
+FLIGHT = "if self.flight > 0 or action == SLAP:\n    self.flight = (self.flight + 1) % 4\n"
+PILE = "self.pile = pile\n"
+REMEMBER = AGE + FLIGHT + PILE
+
+DELAY = [
+    {
+        HIDE.replace("encode(**parts)", "parts"): "one number",
+        HIDE.replace("encode(**parts)", "observation"): "Nothing has changed",
+        HIDE.replace("\nreturn", "\n    return"): "go through all the names",
+        HIDE.replace("parts[name]", 'parts["flight"]'): "wrong parts",
+        HIDE.replace("in names", "in parts.keys() - names"): "wrong parts",
+        HIDE.replace("in names", "in parts"): "was not named",
+        HIDE.replace("= 0", "= 1"): "must be 0",
+    },
+    {
+        "best.policy.copy()": "the name `no_flight`",
+        "no_flight = best.policy": "itself",
+        "no_flight = best.policy[::4]": "each of the 360",
+        'no_flight = [hide(each, ["flight"]) for each in range(360)]': "not actions",
+        LOOK_UP.replace('"flight"', '"age"'): "and the rest kept",
+        LOOK_UP.replace('"flight"', '"slappable"'): "still changes with flight",
+        LOOK_UP.replace('"flight"', '"flight", "slappable"'): "and nothing else",
+        "no_flight = np.repeat(best.policy[3::4], 4)": "never slaps",
+    },
+    {
+        AGE + FLIGHT: "`self.pile` falls behind",
+        PILE + AGE + FLIGHT: "before you update",
+        FLIGHT + PILE: "age must grow",
+        REMEMBER.replace("else 0", "else 1"): "begins at age 0",
+        AGE + PILE: "has flown for one tick",
+        AGE + PILE + "self.flight = (self.flight + 1) % 4": "stays at 0",
+        REMEMBER.replace("self.flight > 0 or ", ""): "flies on",
+        REMEMBER.replace("% 4", "% 3"): "too soon",
+        REMEMBER.replace("% 4", "% 5"): "free again",
+        REMEMBER + "if action == SLAP:\n    self.flight = 1": "on its way already",
+    },
+]
+
+WRONG = {"1_by_hand": BY_HAND, "2_q_learning": Q_LEARNING, "3_delay": DELAY}
