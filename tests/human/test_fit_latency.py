@@ -78,7 +78,7 @@ def test_too_few_or_impossible_times_are_refused(times):
 def test_samples(name, column, unit, skipped):
     found = read_reaction_times(SAMPLES / name)
     assert found.ms == pytest.approx(TIMES)
-    assert found[1:] == (column, unit, skipped)
+    assert (found.column, found.unit, found.skipped) == (column, unit, skipped)
 
 
 FORMS = {

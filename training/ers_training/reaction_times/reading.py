@@ -1,6 +1,9 @@
-"""Reaction times from a user's file. Where the column or the unit is in doubt, it asks."""
+"""Reaction times from a user's files. Where a column, a unit or a row is in doubt, it asks."""
 
 import re
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,145 +11,142 @@ import numpy as np
 
 from ers_env import InputError
 from ers_env.latency import MAX_MS
-from ers_env.parsing import choice, shown, spelling, unknown
+from ers_env.parsing import choice, shown
+from ers_training.reaction_times import cells, kinds
+from ers_training.reaction_times.columns import TIME_HEADING, flaw_of, time_column
 from ers_training.reaction_times.fit import MIN_TIMES
-from ers_training.reaction_times.sheets import NUMBER, Row, Sheet, is_counter, is_number, read_sheet
-
-UNITS = {"ms": 1, "s": 1000}
-SURELY_SECONDS, SURELY_MS = 5, 100  # a median below the first, or from the second up
-
-
-def _word(pattern: str) -> re.Pattern[str]:
-    """Finds a word of a heading, in `key_resp.rt` as in `RT (ms)`."""
-    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W\d_])", re.IGNORECASE)
-
-
-_TIME_HEADING = _word(r"rts?(?:ms)?|(?:reaction|response)[ _.-]?times?(?:ms)?|latenc(?:y|ies)")
-_UNIT_HEADINGS = {"ms": _word("ms|msecs?|millis(?:econds)?"), "s": _word("(?<!')s|secs?|seconds")}
-_SUMMARY = re.compile(r"(mean|average|avg|median|total|sum|sd|std(ev)?|min|max|count)\W*", re.I)
+from ers_training.reaction_times.sheets import Row, Sheet, read_sheet
+from ers_training.reaction_times.summaries import summary_rows
+from ers_training.reaction_times.where import Where
 
 
 class ReactionTimes(NamedTuple):
     ms: np.ndarray
     column: str  # its heading or, without one, its number from 1
-    unit: str
-    skipped: int  # rows below the header that gave no time
+    unit: str  # like `column`, a list with commas if the files differ
+    reasons: Counter[str]  # for which rows below a header gave no time
+
+    @property
+    def skipped(self) -> int:
+        return self.reasons.total()
 
 
 def read_reaction_times(
-    path: Path, column: str | None = None, unit: str | None = None
+    *paths: Path, column: str | None = None, unit: str | None = None, where: Iterable[str] = ()
 ) -> ReactionTimes:
-    """`column` is a heading, or a number from 1. `unit` is "ms" or "s"."""
-    unit = None if unit is None else choice("unit", unit, UNITS)
-    heading = _word(re.escape(column)) if column and not column.isdigit() else _TIME_HEADING
-    sheet = read_sheet(path, heading, column == "2" if column or unit else None)
-    trials = [row for row in sheet.rows if not any(map(_SUMMARY.fullmatch, row.cells[:1]))]
-    width = max((len(row.cells) for row in trials), default=0)
-    names = [Row(0, sheet.header).cell(n) or str(n + 1) for n in range(width)]
-    if not any(row.has_number for row in trials):
-        raise InputError(f"{path} holds no numbers: give a CSV with one reaction time in each row")
-    if column is None:
-        index = _likely_column(Sheet(names, trials), path)
-    else:
-        index = _given_column(column, names, path)
-
-    cells = _number_cells(trials, index, path)
-    stated = _stated_unit(names[index], cells, path)
-    times = _values(cells, in_ms=(unit or stated) == "ms")
-    times = times[times > 0]  # 0 and -1 mark missed trials
-    where = f"column {shown(names[index])} of {path}"
-    if len(times) < MIN_TIMES:
-        raise InputError(f"a fit needs at least {MIN_TIMES} times, and {where} has {len(times)}")
-    unit = unit or _likely_unit(times, stated, where)
-    if np.median(times) > MAX_MS / UNITS[unit]:
-        raise InputError(f"in {unit}, {where} is over the limit of {MAX_MS:,} ms: check --unit")
-    times = times[times <= MAX_MS / UNITS[unit]] * UNITS[unit]
-    return ReactionTimes(times, names[index], unit, len(sheet.rows) - len(times))
+    """`column` is a heading, or a number from 1. `unit` is "ms" or "s". `where` holds conditions
+    such as `task=go`."""
+    unit = None if unit is None else choice("unit", unit, cells.UNITS)
+    heading = cells.word(re.escape(column)) if column and not column.isdigit() else TIME_HEADING
+    alike: dict[tuple[str, ...], dict[Path, Sheet]] = defaultdict(dict)
+    for path in paths:
+        sheet = read_sheet(path, heading, column == "2" if column or unit else None)
+        alike[tuple(sheet.header)][path] = sheet
+    parts = [_Study(sheets, column, list(where)).times(unit) for sheets in alike.values()]
+    return ReactionTimes(
+        np.concatenate([part.ms for part in parts]),
+        _listed(part.column for part in parts),
+        _listed(unit for part in parts for unit in part.unit.split(", ")),
+        sum((part.reasons for part in parts), Counter()),
+    )
 
 
-def _given_column(column: str, names: list[str], path: Path) -> int:
-    exact = [index for index, name in enumerate(names) if name == column]
-    spelt = [index for index, name in enumerate(names) if spelling(name) == spelling(column)]
-    found = exact or spelt or [index for index in range(len(names)) if str(index + 1) == column]
-    if not found:
-        raise unknown(f"column of {path}", column, names)
-    if len(found) > 1:
-        numbers = " or ".join(str(index + 1) for index in found)
-        raise InputError(f"{path} has more than one column {column!r}: give --column {numbers}")
-    return found[0]
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(names))
 
 
-def _likely_column(sheet: Sheet, path: Path) -> int:
-    """The one column headed like a reaction time or, failing that, filled like one."""
-    numbers: dict[int, list[str]] = {}
-    for row in sheet.rows:
-        for index, cell in enumerate(row.cells):
-            if is_number(cell):
-                numbers.setdefault(index, []).append(cell)
-    named = [index for index, name in enumerate(sheet.header) if _TIME_HEADING.search(name)]
-    found = named or [index for index in sorted(numbers) if not is_counter(numbers[index])]
-    if not found:
-        raise InputError(f"the numbers in {path} only count its rows: it has no reaction times")
-    # PsychoPy also has a time for the key that ends the instructions.
-    found = [index for index in found if len(numbers.get(index, ())) >= MIN_TIMES] or found
-    if not named:
-        found = [index for index in found if _could_be_times(numbers[index])] or found
-    if len(found) > 1:
-        choices = ", ".join(shown(sheet.header[index]) for index in found[:30])
-        raise InputError(f"{path} has several columns of numbers: give --column, one of {choices}")
-    return found[0]
+class _Study:
+    """Files with the same header. Their column of times and kinds of rows are judged together."""
 
+    def __init__(self, sheets: dict[Path, Sheet], column: str | None, where: list[str]) -> None:
+        self.sheets = sheets
+        first, sheet = next(iter(sheets.items()))
+        self.source = f"{first}" + (f" and {len(sheets) - 1} more" if len(sheets) > 1 else "")
+        rows = [row for each in sheets.values() for row in each.rows]
+        width = len(sheet.header) or max(len(row.cells) for row in rows if row.has_number)
+        self.names = [Row(0, sheet.header).cell(n) or str(n + 1) for n in range(width)]
+        self.where = Where(where, self.names, self.source)
+        wanted = list(filter(self.where.keeps, rows))
+        absent = self.where.absent(rows)
+        if not any(row.has_number for row in wanted):
+            raise InputError(absent[0] if absent else f"--where leaves no row of {self.source}")
+        for remark in absent:
+            warnings.warn(remark, stacklevel=1)
+        self.column = time_column(column, self.names, wanted, self.source)
+        marks = kinds.trial_marks(self.names, wanted, self.column)
+        self.marks = {n: mark for n, mark in marks.items() if not self.where.picks_from(n)}
+        self.reasons: Counter[str] = Counter()
 
-def _could_be_times(cells: list[str]) -> bool:
-    values = _values(cells, in_ms=False)
-    are_codes = (values == np.rint(values)).all() and np.median(values) < SURELY_MS
-    return len(set(values)) > 2 and not are_codes
-
-
-def _number_cells(rows: list[Row], index: int, path: Path) -> list[str]:
-    """Words mark missed trials, but a broken number may be a misread file."""
-    for row in rows:
-        if re.match(r"\d", row.cell(index)) and not is_number(row.cell(index)):
+    def times(self, unit: str | None) -> ReactionTimes:
+        read = [self._timed(self._trials(path), path, unit) for path in self.sheets]
+        rows = [row for timed, _, _ in read for row in timed]
+        ms = np.concatenate([times for _, times, _ in read])
+        settled = {self.column, *self.where.conditions}
+        kinds.refuse_several_kinds(self.names, rows, ms, settled, self.source)
+        name = self.names[self.column]
+        if flaw := flaw_of(ms) or _mostly_one_value(ms):
             raise InputError(
-                f"{path}, line {row.line}: {shown(row.cell(index))} is not a time such as 412 or "
-                "0.412; correct it, or choose another --column"
+                f"a fit needs at least {MIN_TIMES} times, and column {shown(name)} of "
+                f"{self.source} {flaw}. Rows skipped: {self.reasons.total()}"
             )
-    return [row.cell(index) for row in rows if is_number(row.cell(index))]
+        return ReactionTimes(ms, name, _listed(found for *_, found in read if found), self.reasons)
+
+    def _trials(self, path: Path) -> list[Row]:
+        sheet, trials = self.sheets[path], []
+        has_summaries = not kinds.is_jspsych(self.names, sheet.rows)
+        summaries = summary_rows(sheet.rows, self.column) if has_summaries else set()
+        for place, row in enumerate(sheet.rows):
+            if reason := self._why_no_trial(row, place in summaries):
+                self.reasons[reason] += 1
+            else:
+                trials.append(row)
+        return trials
+
+    def _why_no_trial(self, row: Row, is_summary: bool) -> str | None:
+        cell = row.cell(self.column)
+        if not row.filled:
+            return "empty"
+        if not self.where.keeps(row):
+            return "left out by --where"
+        if is_summary:
+            return "a summary, or unlike the trials"
+        if not (cells.is_number(cell) or cell[:1].isdigit()):
+            return "no time"
+        for index, mark in self.marks.items():
+            if not mark.fullmatch(row.cell(index)):
+                return f"{shown(self.names[index])} is {shown(row.cell(index))}"
+        return None
+
+    def _timed(
+        self, rows: list[Row], path: Path, unit: str | None
+    ) -> tuple[list[Row], np.ndarray, str | None]:
+        """The rows that have a possible time, those times in ms, and the file's unit."""
+        texts = [row.cell(self.column) for row in rows]
+        for row, text in zip(rows, texts, strict=True):
+            if not cells.is_number(text):  # a broken number may be a misread file
+                raise InputError(
+                    f"{path}, line {row.line}: {shown(text)} is not a time such as 412 or 0.412; "
+                    "correct it, or choose another --column"
+                )
+        place = f"column {shown(self.names[self.column])} of {path}"
+        stated = cells.stated_unit(self.names[self.column], texts, place)
+        times = cells.values(texts, in_ms=(unit or stated) == "ms")
+        answered = times > 0  # 0 and -1 mark missed trials
+        if answered.any():
+            unit = unit or cells.likely_unit(times[answered], stated, place)
+            times = times * cells.UNITS[unit]
+            if np.median(times[answered]) > MAX_MS:
+                raise InputError(
+                    f"in {unit}, {place} is over the limit of {MAX_MS:,} ms: check --unit"
+                )
+        self.reasons["a time of 0 or less"] += int((~answered).sum())
+        self.reasons[f"a time over {MAX_MS // 1000} s"] += int((times > MAX_MS).sum())
+        kept = np.flatnonzero(answered & (times <= MAX_MS))
+        return [rows[n] for n in kept], times[kept], unit
 
 
-def _values(cells: list[str], in_ms: bool) -> np.ndarray:
-    """Numbers with either decimal mark. `1,234` is a thousand and more only among milliseconds."""
-    texts = [found["digits"] for found in map(NUMBER.fullmatch, cells) if found]
-    for mark in ",.":
-        grouped = re.compile(rf"[1-5]?[1-9][{mark}]\d{{3}}|[1-5]0[{mark}]\d{{3}}")
-        among_ms = in_ms or any(re.match(r"[1-9]\d\d", text) for text in texts)
-        decimals = [text for text in texts if re.search(rf"[{mark}]\d+(e.*)?$", text, re.I)]
-        if among_ms and all(map(grouped.fullmatch, decimals)):
-            texts = [text.replace(mark, "") for text in texts]
-    plain = (re.sub(r"[\s'’]|[.,](?=.*[.,])", "", text) for text in texts)
-    values = np.array([float(text.replace(",", ".").replace("−", "-")) for text in plain])
-    return values.clip(-1e300, 1e300)
-
-
-def _stated_unit(heading: str, cells: list[str], path: Path) -> str | None:
-    """The unit written after the numbers, or else in the heading."""
-    written = {(found["unit"] or "").lower() for found in map(NUMBER.fullmatch, cells) if found}
-    if written >= UNITS.keys():
-        raise InputError(f"column {shown(heading)} of {path} mixes ms and s: write all in one unit")
-    headed = [unit for unit, word in _UNIT_HEADINGS.items() if word.search(heading)]
-    return next(iter([*(written - {""}), *headed]), None)
-
-
-def _likely_unit(times: np.ndarray, stated: str | None, where: str) -> str:
-    middle = float(np.median(times))
-    if min(np.mean(times < SURELY_SECONDS), np.mean(times >= SURELY_MS)) > 0.1:
-        raise InputError(
-            f"{where} seems to mix seconds and milliseconds: write all in one unit, or give "
-            "--unit ms or --unit s"
-        )
-    by_size = "s" if middle < SURELY_SECONDS else "ms" if middle >= SURELY_MS else None
-    possible = {stated, by_size} - {None}
-    if len(possible) != 1:
-        label = f" is labelled {stated}, but" if stated else ""
-        raise InputError(f"{where}{label} has a median of {middle:g}: give --unit ms or --unit s")
-    return str(possible.pop())
+def _mostly_one_value(ms: np.ndarray) -> str | None:
+    [(value, count)] = Counter(ms).most_common(1)
+    if count > len(ms) / 2:
+        return f"repeats {value:g} ms in {count} of {len(ms)} rows: leave those out with --where"
+    return None

@@ -5,22 +5,16 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
 from ers_env import InputError
 from ers_env.files import MAX_FILE_BYTES, read_text
+from ers_training.reaction_times.cells import is_counter, is_number
 
 HEAD_ROWS = 200  # the delimiter and the header are judged by these
-
-# PsychoPy lists a trial's key presses, as in "[0.41, 0.77]". The first is the reaction.
-NUMBER = re.compile(
-    r"'?\[?(?P<digits>[-+−]?(?:\d{1,3}(?:[ \xa0\u202f'’.,]\d{3})+(?=[.,])|\d{1,2}[\xa0\u202f'’])?"
-    r"\d*[.,]?\d+(?:e[-+]?\d+)?)\s*(?P<unit>ms|s)?(?:(?:, .*)?\])?",
-    re.IGNORECASE,
-)
 _MISSED = re.compile(r"\W*(?:n/?a|nan|none|null|miss(?:ed)?|timeout)?\W*", re.IGNORECASE)
 
 
@@ -45,31 +39,61 @@ class Sheet(NamedTuple):
     rows: list[Row]  # all that lies below it
 
 
-def is_number(cell: str) -> bool:
-    return len(cell) < 200 and NUMBER.fullmatch(cell) is not None
-
-
-def is_counter(cells: list[str]) -> bool:
-    """Whether these number their rows, perhaps with a few left out."""
-    numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]
-    steps = [after - before for before, after in pairwise(numbers)]
-    return steps.count(1) > 0.7 * len(steps) and numbers[0] < 100
-
-
 def read_sheet(path: Path, heading: re.Pattern[str], split_commas: bool | None = None) -> Sheet:
     """`heading` finds a name that the header is likely to hold. `split_commas` settles whether
     bare lines such as `1,412` are two cells or one, if nothing in the file does."""
     text = read_text(path, "file").rstrip("\n\x1a").replace("．", ".")
-    if re.match(r"\s*\[\s*\{", text):
+    if not re.search(r"\d", text):
+        raise InputError(f"{path} holds no numbers: give a CSV with one reaction time in each row")
+    if "*** LogFrame Start ***" in text:
+        raise InputError(f"{path} is an E-Prime log: export it as a table with E-DataAid first")
+    if re.match(r"\s*(\[\s*)?\{", text):
         return _from_json(text, path)
-    found = {mark: sum(row.has_number for row in _head(text, mark)) for mark in "\t;,"}
-    # A comma comes last, as it also splits decimals. The slack is for numbers in title rows.
-    delimiter = next(mark for mark in found if found[mark] >= 0.6 * max(found.values()))
-    sheet = _below_header(_rows(text, delimiter, path), heading)
-    if any(len(row.cells) > 1 for row in sheet.rows):
-        return sheet
-    split = _below_header(_rows(text, ",", path), heading)
-    return split if _commas_split(split, split_commas, path) else sheet
+    sheet = _below_header(_rows(text, _delimiter(text), path), heading)
+    if all(len(row.cells) <= 1 for row in sheet.rows):
+        split = _below_header(_rows(text, ",", path), heading)
+        sheet = split if _commas_split(split, split_commas, path) else sheet
+    if not any(row.has_number for row in sheet.rows):
+        raise InputError(
+            f"no cell of {path} is a number by itself, such as 412 or 0.412: part its columns "
+            "with commas, semicolons, tabs or spaces"
+        )
+    sheet = _with_row_names(sheet, text)
+    _refuse_wide_rows(sheet, path)
+    return sheet
+
+
+def _delimiter(text: str) -> str:
+    numeric = {mark: [row for row in _head(text, mark) if row.has_number] for mark in "\t;,| "}
+    if numeric["\t"] and all(re.fullmatch(r"\d+ \d+\.\d+", row.cells[0]) for row in numeric["\t"]):
+        return " "  # `1 414.5` alone could be one number, but not in every row
+    # Commas and spaces also lie within numbers. The slack is for numbers in title rows.
+    most = max(map(len, numeric.values()))
+    return next(mark for mark, rows in numeric.items() if len(rows) >= 0.6 * most)
+
+
+def _with_row_names(sheet: Sheet, text: str) -> Sheet:
+    """R starts each row with its name in quotation marks, and gives those no heading."""
+    header, rows = sheet.header, [row for row in sheet.rows if row.filled]
+    all_wider = header and all(len(row.cells) == len(header) + 1 for row in rows)
+    names = [row.cells[0] for row in rows]
+    if all_wider and len(set(names)) == len(names) and f'\n"{names[0]}"' in text:
+        return Sheet(["", *header], sheet.rows)
+    return sheet
+
+
+def _refuse_wide_rows(sheet: Sheet, path: Path) -> None:
+    """A cell too many moves the later ones, as when `1,203` is written without quotation marks."""
+    rows = [row for row in sheet.rows if row.has_number]
+    usual = median_low(len(row.cells) for row in rows)
+    width = len(sheet.header) or usual
+    for row in rows:
+        if any(row.cells[width:]) or len(row.cells) > max(width, usual):
+            than = "the header" if sheet.header else "most rows"
+            raise InputError(
+                f"{path}, line {row.line} is wider than {than}, with {len(row.cells)} cells for "
+                f'{width}: give each column a heading, and write 1,203 as 1203 or "1,203"'
+            )
 
 
 def _parse(text: str, delimiter: str) -> Iterator[Row]:
@@ -106,6 +130,7 @@ def _below_header(rows: list[Row], heading: re.Pattern[str]) -> Sheet:
     head = rows[:HEAD_ROWS]
     numeric = [index for index, row in enumerate(head) if row.has_number] or [len(head)]
     width = median_low(row.filled for row in head if row.has_number) if head[numeric[0] :] else 1
+    longest = max((len(row.cells) for row in head if row.has_number), default=1)
     ranked = []
     for index, row in enumerate(head[: median_low(numeric)]):
         named = any(map(heading.search, row.cells))
@@ -113,12 +138,13 @@ def _below_header(rows: list[Row], heading: re.Pattern[str]) -> Sheet:
         is_title = width > 1 and not any(row.cells[1:])
         on_top = index < numeric[0]
         widest = all(row.filled > above.filled for above in head[:index])
+        set_off = width > 1 and not head[index - 1].filled
         if (
             row.filled
             and not (row.has_number or missed or is_title)
-            and (named or on_top or widest)
+            and (named or on_top or widest or set_off)
         ):
-            ranked.append((row.filled, named, on_top, index))
+            ranked.append((min(row.filled, longest), named, on_top, index))
     if not ranked:
         return Sheet([], rows)
     header = rows[max(ranked)[-1]].cells
@@ -130,11 +156,14 @@ def _commas_split(split: Sheet, wanted: bool | None, path: Path) -> bool:
     """Whether the commas in a file with no other delimiter part cells, or lie within numbers."""
     rows = [row for row in split.rows if row.has_number]
     pairs = [row for row in rows if len(row.cells) > 1]
+    before = [row.cells[0] for row in pairs]
     if len(split.header) > 1:
-        return bool(pairs) and not re.fullmatch(r"(in )?m?s(ec(onds)?)?", split.header[1].lower())
+        # `Time, s` is one heading, but `trial,ms` is two.
+        unit = re.fullmatch(r"(?:in )?(m?)s(ec(onds)?)?", split.header[1].lower())
+        are_codes = unit and unit[1] and sum(len(cell) < 3 for cell in before) > len(rows) / 2
+        return bool(pairs) and bool(not unit or are_codes or is_counter(before))
     if len(pairs) < len(rows) or any(re.match(r"0\d", row.cells[1]) for row in pairs):
         return False
-    before = [row.cells[0] for row in pairs]
     if wanted or is_counter(before):
         return True
     could_be_codes = len(set(before)) > 1 and all(len(cell) <= 2 for cell in before)

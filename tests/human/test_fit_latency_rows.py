@@ -1,0 +1,260 @@
+"""`ers fit-latency` fits trials and nothing else, and says what it left out."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ers_env import InputError
+from ers_env.latency import parse_latency
+from ers_training.reaction_times.reading import read_reaction_times
+
+SAMPLES = Path(__file__).parents[1] / "samples" / "reaction_times"
+TIMES = [414, 535, 412, 362, 437, 465, 382, 457, 575, 469, 441, 597, 1203, 388]
+SLOWER = [ms + 200 for ms in TIMES]
+
+
+def lines(pattern, times=TIMES):
+    """A row for each time, from `{n}`, `{ms}`, `{s}`, `{onset}` and the alternating `{side}`."""
+    return "".join(
+        pattern.format(n=n, ms=ms, s=ms / 1000, onset=1500 * n, side=("left", "right")[n % 2])
+        + "\n"
+        for n, ms in enumerate(times, 1)
+    )
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="times.csv"):
+        (tmp_path / name).write_text(content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def fit(ers):
+    def run(*words):
+        status, out, err = ers("fit-latency", *words, "--json")
+        assert status == 0, err
+        return json.loads(out)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "column", "n", "latency"),
+    [
+        ("jspsych_screens.csv", ["--where", "task=go"], "rt", 30, "305.6/21/79.4"),
+        ("gorilla_zones.csv", [], "Reaction Time", 30, "297/0/115"),
+        ("opensesame_timeouts.csv", [], "response_time", 30, "331.9/34.4/57"),
+        ("opensesame_columns.csv", [], "response_time", 30, "350.6/29.9/59.9"),
+        ("r_reaction.csv", [], "Reaction", 20, "391.9/58.8/0.2"),
+        ("spaces.txt", ["--column", 5], "5", 20, "325.2/20.8/94.3"),
+    ],
+)
+def test_exports(fit, name, flags, column, n, latency):
+    found = fit(SAMPLES / name, *flags)
+    assert (found["column"], found["n"]) == (column, n)
+    assert parse_latency(found["latency_ms"]) == pytest.approx(parse_latency(latency), abs=1)
+
+
+NUMBERED, NAMED = "trial,rt\n" + lines("{n},{ms}"), "name,rt\n" + lines("Max,{ms}")
+FORMS = {
+    "a participant called Max": NAMED,
+    "a summary in German": "Nr;Zeit (ms)\n" + lines("{n};{ms}") + "Mittelwert;510\nSumme;7137\n",
+    "a summary of some trials": NUMBERED + "Mean RT if correct,456\nAccuracy,95%\n",
+    "a summary with no label": NUMBERED + ",510\n",
+    "a summary on top": NAMED.replace("\n", "\nMean,510\n", 1),
+    "a long summary": NUMBERED + lines("figure {side},{onset}", TIMES[:12]),
+    "a summary in the second column": "name,trial,rt\n" + lines("Ann,{n},{ms}") + "Ann,SD,205\n",
+    "a summary below names": NAMED + "Moyenne,456\nN,14\n",
+    "a summary among conditions": "name,side,rt\n" + lines("Ann,{side},{ms}") + "Ann,Mean,510\n",
+    "a summary below words": "word,rt\n" + lines("w{n}x,{ms}") + "Mean,510\nMax,1203\n",
+    "a summary below bare times": lines("{s}") + "\n0.510\n",
+    "a summary below its caption": lines("{ms}") + "Mean\n510\n",
+    "a summary of each condition": "side,rt\n" + lines("{side},{ms}") + "\nleft,467.6\nright,552\n",
+    "a summary of each block": "side,rt\n"
+    + (lines("left,{ms}", TIMES[:7]) + "Mean,429.6\n")
+    + (lines("right,{ms}", TIMES[7:]) + "Media,590\n"),
+    "titles above a bare unit": "Reaction time test\nAge,31\n\ntrial,ms\n" + lines("{n},{ms}"),
+    "titles above names": "Age,31\n\nname,time\n" + lines("Ann,{ms}"),
+    "codes beside a bare unit": "correct,ms\n" + lines("1,{ms}"),
+    "r's short header": '"onset"\t"rt"\n' + lines('"{n}"\t{onset}\t{ms}'),
+    "msec": "rt\n" + lines("{ms} msec"),
+    "seconds": lines("{s} seconds"),
+    "spaces": "My reaction test\ntrial rt\n" + lines("{n:>3}  {ms:>5}"),
+    "spaces and decimals": "trial rt\n" + lines("{n} {ms}.0"),
+    "presses with no space": "key.rt\n" + lines('"[{s},2.77]"'),
+    "a clock beside the times": "start,time\n" + lines("{onset},{ms}"),
+    "conditions under trial_type": "trial_type,response_time\n" + lines("{side},{s}"),
+    "a gap in the first trial": "rt,previous\n414,\n" + lines("{ms},left", TIMES[1:]),
+    "a name mistyped in the first trial": NAMED.replace("Max", "max", 1),
+    "an odd key in the last trial": "n,key,rt\n" + lines("{n},f,{ms}", TIMES[:-1]) + "14,g,388\n",
+    "another item's time-outs": "response,response_go,response_time_go\n"
+    + lines("None,f,{ms}")
+    + "f,None,1504\n",
+    "gorilla's second builder": "Response.Type,Reaction.Time\n"
+    + lines("response,{ms}\ncontinue,{ms}\ntimedOut,2000"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_trials(save, form):
+    assert read_reaction_times(save(FORMS[form])).ms == pytest.approx(TIMES)
+
+
+def test_people_and_conditions_are_all_trials(save):
+    path = save("name,side,rt\n" + lines("Anna,{side},{ms}") + lines("Max,{side},{ms}", SLOWER))
+    assert list(read_reaction_times(path).ms) == TIMES + SLOWER
+    path = save("trial_type,task,rt\n" + lines("html-keyboard-response,{side},{ms}", TIMES * 2))
+    assert list(read_reaction_times(path).ms) == TIMES * 2
+
+
+def test_ordinary_trials_are_never_taken_for_anything_else(save):
+    rng = np.random.default_rng(0)
+    for count in rng.integers(10, 60, 60):
+        times = (rng.normal(330, 40, count) + rng.exponential(100, count)).round()
+        keys = rng.choice(list("fjg"), count, p=[0.5, 0.45, 0.05])
+        rows = [f"Ann,{key},w{rng.integers(40)}x,{ms}" for key, ms in zip(keys, times, strict=True)]
+        found = read_reaction_times(save("\n".join(["name,key,word,rt", *rows])))
+        assert list(found.ms) == list(times)
+
+
+KINDS = {
+    "screens": "rt,trial_type\n" + lines("{ms},image-keyboard-response") + "450,instructions\n",
+    "tasks": "trial_type,trial_index,task,rt\n"
+    + lines("text,{n},go on,{ms}")
+    + lines("text,{n},practice,{ms}", TIMES[:10]),
+    "screens with no task": "rt,stimulus,correct\n1480,Hello,\n900,Ready,\n"
+    + lines("{ms},go,true")
+    + "1700,Bye,\n",
+    "far slower rows": "n,it's,rt\n1,read,1500\n2,read,1700\n" + lines("1{n:02},a $b,{ms}"),
+    "a timer's rows": "status,rt\n" + lines("1,{ms}", TIMES) + "3,1300\n3,1301\n3,1300\n",
+    "two columns": "task,trial_type,rt\n"
+    + lines("a,html-keyboard-response,{ms}")
+    + "a,instructions,900\nb,html-keyboard-response,800\n",
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_several_kinds_are_listed_with_flags_that_work(ers, fit, save, kind, monkeypatch):
+    monkeypatch.setattr("ers_training.reaction_times.kinds.command_line", lambda *w: shlex.join(w))
+    path = save(KINDS[kind])
+    status, out, err = ers("fit-latency", path)
+    assert (status, out) == (2, "")
+    flags = re.search(r"14 with a median of +449 ms: +(.*)", err)[1]
+    assert fit(path, *shlex.split(flags))["latency_ms"] == "361.9/0/147.9"
+
+
+BLOCKS = "block,name,rt\n" + "".join(
+    lines(f"{block},{name},{{ms}}") for block in (1, 2, 3) for name in ("Ann", "Bo")
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "blocks"),
+    [
+        (["block=1"], 2),
+        (["block!=1"], 4),
+        (["block=1.0", "block=3"], 4),
+        (["block!=1", "block!=2", "Name = ann"], 1),
+        (["2==Bo"], 3),
+    ],
+)
+def test_where(save, where, blocks):
+    found = read_reaction_times(save(BLOCKS), where=where)
+    assert list(found.ms) == TIMES * blocks
+    assert found.reasons == {"left out by --where": 14 * (6 - blocks)}
+
+
+def test_where_overrules_the_format_and_a_mistyped_value_is_noticed():
+    path = SAMPLES / "opensesame_timeouts.csv"
+    assert len(read_reaction_times(path, where=["response=space", "response=None"]).ms) == 34
+    with pytest.warns(UserWarning, match="no row .* has 'spcae'"):
+        read_reaction_times(path, where=["response!=spcae"])
+
+
+@pytest.mark.parametrize(
+    ("content", "choices", "message"),
+    [
+        (NUMBERED.replace("1203", "1,203"), {}, "line 14 is wider than the header"),
+        ("n,rt,note\n" + lines("{n},{ms:,},"), {}, "line 14 is wider than the header"),
+        (lines("Ann,{ms:,}"), {}, "line 13 is wider than most rows"),
+        ("trial,rt\n" + lines("{n},0,{ms}"), {}, "line 2 is wider than the header"),
+        ("rt\n" + lines("{ms}\n{ms}\n{ms}"), {}, "only repeats 14 values in 42 rows"),
+        (lines("{ms}", TIMES + [5120] * 15), {}, "repeats 5120 ms in 15 of 29 rows"),
+        ("rt\n" + "500\n1000\n1500\n" * 9, {}, "only repeats 3 values"),
+        ("\t*** LogFrame Start ***\n\tProbe.RT: 390\n", {}, "E-Prime log: export it as a table"),
+        (lines("rt={ms}"), {}, "no cell .* is a number by itself"),
+        ('{"trials": [\n{"rt": 412\n}]}', {}, "list of trials"),
+        (NAMED, {"where": ["name"]}, "COLUMN=VALUE or COLUMN!=VALUE"),
+        (NAMED, {"where": ["nam=Max"]}, "did you mean 'name'"),
+        (NAMED, {"where": ["name=Bo"]}, "has 'Bo' in column 'name', which holds 'Max'"),
+        (NAMED, {"where": ["name!=Max"]}, "--where leaves no row"),
+    ],
+)
+def test_refusals(save, content, choices, message):
+    with pytest.raises(InputError, match=message):
+        read_reaction_times(save(content), **choices)
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [(None, "'Hello.RT' only repeats one value.*'Probe.RT' has 8"), ("Hello.RT", "one value")],
+)
+def test_a_screens_time_copied_down_is_refused(column, message):
+    with pytest.raises(InputError, match=message):
+        read_reaction_times(SAMPLES / "eprime_constant_auto.txt", column=column)
+
+
+def test_sorted_times_of_a_coarse_clock_are_no_copies(save):
+    rng = np.random.default_rng(0)
+    times = np.sort((rng.normal(330, 40, 400) + rng.exponential(80, 400)) // 17 * 17)
+    assert list(read_reaction_times(save(lines("{ms}", times))).ms) == list(times)
+
+
+def test_skipped_rows_are_counted_by_reason(ers, fit, save):
+    path = save(NUMBERED + "15,NA\n16,\n17,-1\n18,70000\n\nMean,510\n")
+    assert fit(path)["skipped_by_reason"] == {
+        "no time": 2,
+        "a time of 0 or less": 1,
+        "a time over 60 s": 1,
+        "empty": 1,
+        "a summary, or unlike the trials": 1,
+    }
+    assert "rows skipped: 6\n#   2 skipped: no time\n" in ers("fit-latency", path)[1]
+
+
+def test_several_files_are_fitted_together_and_each_once(fit, save, tmp_path):
+    first = save("name,rt\n" + lines("Ann,{ms}", TIMES[:7]) + "Mean,430\n", "a.csv")
+    save("name,rt\n" + lines("Ann,{s}", TIMES[7:]), "b.csv")
+    other = save("name,latency\n" + lines("Max,{ms}", SLOWER), "c.txt")
+    found = fit(tmp_path / "*.csv", first, other)
+    assert (found["n"], found["tau"], found["skipped"]) == (28, 247.9, 1)
+    assert (found["column"], found["unit"]) == ("rt, latency", "ms, s")
+
+
+@pytest.mark.parametrize(
+    ("extra", "warning"),
+    [([], ""), (range(900, 960), "fits badly"), ([1504, 1505, 1504], "3 times lie at 1,505 ms")],
+)
+def test_warnings(ers, save, extra, warning):
+    rng = np.random.default_rng(0)
+    times = (rng.normal(330, 40, 200) + rng.exponential(80, 200)) // 17 * 17
+    status, _, err = ers("fit-latency", save(lines("{ms}", [*times, *extra])))
+    assert status == 0 and (warning in err if warning else not err)
+
+
+def test_a_plot_replaces_only_a_picture(ers, save, tmp_path):
+    times, plot = save(NUMBERED), tmp_path / "fit.svg"
+    plot.write_text("<svg/>")
+    assert ers("fit-latency", times, "--plot", plot)[0] == 0
+    assert "14 measured times" in plot.read_text() and "tau 147.9" in plot.read_text()
+    for kept in times, save("notes", "notes.png"), save("%PDF-1.7 a paper", "paper.pdf"):
+        before = kept.read_text()
+        assert ers("fit-latency", times, "--plot", kept)[0] == 2
+        assert kept.read_text() == before

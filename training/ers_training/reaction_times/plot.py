@@ -1,0 +1,52 @@
+"""The histogram of reaction times, under their fitted curve."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ers_env import InputError
+from ers_env.files import read_bytes, whole_file
+from ers_env.latency import Latency
+from ers_env.parsing import refuse
+from ers_training.reaction_times.fit import distribution
+
+# What such a file holds. A PDF may be a paper, so only a plot counts as a picture.
+MARKS = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"Matplotlib pdf backend"}
+MOST_BARS = 100
+
+
+def check_plot_path(path: Path) -> None:
+    mark = MARKS.get(path.suffix.lower())
+    if mark is None:
+        raise refuse("--plot", "a file that ends in .png, .svg or .pdf", str(path))
+    if path.is_file() and (content := read_bytes(path, "file")) and mark not in content:
+        raise InputError(f"{path} exists and is no picture, so it is left alone: choose another")
+
+
+def save_plot(path: Path, times_ms: np.ndarray, latency: Latency) -> None:
+    from matplotlib.figure import Figure
+
+    edges = _bar_edges(times_ms)
+    width = edges[1] - edges[0]
+    along = np.linspace(max(0, edges[0] - width), edges[-1] + width, 1000)
+    expected = distribution(latency).pdf(along) * len(times_ms) * width
+
+    figure = Figure(figsize=(7, 4), dpi=150, layout="constrained")
+    axes = figure.subplots()
+    axes.hist(times_ms, list(edges), color="#a9c4de", label=f"{len(times_ms):,} measured times")
+    parts = f"mu {latency.mu:g}, sigma {latency.sigma:g}, tau {latency.tau:g}"
+    axes.plot(along, expected, color="#b3421b", linewidth=2, label=f"fit: {parts}")
+    axes.set(xlabel="reaction time (ms)", ylabel=f"trials in each {width:.3g} ms")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    with whole_file(path) as draft:
+        figure.savefig(draft)
+
+
+def _bar_edges(times_ms: np.ndarray) -> np.ndarray:
+    """Each bar spans whole steps of the clock, or some would catch a step more than others."""
+    step = float(np.median(np.diff(np.unique(times_ms))))
+    quartiles = np.quantile(times_ms, [0.25, 0.75])
+    wanted = max(np.ptp(quartiles) / len(times_ms) ** (1 / 3), np.ptp(times_ms) / MOST_BARS)
+    width = step * np.ceil(wanted / step)
+    return np.arange(times_ms.min() - step / 2, times_ms.max() + width, width)
