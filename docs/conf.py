@@ -6,8 +6,8 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from ers_env import __version__, layout
-from ers_env.parsing import items
-from ers_training.settings import Training
+from ers_training.cli.flags import describe_default
+from ers_training.settings import EVENT_DEFAULTS, Training
 
 project, release, copyright = "ers-env", __version__, "2026, the ers-env developers"
 extensions = ["myst_parser"]
@@ -28,7 +28,7 @@ def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
 def training_rows() -> list[str]:
     rows = ["name | default | what it sets", "-|-|-"]
     for field in fields(Training):
-        default = "" if field.default is None else " ".join(map(str, items(field.default)))
+        default = describe_default(field, EVENT_DEFAULTS)
         rows.append(f"`{field.name}` | {default} | {field.metadata['help']}")
     return rows
 

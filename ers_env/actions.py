@@ -1,13 +1,31 @@
 """The checks that stand between callers' actions and the kernel."""
 
+from typing import Any
+
 import numpy as np
+from gymnasium.spaces import Discrete, MultiDiscrete
 from numpy.typing import ArrayLike
 
+from ers_env.kernel.chairs import STEP_TICKS
 from ers_env.kernel.state import FLIP, SLAP, WAIT
 from ers_env.latency import MAX_MS
-from ers_env.parsing import InputError, refuse
+from ers_env.parsing import InputError, choice, refuse
 
+DECISIONS = ("tick", "event")
+NUM_PLANS = STEP_TICKS + 1
 ALLOWED = "0 (WAIT), 1 (SLAP) or 2 (FLIP)"
+ALLOWED_PLANS = f"0 to wait, or 1 to {STEP_TICKS} for a tick of the step"
+
+
+def parse_decide(decide: object) -> str:
+    return choice("decide", decide, DECISIONS)
+
+
+def action_space(decide: str, manual_flips: bool) -> Discrete | MultiDiscrete:
+    """One seat's."""
+    if decide == "tick":
+        return Discrete(3 if manual_flips else 2)
+    return MultiDiscrete([NUM_PLANS, NUM_PLANS]) if manual_flips else Discrete(NUM_PLANS)
 
 
 def parse_action(action: object) -> int:
@@ -18,13 +36,24 @@ def parse_action(action: object) -> int:
 
 
 def parse_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    array = _array("actions", actions, shape)
-    if array.dtype.kind not in "biu":
-        raise InputError(f"actions must be integers, {ALLOWED}, not {array.dtype} values")
-    checked = np.require(array, np.int64, ("C", "W"))
-    if checked.view(np.uint64).max(initial=0) > FLIP:  # a negative one wraps round to huge
-        raise refuse("an action", ALLOWED, array[(array < WAIT) | (array > FLIP)][0])
-    return checked
+    return _up_to(FLIP, _array("actions", actions, shape), "an action", ALLOWED)
+
+
+def parse_plans(plans: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """When to slap or, along a further axis of two, when to slap and when to flip."""
+    return _up_to(STEP_TICKS, _array("plans", plans, shape, (*shape, 2)), "a plan", ALLOWED_PLANS)
+
+
+def parse_choices(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    return (parse_plans if decide == "event" else parse_actions)(choices, shape)
+
+
+def parse_choice(decide: str, chosen: Any) -> int | list[int]:
+    """One seat's action, or its plan as a pair."""
+    if decide == "tick":
+        return parse_action(chosen)
+    plan = parse_plans(chosen, ()).tolist()
+    return plan if isinstance(plan, list) else [plan, 0]
 
 
 def parse_hand_latencies(latency_ms: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
@@ -40,13 +69,24 @@ def parse_hand_latencies(latency_ms: ArrayLike, shape: tuple[int, ...]) -> np.nd
     return np.floor(array + 0.5).astype(np.int64, order="C")
 
 
-def _array(name: str, values: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+def _array(name: str, values: Any, *shapes: tuple[int, ...]) -> np.ndarray:
     try:
-        array = np.asarray(values)
-    except ValueError:
-        raise refuse(name, f"an array of shape {shape}", values) from None
+        array = np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+    except (ValueError, TypeError, RuntimeError):
+        raise refuse(name, f"an array of shape {shapes[0]}", values) from None
     if values is None:
-        raise refuse(name, f"an array of shape {shape}", values)
-    if array.shape != shape:
-        raise InputError(f"{name} must have shape {shape}, not {array.shape}")
+        raise refuse(name, f"an array of shape {shapes[0]}", values)
+    if array.shape not in shapes:
+        allowed = " or ".join(map(str, shapes))
+        raise InputError(f"{name} must have shape {allowed}, not {array.shape}")
     return array
+
+
+def _up_to(highest: int, array: np.ndarray, name: str, allowed: str) -> np.ndarray:
+    if array.dtype.kind not in "biu":
+        plural = f"{name.split()[-1]}s"
+        raise InputError(f"{plural} must be integers, {allowed}, not {array.dtype} values")
+    checked = np.require(array, np.int64, ("C", "W"))
+    if checked.view(np.uint64).max(initial=0) > highest:  # a negative one wraps round to huge
+        raise refuse(name, allowed, array[(array < 0) | (array > highest)][0])
+    return checked

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from ers_env.actions import parse_action
-from ers_env.engine.game_setup import parse_setup
-from ers_env.envs.one_table import ONLY_TABLE, OneTableEnv
+from ers_env.actions import parse_choice
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.tables import Tables
+from ers_env.envs.one_table import KEYWORDS, OneTableEnv
+from ers_env.options import Options
 from ers_env.parsing import keyed, refuse, unknown
 from ers_env.render.renderer import RENDER_MODES
 
@@ -28,36 +30,36 @@ class _AllSeats(OneTableEnv):
         *,
         observation: str = "memory",
         reward: str = "cards",
+        decide: str = "tick",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(observation, reward, render_mode, options)
+        tables = Tables(1, Options.parse(options, *KEYWORDS), observation, reward)
+        super().__init__(Lineup(tables, callers=tables.shape[1], decide=decide), render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.num_players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: self.layout.space() for agent in self._seats}
-        self.action_spaces = {agent: Discrete(self.options.num_actions) for agent in self._seats}
+        self.action_spaces = {agent: self._new_action_space() for agent in self._seats}
         self._num_seats, self._unpaid = len(self._seats), dict.fromkeys(self._seats, 0.0)
-        self._actions = np.zeros(self._tables.shape, np.int64)
+        self._by_tick = self.decide == "tick"
+        self._choices = np.zeros(tables.shape if self._by_tick else (*tables.shape, 2), np.int64)
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> Space:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Discrete:
+    def action_space(self, agent: str) -> Space:
         return self.action_spaces[agent]
 
-    def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
-        setup = parse_setup(options, self.options.num_players)
-        self._tables.deal(ONLY_TABLE, self._seeds(seed), setup)
-        self._views = self._tables.observe_all(ONLY_TABLE)[0]
+    def _begin(self, seed: int | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Deal, and return each agent's info."""
+        self._observations, info = self._deal(seed, options)
         self.agents = self.possible_agents.copy()
-        info = self._after_deal()
         return {agent: info.copy() for agent in self._seats}
 
-    def _run_tick(self) -> tuple[dict[str, float], dict[str, Any]]:
+    def _play_choices(self) -> tuple[dict[str, float], dict[str, Any]]:
         """Each agent's reward and info."""
-        views, rewards, ended = self._tables.step(self._actions, self._num_seats)
-        self._views = views[0]
-        info, paid, infos = self._after_tick(ended), {}, {}
+        (observations, rewards, _), info = self._step(self._choices)
+        self._observations, paid, infos = observations[0], {}, {}
         for agent, reward in zip(self._seats, rewards.tolist()[0]):  # noqa: B905 (it slows each tick)
             paid[agent], infos[agent] = reward, info.copy()
         return paid, infos
@@ -68,10 +70,17 @@ class _AllSeats(OneTableEnv):
 
 
 class raw_env(_AllSeats, AECEnv):
-    """Each agent acts once a tick, in seat order. The tick runs when the last has chosen."""
+    """Each agent acts once a step, in seat order. The step runs when the last has chosen.
+
+    - Observation, action and reward: each seat's are those of `ERS-v0`'s learner.
+    - Ending: all agents stay to the end. All are terminated when one holds every card, or all
+      truncated after `max_cycles` ticks.
+    """
+
+    _unread: bool | None = None  # whether `last` can give away the step's own array; None at first
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self.infos = self._deal(seed, options)
+        self.infos = self._begin(seed, options)
         self.terminations, self.truncations = self._endings(self.infos)
         self.rewards = self._unpaid.copy()
         self._cumulative_rewards = self.rewards.copy()
@@ -82,7 +91,8 @@ class raw_env(_AllSeats, AECEnv):
     def observe(self, agent: str) -> np.ndarray:
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
-        return self._tables.observe(ONLY_TABLE, np.array([self._seats[agent]]))[0]
+        self._tables.require_dealt()
+        return self._tables.observe(np.array([self._seats[agent]]))[0]
 
     # These two do what PettingZoo's own do, in fewer calls.
     def agent_iter(self, max_iter: int = 2**63) -> Any:
@@ -92,9 +102,11 @@ class raw_env(_AllSeats, AECEnv):
             yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if self._unread is None:
+            raise self._no_game()
         agent = self.agent_selection
-        if observe and self._unread:  # the tick's own array can be given away, but only once
-            view, self._unread = self._views[self._seats[agent]], False
+        if observe and self._unread:
+            view, self._unread = self._observations[self._seats[agent]], False
         else:
             view = self.observe(agent) if observe else None
         return (
@@ -110,8 +122,8 @@ class raw_env(_AllSeats, AECEnv):
             return self._retire(action)
         agent = self.agent_selection
         seat = self._seats[agent]
-        valid = type(action) is int and 0 <= action <= 2
-        self._actions[0, seat] = action if valid else parse_action(action)
+        valid = self._by_tick and type(action) is int and 0 <= action <= 2
+        self._choices[0, seat] = action if valid else parse_choice(self.decide, action)
         self._cumulative_rewards[agent] = 0.0
         self._unread = True
         if seat == 0:
@@ -119,7 +131,7 @@ class raw_env(_AllSeats, AECEnv):
         if seat + 1 < self._num_seats:
             self.agent_selection = self.agents[seat + 1]
             return
-        self.rewards, self.infos = self._run_tick()
+        self.rewards, self.infos = self._play_choices()
         self._cumulative_rewards = self.rewards.copy()  # all have acted since the last tick
         self.agent_selection = self.agents[0]
         if self._over:
@@ -137,13 +149,16 @@ class raw_env(_AllSeats, AECEnv):
 
 
 class parallel_env(_AllSeats, ParallelEnv):
-    """All agents act at once. One that is left out of the actions waits."""
+    """All agents act at once. One that is left out of the actions waits.
+
+    Observations, actions, rewards and endings are those of `raw_env`.
+    """
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        infos = self._deal(seed, options)
-        return dict(zip(self._seats, self._views, strict=True)), infos
+        infos = self._begin(seed, options)
+        return dict(zip(self._seats, self._observations, strict=True)), infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         if self._over:
@@ -152,11 +167,13 @@ class parallel_env(_AllSeats, ParallelEnv):
             raise refuse("actions", "a dict from agents to their actions", actions)
         if not actions.keys() <= self._seats.keys():
             actions = keyed("agent", actions, self._seats)
-        self._actions[0] = [parse_action(actions.get(agent, 0)) for agent in self._seats]
-        rewards, infos = self._run_tick()
+        self._choices[0] = [
+            parse_choice(self.decide, actions.get(agent, 0)) for agent in self._seats
+        ]
+        rewards, infos = self._play_choices()
         if self._over:
             self.agents = []
-        observations = dict(zip(self._seats, self._views, strict=True))
+        observations = dict(zip(self._seats, self._observations, strict=True))
         return observations, rewards, *self._endings(infos), infos
 
 
@@ -165,12 +182,15 @@ class _OrderEnforcing(OrderEnforcingWrapper):
 
     agents = property(lambda self: self.env.agents)
     agent_selection = property(lambda self: self.env.agent_selection)
+    np_random = property(
+        lambda self: self.env.np_random, lambda self, rng: setattr(self.env, "np_random", rng)
+    )
     max_cycles = property(
         lambda self: self.env.max_cycles, lambda self, ticks: setattr(self.env, "max_cycles", ticks)
     )
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        return self.env.last(observe) if self._has_reset else super().last(observe)
+        return self.env.last(observe)
 
     def __str__(self) -> str:
         return str(self.env)

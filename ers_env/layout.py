@@ -7,9 +7,11 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from ers_env.cards import LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS
+from ers_env.frozen import FrozenDict
 from ers_env.parsing import choice, unknown
 
-PATTERNS = (
+# The patterns that have a flag in observations. Networks rely on it, so this list is frozen.
+FLAGGED_PATTERNS = (
     "double",
     "sandwich",
     "top_bottom",
@@ -20,6 +22,7 @@ PATTERNS = (
     "four_in_a_row",
     "joker",
 )
+PATTERNS = (*FLAGGED_PATTERNS,)  # a new pattern goes at the end
 PENALTIES = ("lockout", "eliminate", "free")
 TOP_CARDS = 4
 LONGEST_MS = 120_000  # a longer time is shown as this
@@ -70,7 +73,7 @@ RAW = (
     Field("flight", _ONE, MS, "how long its own hand has been in flight; 0 if it is free"),
     Field("last_latency", _ONE, MS, "how long its last hand took to land"),
     Field("num_players", _ONE, COUNT, "seats at the table"),
-    Field("patterns", (len(PATTERNS),), FLAG, "the enabled patterns, in the rules' order"),
+    Field("patterns", (len(FLAGGED_PATTERNS),), FLAG, "the enabled patterns, in the rules' order"),
     Field("chances", (len(LETTERS),), COUNT, "chances for J, Q, K and A; 0 for a plain card"),
     Field("burn", _ONE, CARDS, "what a false slap costs"),
     Field("tick", _ONE, MS, "the length of a tick"),
@@ -80,6 +83,11 @@ RAW = (
     Field("forfeit", _ONE, FLAG, "whether a short challenge is forfeited"),
     Field("cardless_false_slap", (len(PENALTIES),), FLAG, "lockout, eliminate or free"),
     Field("slap_in", _ONE, FLAG, "whether a seat without cards stays in"),
+)
+# These stay the same throughout a game.
+TABLE_FIELDS = (
+    *("latency_mean", "latency_deviation", "num_players", "patterns", "chances", "burn", "tick"),
+    *("shortest_gap", "longest_gap", "manual_flip", "forfeit", "cardless_false_slap", "slap_in"),
 )
 PATTERN = (Field("slappable", _ONE, FLAG, "whether the pile can be slapped now"),)
 MEMORY = (
@@ -114,12 +122,12 @@ class Layout:
     """Where each named field lies in a flat float32 array."""
 
     def __init__(self, fields: Sequence[Field]) -> None:
-        self.fields = {field.name: field for field in fields}
-        self.slices: dict[str, slice] = {}
-        self.width = 0
+        slices, self.width = {}, 0
         for field in fields:
             start, self.width = self.width, self.width + int(np.prod(field.shape))
-            self.slices[field.name] = slice(start, self.width)
+            slices[field.name] = slice(start, self.width)
+        self.fields: Mapping[str, Field] = FrozenDict({field.name: field for field in fields})
+        self.slices: Mapping[str, slice] = FrozenDict(slices)
 
     def space(self) -> Box:
         high = np.empty(self.width, np.float32)
@@ -137,14 +145,14 @@ class Seen(Mapping[str, np.ndarray]):
 
     def __init__(self, layout: Layout, observations: np.ndarray) -> None:
         self._layout = layout
-        self._observations = observations
+        self.observations = observations
 
     def __getitem__(self, name: str) -> np.ndarray:
         if name not in self._layout.fields:
             raise KeyError(str(unknown("field at this level", name, self._layout.fields)))
         _, shape, unit, _ = self._layout.fields[name]
         where = self._layout.slices[name]
-        values = self._observations[..., where if shape else where.start]
+        values = self.observations[..., where if shape else where.start]
         if len(shape) > 1:
             values = values.reshape(values.shape[:-1] + shape)
         if unit.name == "flag":
@@ -153,7 +161,7 @@ class Seen(Mapping[str, np.ndarray]):
 
     def rows(self, which: np.ndarray) -> "Seen":
         """The same fields, for some rows of a batch."""
-        return Seen(self._layout, self._observations[which])
+        return Seen(self._layout, self.observations[which])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._layout.fields)

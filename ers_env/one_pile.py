@@ -16,10 +16,13 @@ from numpy.typing import ArrayLike
 
 from ers_env.actions import parse_action, parse_actions
 from ers_env.engine.game_setup import Setup
+from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import Tables
+from ers_env.envs.copying import OwnsItsArrays
 from ers_env.envs.one_table import ONLY_TABLE
 from ers_env.envs.single import decline_frameskip
-from ers_env.kernel.state import FALSE, LANDED, NOBODY, SLAP, WAIT
+from ers_env.kernel.observe import AT, PER_CARD, PER_MS
+from ers_env.kernel.state import SLAP, WAIT
 from ers_env.options import Options
 from ers_env.parsing import InputError, as_number, parse_seed, refuse, unknown, whole
 from ers_env.render.renderer import RENDER_MODES, Renderer
@@ -71,10 +74,13 @@ def decode(observation: int) -> State:
     return _STATES[observation]
 
 
-class OnePileEnv(gymnasium.Env):
+class OnePileEnv(OwnsItsArrays, gymnasium.Env):
     """A learner without cards races a reflex player for one pile.
 
-    It earns the size of the pile if it collects, and pays `burn` for each false slap.
+    - Observation: one of 360 numbers, which `decode` turns into a `State`.
+    - Action: 0 waits for a tick, and 1 slaps.
+    - Reward: the size of the pile if it collects, less `burn` for each false slap.
+    - Ending: terminated when either player collects.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
@@ -99,7 +105,7 @@ class OnePileEnv(gymnasium.Env):
         self.observation_space = gymnasium.spaces.Discrete(NUM_STATES)
         self.action_space = gymnasium.spaces.Discrete(2)
         self._actions = np.zeros(self._tables.shape, np.int64)
-        self._over = True
+        self._over, self._state = True, _CLEARED
 
     @cached_property
     def P(self) -> Model:
@@ -114,24 +120,26 @@ class OnePileEnv(gymnasium.Env):
         hand[:, 1] = self.np_random.integers(RANKS, size=CARDS)
         self._tables.deal(ONLY_TABLE, [int(self.np_random.integers(2**48))], Setup(hand, RIVAL))
         self._over = False
-        return self._observe(self._tables.records[0]), {}
+        self._show(self._tables.observe(ONLY_TABLE)[0].tolist())
+        return encode(*self._state), {}
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if self._over:
             raise InputError("no episode is being played: call reset() first")
-        table = self._tables.records[0]
+        before = self._state
         self._actions[0, LEARNER] = parse_action(action)
-        self._actions[0, RIVAL] = SLAP if table["matched"] else WAIT
-        self._tables.step(self._actions, observers=0)
+        self._actions[0, RIVAL] = SLAP if before.slappable else WAIT
+        seen = self._tables.step(self._actions, observers=1).observations[0, LEARNER].tolist()
         reward = 0.0
-        if table["collector"] == LEARNER:
-            reward = float(table["taken_count"])
-        elif [LANDED, LEARNER, FALSE] in table["events"][: table["event_count"]].tolist():
+        if seen[AT.collected + LEARNER]:
+            reward = float(before.pile)
+        elif seen[AT.landed + LEARNER] and before.pile and not before.slappable:
             reward -= self.burn
-        self._over = bool(table["collector"] != NOBODY)
-        return self._observe(table), reward, self._over, False, {}
+        self._over = bool(seen[AT.collected + LEARNER] or seen[AT.collected + RIVAL])
+        self._show(seen)
+        return encode(*self._state), reward, self._over, False, {}
 
-    def snapshot(self) -> dict[str, Any]:
+    def snapshot(self) -> Snapshot:
         """The whole truth as plain JSON values. Not for policies."""
         return self._tables.snapshot()
 
@@ -141,12 +149,14 @@ class OnePileEnv(gymnasium.Env):
     def close(self) -> None:
         self._renderer.close()
 
-    def _observe(self, table: Any) -> int:
+    def _show(self, seen: list[float]) -> None:
+        """Take in the learner's observation of the full game."""
+        age, flight = (round(seen[at] / PER_MS / TICK_MS) for at in (AT.age, AT.flight))
+        self._state = State(
+            round(seen[AT.pile_count] / PER_CARD), age, seen[AT.slappable] > 0, flight
+        )
         if self.render_mode == "human":
             self.render()
-        seat = table["seats"][LEARNER]
-        flight = int(table["tick"] - seat["sent_ms"] // TICK_MS) if seat["flying"] else 0
-        return encode(int(table["pile_count"]), int(table["age"]), bool(table["matched"]), flight)
 
 
 def solve(latency_ms: int = 250, burn: float = 1) -> Solution:

@@ -1,12 +1,13 @@
 """A table's options. One parser for each serves keywords, flags and settings files."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import Field, dataclass, field, fields
 from functools import partial
 from typing import Any
 
-from ers_env.cards import LETTERS, MAX_CARDS, MAX_SEATS
+from ers_env.cards import JOKER, LETTERS, MAX_CARDS, MAX_SEATS, RANKS, SUITS
+from ers_env.frozen import FrozenDict
 from ers_env.latency import MAX_MS, PRESETS, Latency, parse_latencies
 from ers_env.layout import PATTERNS, PENALTIES
 from ers_env.parsing import (
@@ -24,6 +25,12 @@ from ers_env.parsing import (
 
 TEN_HOURS_MS = 36_000_000
 MAX_TICKS = 10**15
+MAX_SIGHT_TICKS = 100
+# The options of the first release. Stored files and their names always hold these.
+FIRST_OPTIONS = (
+    *("num_players", "patterns", "chances", "jokers", "burn", "short_challenge"),
+    *("cardless_false_slap", "slap_in", "tick_ms", "flip_ms", "flip", "latency_ms", "max_cycles"),
+)
 
 
 def setting(default: Any, parse: Callable[[str, Any], Any], help: str, many: bool = False) -> Any:
@@ -47,6 +54,18 @@ def parse_settings(settings: Any) -> None:
             object.__setattr__(settings, each.name, each.metadata["parse"](each.name, value))
 
 
+def stored_settings(settings: Any, always: Collection[str]) -> dict[str, Any]:
+    """The values of a dataclass of `setting`s: those named, and any other that is not at its
+    default. So a new setting changes nothing that was stored, or hashed, without it."""
+
+    def is_default(each: Field) -> bool:
+        parse, value = each.metadata["parse"], getattr(settings, each.name)
+        return value == (None if each.default is None else parse(each.name, each.default))
+
+    kept = [each.name for each in fields(settings) if each.name in always or not is_default(each)]
+    return {name: getattr(settings, name) for name in kept}
+
+
 def _patterns(name: str, value: object) -> tuple[str, ...]:
     chosen = {choice(f"name in {name}", each, PATTERNS) for each in words(value)}
     return tuple(pattern for pattern in PATTERNS if pattern in chosen)
@@ -59,9 +78,23 @@ def _chances(name: str, value: object) -> dict[str, int]:
             raise refuse(name, "letter cards, each once, with their chances (J=1 Q=2)", value)
         value = dict(pairs)
     given = keyed(f"letter card in {name}", value, LETTERS)
-    return {
-        card: whole(f"{name} of {card}", given[card], 1, 9) for card in LETTERS if card in given
-    }
+    return FrozenDict(
+        {card: whole(f"{name} of {card}", given[card], 1, 9) for card in LETTERS if card in given}
+    )
+
+
+def _ranks(name: str, value: object) -> tuple[str, ...]:
+    spelt = ["10" if word.upper() == "T" else word for word in words(value)]
+    chosen = [choice(f"rank in {name}", word, RANKS[:JOKER]) for word in spelt]
+    if not chosen or len(set(chosen)) < len(chosen):
+        raise refuse(name, "one or more ranks, each once (suits sets the copies)", value)
+    return tuple(rank for rank in RANKS if rank in chosen)
+
+
+def _sight(name: str, value: object) -> int | tuple[int, ...]:
+    listed = [value] if isinstance(value, str) else items(value)  # "1,200" is one number
+    sights = tuple(whole(name, each, 0, MAX_SIGHT_TICKS * 1000) for each in listed)
+    return sights[0] if len(sights) == 1 else sights
 
 
 def _gap(name: str, value: object) -> tuple[int, int]:
@@ -112,16 +145,24 @@ class Options:
     max_cycles: int = setting(
         None, between(1, MAX_TICKS), "ticks until a game is truncated (default: ten hours' worth)"
     )
+    ranks: tuple[str, ...] = setting(
+        " ".join(RANKS[:JOKER]), _ranks, "the ranks in the deck", many=True
+    )
+    suits: int = setting(4, between(1, len(SUITS)), "copies of each rank, 1 to 4")
+    sight_ms: int | tuple[int, ...] = setting(
+        0, _sight, "how late a seat sees: one for all, or one for each seat", many=True
+    )
 
     def __post_init__(self) -> None:
         parse_settings(self)
         object.__setattr__(self, "latency_ms", parse_latencies(self.latency_ms, self.num_players))
         object.__setattr__(self, "max_cycles", self.max_cycles or self._ticks(TEN_HOURS_MS))
-        if self.gap_ms != self.flip_ms:
-            warnings.warn(
-                f"flip_ms {self.flip_ms} is rounded up to whole ticks of {self.tick_ms} ms: "
-                f"{self.gap_ms}",
-                stacklevel=1,
+        self._warn_of_rounding("flip_ms", self.flip_ms)
+        self._check_sight()
+        if (cards := len(self.ranks) * self.suits + self.jokers) < self.num_players:
+            raise InputError(
+                f"ranks, suits and jokers make a deck of {cards}: it needs a card for each of "
+                f"{self.num_players} seats"
             )
 
     @classmethod
@@ -146,18 +187,48 @@ class Options:
         return shortest, longest
 
     @property
+    def sight_ticks(self) -> tuple[int, ...]:
+        """How late each seat sees, in whole ticks."""
+        ticks = tuple(map(self._ticks, items(self.sight_ms)))
+        return ticks * (self.num_players // len(ticks))
+
+    @property
     def num_actions(self) -> int:
         return 3 if self.flip == "manual" else 2
 
     def as_dict(self) -> dict[str, Any]:
-        """Plain JSON or TOML values that `parse` turns into equal options."""
+        """Plain JSON or TOML values that `parse` turns into equal options.
+
+        An option that came after the first release is left out while it is at its default.
+        """
         latencies = [str(latency) for latency in self.latency_ms]
-        return vars(self) | {
-            "patterns": list(self.patterns),
+        stored = stored_settings(self, FIRST_OPTIONS)
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in stored.items()} | {
             "chances": dict(self.chances),
-            "flip_ms": list(self.flip_ms),
             "latency_ms": latencies[0] if len(set(latencies)) == 1 else latencies,
         }
+
+    def _check_sight(self) -> None:
+        sights = items(self.sight_ms)
+        if len(sights) not in (1, self.num_players):
+            raise refuse(
+                "sight_ms", f"one time, or one for each of {self.num_players} seats", sights
+            )
+        if max(self.sight_ticks) > MAX_SIGHT_TICKS:
+            allowed = f"at most {MAX_SIGHT_TICKS} ticks, {MAX_SIGHT_TICKS * self.tick_ms:,} ms"
+            raise refuse("sight_ms", allowed, max(sights))
+        self._warn_of_rounding("sight_ms", tuple(sights))
+        if len(set(sights)) == 1:
+            object.__setattr__(self, "sight_ms", sights[0])
+
+    def _warn_of_rounding(self, name: str, times: tuple[int, ...]) -> None:
+        played = tuple(self._ticks(ms) * self.tick_ms for ms in times)
+        if played != times:
+            asked, got = (each if len(each) > 1 else each[0] for each in (times, played))
+            warnings.warn(
+                f"{name} {asked} is rounded up to whole ticks of {self.tick_ms} ms: {got}",
+                stacklevel=1,
+            )
 
     def _ticks(self, ms: int) -> int:
         return -(-ms // self.tick_ms)

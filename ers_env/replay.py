@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ers_env.actions import parse_actions, parse_hand_latencies
 from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import Tables
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
 from ers_env.kernel.state import FLIP, SLAP
@@ -48,8 +49,8 @@ class Replay:
         listed = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
         if not listed or len(names) != seats:
             raise refuse("names", f"{seats} names, one for each seat", names)
-        self._setup = parse_setup({"hands": self.hands, "first": self.first}, seats)
-        self.first = None if self.first is None else self._setup.first
+        self.setup = parse_setup({"hands": self.hands, "first": self.first}, seats)
+        self.first = None if self.first is None else self.setup.first
         self.ticks = whole("ticks", self.ticks, 0, self.options.max_cycles)
         if not isinstance(self.actions, list):
             raise refuse("actions", "a list", self.actions)
@@ -95,23 +96,23 @@ class Replay:
     def deal(self) -> Tables:
         """The table before the first tick."""
         tables = Tables(1, self.options)
-        tables.deal(np.zeros(1, np.int64), [self.seed], self._setup)
+        tables.deal(np.zeros(1, np.int64), [self.seed], self.setup)
         return tables
 
-    def snapshots(self) -> Iterator[dict[str, Any]]:
+    def snapshots(self) -> Iterator[Snapshot]:
         """The table at the deal, and after each tick."""
         tables, rows = self.deal(), deque(self.actions)
         yield tables.snapshot()
         for tick in range(self.ticks):
-            if tables.records["over"][0]:
+            if tables.over[0]:
                 raise InputError(
                     f"the replay is damaged: it has {self.ticks:,} ticks, but its game ends "
                     f"after {tick:,}"
                 )
             actions, latencies = np.zeros(tables.shape, np.int64), np.full(tables.shape, DRAWN)
             while rows and rows[0][0] == tick:
-                _, seat, action, latency, *_ = *rows.popleft(), DRAWN
-                actions[0, seat], latencies[0, seat] = action, latency
+                _, seat, action, *given = rows.popleft()
+                actions[0, seat], latencies[0, seat] = action, given[0] if given else DRAWN
             tables.step(actions, 0, latencies)
             yield tables.snapshot()
 

@@ -6,13 +6,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ers_env import BatchEnv
-from ers_env.layout import PATTERNS, PENALTIES
+from ers_env.layout import FLAGGED_PATTERNS, PATTERNS, PENALTIES
 
 SAMPLES = Path(__file__).parent / "samples"
 UNUSUAL = [
     {},
     {"num_players": 2, "slap_in": False, "observation": "raw", "reward": "win", "max_cycles": 40},
-    {"num_players": 8, "flip": "manual", "patterns": PATTERNS, "jokers": 2, "tick_ms": 300},
+    {"num_players": 8, "flip": "manual", "patterns": FLAGGED_PATTERNS, "jokers": 2, "tick_ms": 300},
     {
         "num_players": 3,
         "burn": 54,

@@ -11,14 +11,14 @@ from ers_agents.card_memory import UNKNOWN, Array, State, Weights, sigmoid, soft
 from ers_agents.network import Network
 from ers_env import InputError, Public
 from ers_env.cards import JACK, JOKER, NUM_RANKS
-from ers_env.layout import LEVELS, PATTERNS, TOP_CARDS, Seen
+from ers_env.layout import FLAGGED_PATTERNS, LEVELS, TOP_CARDS, Seen
 
 JUDGE_UNITS = 192
 JUDGE_SHAPES = {
     "judge.0.weight": (TOP_CARDS * NUM_RANKS, JUDGE_UNITS),
     "judge.0.bias": (JUDGE_UNITS,),
-    "judge.1.weight": (JUDGE_UNITS, len(PATTERNS) * NUM_RANKS),
-    "judge.1.bias": (len(PATTERNS) * NUM_RANKS,),
+    "judge.1.weight": (JUDGE_UNITS, len(FLAGGED_PATTERNS) * NUM_RANKS),
+    "judge.1.bias": (len(FLAGGED_PATTERNS) * NUM_RANKS,),
 }
 RAW, MEMORY = LEVELS["raw"], LEVELS["memory"]
 
@@ -34,7 +34,7 @@ def judge(xp: Any, weights: Weights, piles: Array) -> Array:
     """Logits (rows, patterns, ranks) that a card of that rank on that pile makes that pattern."""
     hidden = xp.clip(piles @ weights["judge.0.weight"] + weights["judge.0.bias"], 0, None)
     logits = hidden @ weights["judge.1.weight"] + weights["judge.1.bias"]
-    return logits.reshape(len(piles), len(PATTERNS), NUM_RANKS)
+    return logits.reshape(len(piles), len(FLAGGED_PATTERNS), NUM_RANKS)
 
 
 class Estimator:
@@ -51,7 +51,7 @@ class Estimator:
             array[ids] = 0
 
     def complete(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        """It must be shown every tick of a game, in order."""
+        """It must be shown every tick of a game, or every public event, in order."""
         seen = RAW.read(observations)
         counts = card_memory.count_cards(seen, self._seats)
         changed = np.flatnonzero((counts != self._counts[ids]).any(axis=1))

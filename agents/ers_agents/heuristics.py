@@ -1,12 +1,17 @@
-"""The baselines. Each reads fields by name, for all rows at once."""
+"""The baselines' names and parameters. Their rules are compiled: see `ers_env.kernel.baselines`."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from ers_env import FLIP, Policy, Public
+from ers_env import FLIP, InputError, Policy, Public
 from ers_env.cards import JACK, LETTERS, MAX_CARDS
-from ers_env.layout import Seen
+from ers_env.engine.rulebook import make_rulebook
+from ers_env.kernel import rivals
+from ers_env.kernel.chairs import BY_RULE, CHAIR
+from ers_env.kernel.entry import ask_rivals
+from ers_env.layout import LEVELS, Seen
 from ers_env.parsing import flag, number, whole
 
 
@@ -38,45 +43,90 @@ class Heuristic(Policy):
         return (letters & (seen["chances"][:, None] > 0)).sum(axis=(1, 2))
 
 
-@dataclass
-class Never(Heuristic):
-    """Never slaps."""
+class Baseline(Heuristic):
+    """A heuristic whose rule is in the kernel, which plays it without calling back into Python.
+    `act` runs the same rule on any observations."""
 
-    observation = "raw"
+    rule: ClassVar[int]
+
+    def parameters(self) -> tuple[float, float]:
+        return 0, 0
+
+    def start(self, public: Public) -> None:
+        super().start(public)
+        self._rulebook = make_rulebook(public.options, "cards")
+        self._chairs = np.full(public.num_ids, self._new_chair())
+
+    def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
+        super().new_game(ids, seeds, decks)
+        self._chairs[ids] = self._new_chair()
 
     def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        return np.zeros(len(ids), bool)
+        return self._ask(seen.observations, ids, flips=False) != 0
+
+    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        if type(self).wants_to_slap is not Baseline.wants_to_slap or self.options.flip == "auto":
+            return super().act(observations, ids)
+        return self._ask(observations, ids, flips=True)
+
+    def _ask(self, observations: np.ndarray, ids: np.ndarray, flips: bool) -> np.ndarray:
+        views, width = np.array(observations, np.float32, order="C"), LEVELS[self.observation].width
+        if views.ndim != 2 or len(views) != len(ids) or views.shape[1] < width:
+            raise InputError(f"it takes observations of shape {len(ids), width}, not {views.shape}")
+        chairs, actions = self._chairs[ids], np.empty(len(ids), np.int64)
+        chairs["stream"][:, 0] = self._streams[ids]
+        ask_rivals(chairs, views, flips, actions, self._rulebook)
+        self._chairs[ids], self._streams[ids] = chairs, chairs["stream"][:, 0]
+        return actions
+
+    def _new_chair(self) -> np.ndarray:
+        chair = np.zeros((), CHAIR)
+        chair["chooses"], chair["rule"], chair["parameters"] = BY_RULE, self.rule, self.parameters()
+        return chair
+
+    def _compiled_chair(self) -> np.ndarray | None:
+        """Someone's subclass may change the rule, so its own methods have to be called."""
+        return self._new_chair() if type(self).__module__.startswith("ers_agents.") else None
 
 
 @dataclass
-class Random(Heuristic):
+class Never(Baseline):
+    """Never slaps."""
+
+    rule = rivals.NEVER
+    observation = "raw"
+
+
+@dataclass
+class Random(Baseline):
     """Slaps with chance `p` in each 100 ms."""
 
+    rule = rivals.RANDOM
     observation = "raw"
     p: float = 0.02
 
     def __post_init__(self) -> None:
         self.p = number("random's p", self.p, 0, 1)
 
-    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        return self.random(ids) >= (1 - self.p) ** (self.options.tick_ms / 100)
+    def parameters(self) -> tuple[float, float]:
+        return (1 - self.p) ** (self.options.tick_ms / 100), 0
 
 
 @dataclass
-class Reflex(Heuristic):
+class Reflex(Baseline):
     """Slaps on seeing a slappable pile."""
 
-    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        return seen["slappable"]
+    rule = rivals.REFLEX
 
 
 @dataclass
-class Sloppy(Heuristic):
+class Sloppy(Baseline):
     """Misses a share `miss` of patterns, and slaps a share `fooled` of near misses.
 
     A near miss is a card one rank from the last, or of the same rank as the third before it.
     """
 
+    rule = rivals.SLOPPY
     miss: float = 0.15
     fooled: float = 0.1
 
@@ -84,27 +134,16 @@ class Sloppy(Heuristic):
         self.miss = number("sloppy's miss", self.miss, 0, 1)
         self.fooled = number("sloppy's fooled", self.fooled, 0, 1)
 
-    def start(self, public: Public) -> None:
-        super().start(public)
-        self._tempted = np.zeros(public.num_ids, bool)
-
-    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        new = seen["age"] == 0  # it judges each card once
-        if new.any():
-            cards = seen["top_cards"][new]
-            top, second, fourth = cards[:, 0], cards[:, 1], cards[:, 3]
-            neighbours = (top[:, 1:] & second[:, :-1]) | (top[:, :-1] & second[:, 1:])
-            near_miss = neighbours.any(axis=1) | (top & fourth).any(axis=1)
-            chance = np.where(seen["slappable"][new], 1 - self.miss, near_miss * self.fooled)
-            self._tempted[ids[new]] = self.random(ids[new]) < chance
-        return self._tempted[ids] & (new | seen["slappable"])
+    def parameters(self) -> tuple[float, float]:
+        return self.miss, self.fooled
 
 
 @dataclass
-class Risk(Heuristic):
+class Risk(Baseline):
     """Slaps on sight, and blind once the pile has `min_pile` cards or, with `after_letter`,
     a letter card: the two kinds of Diamond and Garcia (arXiv:2304.01007)."""
 
+    rule = rivals.RISK
     min_pile: int = 8
     after_letter: bool = False
 
@@ -112,43 +151,20 @@ class Risk(Heuristic):
         self.min_pile = whole("risk's min_pile", self.min_pile, 0, MAX_CARDS)
         self.after_letter = flag("risk's after_letter", self.after_letter)
 
-    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        if self.after_letter:  # a letter card's challenge lasts as long as its pile
-            worth_it = seen["challenger"].any(axis=1)
-        else:
-            worth_it = seen["pile_count"] >= self.min_pile
-        return seen["slappable"] | (worth_it & self.lands_after_flip(seen))
+    def parameters(self) -> tuple[float, float]:
+        return self.min_pile, self.after_letter
 
 
 @dataclass
-class Gambler(Heuristic):
+class Gambler(Baseline):
     """Slaps on sight, and blind when the pile is worth the cards that a miss would burn."""
 
-    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        slaps = seen["slappable"]
-        ready = np.flatnonzero(self.lands_after_flip(seen) & (seen["flight"] == 0))
-        if len(ready):
-            slaps[ready] |= self.worth_a_gamble(seen.rows(ready))
-        return slaps
-
-    def worth_a_gamble(self, seen: Seen) -> np.ndarray:
-        """The weights come from a search against three reflex seats on the default table."""
-        own, pile, mine = seen["card_counts"][:, 0], seen["pile_count"], seen["challenger"][:, 0]
-        prize = pile + seen["burnt_count"] + 4.5 * self.letters_on_top(seen, 4)
-        # Under its own challenge, a card that it burns is likely to come back.
-        refund = mine * np.where(seen["chances_left"] == 1, 12.5, 3.5)
-        price = 21 - own / 7 + 9 * (own <= 3)
-        odds = len(self.options.patterns) / 2  # against those of the default two
-        with_cards = odds * (prize + refund) > price * self.options.burn
-        may_miss = self.options.cardless_false_slap != "eliminate"
-        return np.where(own > 0, with_cards, may_miss & (odds * pile >= 12))
+    rule = rivals.GAMBLER
 
 
 @dataclass
-class Counter(Heuristic):
+class Counter(Baseline):
     """Slaps on sight, and ahead of a card that it knows will make a pattern."""
 
+    rule = rivals.COUNTER
     observation = "memory"
-
-    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
-        return seen["slappable"] | ((seen["next_chance"] == 1) & self.lands_after_flip(seen))

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ers_env import InputError, Policy, Public
+from ers_env.actions import NUM_PLANS
 from ers_env.layout import LEVELS
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -19,7 +21,10 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 class Network(Policy):
     """`tensors` has `dense.0.weight` (inputs, outputs), `dense.0.bias` and so on, and perhaps
     `lstm.weight` (inputs + units, 4 * units) and `lstm.bias`, with gates in PyTorch's order,
-    and `bounds` (2, inputs), to which observations are clipped."""
+    and `bounds` (2, inputs), to which observations are clipped.
+
+    The last layer scores actions or, with `decide="event"`, when to slap and perhaps when to flip.
+    """
 
     tensors: Mapping[str, np.ndarray] = field(repr=False)
     observation: str
@@ -29,6 +34,7 @@ class Network(Policy):
     trained_on: Sequence[Mapping[str, Any]] = ()  # the options of its training tables
     training: Mapping[str, Any] = field(default_factory=dict)  # its run's settings and seed
     name: str = "network"
+    decide: str = field(default="tick", repr=False)  # fingerprints rely on the rest of the repr
 
     def __post_init__(self) -> None:
         self._check_layers(LEVELS[self.observation].width)
@@ -43,19 +49,41 @@ class Network(Policy):
         self._depth = sum(name.startswith("dense.") for name in self.tensors) // 2
         for layer in range(self._depth):
             width = self._check(f"dense.{layer}", width)
-        if not self._depth or width not in (2, 3):
-            raise InputError("its last layer must score 2 or 3 actions")
+        allowed = (2, 3) if self.decide == "tick" else (NUM_PLANS, 2 * NUM_PLANS)
+        if not self._depth or width not in allowed:
+            raise InputError(f"its last layer must have {allowed[0]} or {allowed[1]} outputs")
+
+    def uses(self) -> np.ndarray:
+        """Which inputs its first dense layer gives any weight."""
+        return np.abs(self.tensors["dense.0.weight"]).sum(axis=1) > 0
+
+    def hidden_layers(self) -> list[int]:
+        return [self.tensors[f"dense.{layer}.bias"].size for layer in range(self._depth - 1)]
 
     def start(self, public: Public) -> None:
         super().start(public)
         self._memory = np.zeros((2, public.num_ids, self._units), np.float32)
+        # A tick network keeps every input: its sums must round as they did when it was scored.
+        self._inputs = np.flatnonzero(self.uses()) if self.decide == "event" else slice(None)
+        self._first = np.ascontiguousarray(self.tensors["dense.0.weight"][self._inputs])
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
         super().new_game(ids, seeds, decks)
         self._memory[:, ids] = 0
 
-    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    def act(self, observations: np.ndarray, ids: np.ndarray) -> ArrayLike:
+        if self.decide == "event":
+            return super().act(observations, ids)
+        return self._choose(self.logits(observations, ids), ids)
+
+    def plan(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         logits = self.logits(observations, ids)
+        slap_at = self._choose(logits[:, :NUM_PLANS], ids)
+        if logits.shape[1] == NUM_PLANS:
+            return slap_at
+        return np.column_stack([slap_at, self._choose(logits[:, NUM_PLANS:], ids)])
+
+    def _choose(self, logits: np.ndarray, ids: np.ndarray) -> np.ndarray:
         if not self.sample:
             return logits.argmax(axis=1)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
@@ -65,9 +93,10 @@ class Network(Policy):
         if "bounds" in self.tensors:
             observations = observations.clip(*self.tensors["bounds"])
         values = self._remember(observations, ids) if self._units else observations
-        for layer in range(self._depth - 1):
-            values = ACTIVATIONS[self.activation](self._apply(f"dense.{layer}", values))
-        return self._apply(f"dense.{self._depth - 1}", values)
+        values = values[:, self._inputs] @ self._first + self.tensors["dense.0.bias"]
+        for layer in range(1, self._depth):
+            values = self._apply(f"dense.{layer}", ACTIVATIONS[self.activation](values))
+        return values
 
     def _remember(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         output, cell = self._memory[:, ids]

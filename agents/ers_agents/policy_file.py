@@ -11,12 +11,14 @@ import safetensors.numpy
 from ers_agents.counting import CountingNetwork
 from ers_agents.network import ACTIVATIONS, Network
 from ers_env import InputError, Options
-from ers_env.files import parse_stamped, read_bytes, stamp, write_whole
+from ers_env.actions import parse_decide
+from ers_env.files import MAX_FILE_BYTES, parse_stamped, read_bytes, stamp, write_whole
 from ers_env.layout import LEVELS, parse_level
 from ers_env.parsing import choice, items
 
-VERSION = 1
+VERSION = 2  # adds `decide`. A tick policy needs nothing new, so it is written as version 1
 ENVIRONMENT = "ers_v0"
+MAX_POLICY_BYTES = 2**30  # above that of the largest network that `ers train` makes
 
 
 def write_tensors(path: Path, tensors: Mapping[str, np.ndarray], about: Mapping[str, Any]) -> None:
@@ -24,9 +26,11 @@ def write_tensors(path: Path, tensors: Mapping[str, np.ndarray], about: Mapping[
     write_whole(path, safetensors.numpy.save(arrays, {"ers": json.dumps(about)}))
 
 
-def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, np.ndarray], dict]:
+def read_tensors(
+    path: Path, kind: str, newest: int, limit: int = MAX_FILE_BYTES
+) -> tuple[dict[str, np.ndarray], dict]:
     """The tensors and the stamped metadata of a safetensors file."""
-    data = read_bytes(path, f"{kind} file")
+    data = read_bytes(path, f"{kind} file", limit)
     if data.startswith(b"PK\x03\x04"):
         raise InputError(
             f"{path} is a zip archive, as Stable-Baselines3 saves, not an ers {kind} file: load "
@@ -44,7 +48,7 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, np.ndarr
 
 
 def write_policy(path: Path, network: Network) -> None:
-    about = stamp("policy", VERSION) | {
+    about = stamp("policy", 1) | {
         "environment": ENVIRONMENT,
         "observation": network.observation,
         "layout": _layout(network.observation),
@@ -54,11 +58,13 @@ def write_policy(path: Path, network: Network) -> None:
         "trained_on": list(network.trained_on),
         "training": dict(network.training),
     }
+    if network.decide != "tick":
+        about |= stamp("policy", VERSION) | {"decide": network.decide}
     write_tensors(path, network.tensors, about)
 
 
 def read_policy(path: Path) -> Network:
-    tensors, about = read_tensors(path, "policy", VERSION)
+    tensors, about = read_tensors(path, "policy", VERSION, MAX_POLICY_BYTES)
     try:
         choice("environment", about["environment"], [ENVIRONMENT])
         level = parse_level(about["observation"])
@@ -78,6 +84,7 @@ def read_policy(path: Path) -> Network:
             list(about["trained_on"]),
             dict(about["training"]),
             name=str(path),
+            decide=parse_decide(about["decide"]) if about["version"] > 1 else "tick",
         )
     except (KeyError, TypeError, ValueError, IndexError) as error:
         cause = f"its metadata lacks {error}" if isinstance(error, KeyError) else error

@@ -17,6 +17,7 @@ class Setup(NamedTuple):
     given: np.ndarray = np.zeros((0, 2), np.int64)  # rows of (seat, card); none: shuffle a deck
     first: int = NOBODY
     latencies: np.ndarray | None = None  # (seats, 3), or that for each table dealt
+    sight_ticks: np.ndarray | None = None  # likewise: the table's own, in another order
 
 
 ORDINARY = Setup()

@@ -1,110 +1,209 @@
-"""Which policy sits where, for the Gymnasium views, evaluation and self-play alike."""
+"""Who plays which seat, for every environment, evaluation and training alike."""
 
-import os
-import traceback
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ers_env.actions import parse_actions
-from ers_env.engine.tables import Tables
-from ers_env.layout import LEVELS, parse_level
-from ers_env.parsing import InputError
-from ers_env.policy import PolicyLike, Public, make_policy, name_of
+from ers_env.actions import parse_decide
+from ers_env.cards import NUM_RANKS, RANK_BITS
+from ers_env.engine.game_setup import ORDINARY, Setup
+from ers_env.engine.player import Player, new_chair
+from ers_env.engine.rulebook import make_deck
+from ers_env.engine.tables import Step, Tables
+from ers_env.kernel.chairs import CHAIR, STEP_TICKS
+from ers_env.kernel.tally import TALLY
+from ers_env.layout import LEVELS
+from ers_env.parsing import InputError, flag
+from ers_env.policy import PolicyLike
 from ers_env.seeds import policy_seed
 
-CALLER = -1  # a seat whose actions the caller gives
-_OUR_FOLDER = f"{Path(__file__).parent}{os.sep}"
-
-
-class Player:
-    """One policy, held to the protocol: whatever goes wrong in it is reported by its name."""
-
-    def __init__(self, policy: PolicyLike, tables: Tables) -> None:
-        self.name = name_of(policy)
-        try:
-            self.policy = make_policy(policy)
-        except InputError:
-            raise
-        except Exception as error:
-            raise self._blame(error) from error
-        try:
-            self.level = parse_level(getattr(self.policy, "observation", "memory"))
-            public = Public(tables.options, LEVELS[self.level], int(np.prod(tables.shape)))
-            if hasattr(self.policy, "start"):
-                self.policy.start(public)
-        except Exception as error:
-            raise self._blame(error) from error
-
-    def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
-        try:
-            if hasattr(self.policy, "new_game"):
-                self.policy.new_game(ids, seeds, decks)
-        except Exception as error:
-            raise self._blame(error) from error
-
-    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        try:
-            return parse_actions(self.policy.act(observations, ids), ids.shape)
-        except (Exception, SystemExit) as error:
-            raise self._blame(error) from error
-
-    def _blame(self, error: BaseException) -> InputError:
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        for frame in traceback.extract_tb(error.__traceback__):
-            if not frame.filename.startswith(_OUR_FOLDER):  # the policy's own code
-                return InputError(
-                    f"policy {self.name!r} failed: {cause} ({frame.filename}, line {frame.lineno})"
-                )
-        return InputError(f"policy {self.name!r} failed: {cause}")
+CALLER = -1
+_NO_TALLIES = np.zeros(0, TALLY)
 
 
 class Lineup:
-    """Policies seated at `tables`. `seating[table, seat]` indexes `players`, or is CALLER.
+    """The caller plays the first `callers` seats of each table, and `policies` the others.
 
-    Change a table's seating only at a deal, and call `new_games` after every deal and
-    `drop_finished` when finished tables are left undealt.
+    The caller decides at each tick or at each public event, and so does each policy. A table runs
+    inside the kernel until one of them has to be asked; compiled baselines never have to be.
+    Without `copy`, the caller's observations are one array, which each step updates.
     """
 
-    def __init__(self, tables: Tables, policies: Sequence[PolicyLike], seating: ArrayLike) -> None:
-        self.tables = tables
-        self.players = [Player(policy, tables) for policy in policies]
-        self.seating = np.array(np.broadcast_to(seating, tables.shape), np.int64)
-        self._groups: list[tuple[Player, np.ndarray, np.ndarray, np.ndarray]] = []
+    def __init__(
+        self,
+        tables: Tables,
+        policies: Sequence[PolicyLike] = (),
+        callers: int = 0,
+        decide: str = "tick",
+        copy: bool = True,
+    ) -> None:
+        self.tables, self.callers, self.decide = tables, callers, parse_decide(decide)
+        if self.decide == "event" and len(set(tables.options.sight_ticks[:callers])) > 1:
+            raise InputError(
+                "decide='event' needs one sight_ms for all seats here, or one seat's step would "
+                "tell another that something had happened"
+            )
+        self.players: list[Player] = []
+        self.actions = np.zeros(tables.shape, np.int64)  # each seat's, in the last tick
+        self._chairs = np.zeros(tables.shape, CHAIR)
+        self._glances = np.zeros((0, tables.shape[1], LEVELS["memory"].width), np.float32)
+        self._kept = None if flag("copy", copy) else np.zeros(self._shape, np.float32)
+        self._callers_chair = new_chair(self.decide)
+        self._callers_chair["is_callers"] = True
+        self._only_ticks = self.decide == "tick" and callers == tables.shape[1]
 
-    def new_games(self, which: np.ndarray) -> None:
-        """Tell the policies at the tables `which` that these have just been dealt."""
-        records, num_players = self.tables.records, self.tables.options.num_players
-        for index in np.setdiff1d(self.seating[which], CALLER):
-            rows, seats = np.nonzero(self.seating[which] == index)
-            tables = which[rows]
-            seeds = list(map(policy_seed, records["seed"][tables].tolist(), seats.tolist()))
-            decks = records["unseen"][tables].astype(np.int64)
-            self.players[index].new_game(tables * num_players + seats, np.array(seeds), decks)
-        self.drop_finished()
+        # A policy that is named for several seats plays them all in one call.
+        keys = [policy if isinstance(policy, str) else id(policy) for policy in policies]
+        distinct = dict(zip(keys, policies, strict=True))
+        for policy in distinct.values():
+            self.add(policy)
+        self.numbers = [list(distinct).index(key) for key in keys]  # each one's among `players`
+        first_seating = ([CALLER] * callers + self.numbers)[: tables.shape[1]]
+        self.seating = np.tile(first_seating, (tables.num_tables, 1))
 
-    def drop_finished(self) -> None:
-        """Ask the policies only about games that are still being played."""
-        live = np.where(self.tables.records["over"][:, None], CALLER, self.seating).ravel()
-        self._groups = []
-        for index, player in enumerate(self.players):
-            ids = np.flatnonzero(live == index)
-            ids.flags.writeable = False
+    @classmethod
+    def against(
+        cls, tables: Tables, opponents: PolicyLike | Sequence[PolicyLike], **settings: Any
+    ) -> "Lineup":
+        """A learner in seat 0, and one policy in all other seats or one for each."""
+        rivals = tables.options.num_players - 1
+        listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents] * rivals
+        if len(listed) != rivals:
+            raise InputError(
+                f"opponents must be one policy or a list of {rivals}, one for each other seat, "
+                f"not a list of {len(listed)}"
+            )
+        return cls(tables, listed, callers=1, **settings)
+
+    def add(self, policy: PolicyLike) -> None:
+        """One more of `players`, which later deals may seat."""
+        player = Player(policy, self.tables.options, self._chairs.size)
+        if player.is_compiled and not len(self._glances):
+            self._glances = np.zeros((*self.tables.shape, self._glances.shape[2]), np.float32)
+        self.players.append(player)
+
+    def deal(
+        self,
+        which: np.ndarray,
+        game_seeds: Sequence[int | None] | None = None,
+        setup: Setup = ORDINARY,
+        rivals: np.ndarray | None = None,
+    ) -> None:
+        """Deal on the tables `which`. `rivals` seats other `players` there, after the callers."""
+        seating = self.seating[which]
+        if rivals is not None:
+            seating[:, self.callers :] = rivals
+        chairs = np.full(seating.shape, self._callers_chair)
+        announce = partial(self._seat_players, which, seating, chairs, setup)
+        self.tables.deal(which, game_seeds, setup, announce if self.players else None)
+        self.seating[which], self._chairs[which] = seating, chairs
+
+    def observe(self, which: np.ndarray | None = None) -> np.ndarray:
+        """The caller's observations of some tables, or of all."""
+        if which is not None:
+            return self.tables.observe_first(which, self.callers)
+        views = self.observe(np.arange(self.tables.num_tables))
+        if self._kept is None:
+            return views
+        self._kept[:] = views
+        return self._kept
+
+    def step(
+        self,
+        choices: np.ndarray,
+        latencies: np.ndarray | None = None,
+        watch: Callable[[], object] | None = None,
+    ) -> Step:
+        """Run each table until the caller must choose again. `watch` is called after each tick.
+
+        `choices` are checked actions or plans, with a row for each table and caller's seat.
+        """
+        if self._only_ticks and not watch:
+            return self.tables.step(choices, self.callers, latencies, self._kept)
+        views, rewards = self.tables.room_for_a_step(self.callers, self._kept)
+        _give(self._chairs, np.s_[:, : self.callers], self.decide, choices, paired=choices.ndim > 2)
+        ended, pending = 0, 1
+        while pending:
+            results = rewards, views, _NO_TALLIES
+            ended_now, pending = self._play(results, latencies, 1 if watch else STEP_TICKS)
+            ended += ended_now
+            if watch:
+                watch()
+        return Step(views, rewards, ended)
+
+    def advance(self, most_ticks: int, tallies: np.ndarray = _NO_TALLIES) -> int:
+        """Where no seat is the caller's: play on for a while, and count the games that end."""
+        views, rewards = self.tables.room_for_a_step(0)
+        return self._play((rewards, views, tallies), None, most_ticks)[0]
+
+    def ask_policies(self) -> None:
+        """Get the choices that are due. `step` and `advance` do so, unless it was done early."""
+        asked = [(n, player) for n, player in enumerate(self.players) if not player.is_compiled]
+        if not asked:
+            return
+        chairs = self._chairs.reshape(-1)
+        due = np.flatnonzero(self._chairs["due"] & ~self.tables.over[:, None])
+        seated = self.seating.reshape(-1)[due]
+        for number, player in asked:
+            ids = due[seated == number]
             if len(ids):
-                self._groups.append((player, ids, *np.divmod(ids, self.tables.shape[1])))
+                ids.flags.writeable = False
+                choices = player.choose(self.tables.observe(ids, player.level), ids, player.decide)
+                _give(chairs, ids, player.decide, choices, paired=choices.ndim > 1)
 
-    def choose(self) -> np.ndarray:
-        """This tick's actions, with a wait in each of the caller's seats."""
-        actions = np.zeros(self.seating.size, np.int64)
-        for player, ids, which, seats in self._groups:
-            actions[ids] = player.act(self.tables.observe(which, seats, player.level), ids)
-        return actions.reshape(self.tables.shape)
+    def hand_over(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
+        """A step's arrays as its caller gets them: read-only without `copy`."""
+        if self._kept is not None:
+            arrays = tuple(array.view() for array in arrays)
+            for array in arrays:
+                array.setflags(write=False)
+        return arrays
+
+    @property
+    def _shape(self) -> tuple[int, int, int]:
+        return self.tables.num_tables, self.callers, self.tables.layout.width
+
+    def _play(
+        self,
+        results: tuple[np.ndarray, np.ndarray, np.ndarray],
+        latencies: np.ndarray | None,
+        most_ticks: int,
+    ) -> tuple[int, int]:
+        self.ask_policies()
+        seats = self._chairs, self._glances, self.actions
+        return self.tables.play(seats, results, latencies, self._kept is not None, most_ticks)
+
+    def _seat_players(
+        self,
+        which: np.ndarray,
+        seating: np.ndarray,
+        chairs: np.ndarray,
+        setup: Setup,
+        game_seeds: np.ndarray,
+    ) -> None:
+        """Fill in the players' `chairs`, and tell them of the games that are about to be dealt."""
+        for number in sorted(set(seating[:, self.callers :].ravel().tolist())):
+            player, (rows, seats) = self.players[number], np.nonzero(seating == number)
+            seeds = np.array(list(map(policy_seed, game_seeds[rows].tolist(), seats.tolist())))
+            chairs[rows, seats] = player.chair
+            if player.is_compiled:
+                chairs["stream"][rows, seats, 0] = seeds
+            else:
+                ids = which[rows] * self.tables.shape[1] + seats
+                player.new_game(ids, seeds, self.count_ranks(setup))
+
+    def count_ranks(self, setup: Setup = ORDINARY) -> np.ndarray:
+        """How many cards of each rank a game has."""
+        cards = setup.given[:, 1] if len(setup.given) else make_deck(self.tables.options)
+        return np.bincount(cards & RANK_BITS, minlength=NUM_RANKS)
 
 
-def seat_policies(policies: Sequence[PolicyLike]) -> tuple[list[PolicyLike], list[int]]:
-    """The distinct policies, and each seat's index among them, so that each acts once a tick."""
-    keys = [policy if isinstance(policy, str) else id(policy) for policy in policies]
-    distinct = dict(zip(keys, policies, strict=True))
-    return list(distinct.values()), [list(distinct).index(key) for key in keys]
+def _give(chairs: np.ndarray, where: Any, decide: str, choices: np.ndarray, paired: bool) -> None:
+    if decide == "tick":
+        chairs["action"][where] = choices
+    else:
+        chairs["slap_at"][where] = choices[..., 0] if paired else choices
+        chairs["flip_from"][where] = choices[..., 1] if paired else 0
+    chairs["due"][where] = False

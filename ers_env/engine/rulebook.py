@@ -2,23 +2,28 @@
 
 import numpy as np
 
-from ers_env.cards import LETTERS, RANKS
+from ers_env.cards import JOKER, LETTERS, RANKS, SUIT_STEP
+from ers_env.engine.late_sight import delays
 from ers_env.kernel.state import RULES
-from ers_env.layout import LEVELS, PATTERNS, PENALTIES
+from ers_env.layout import FLAGGED_PATTERNS, LEVELS, PATTERNS, PENALTIES
 from ers_env.options import Options
 
 
 def make_rulebook(options: Options, reward: str) -> np.ndarray:
     shortest_ms, longest_ms = options.gap_ms
+    deck, behind = make_deck(options), delays(options)
     rules = {
         "num_players": options.num_players,
         "patterns": sum(1 << PATTERNS.index(name) for name in options.patterns),
-        "jokers": options.jokers,
+        "num_patterns": len(options.patterns),
+        "deck_size": len(deck),
         "burn": options.burn,
         "penalty": PENALTIES.index(options.cardless_false_slap),
         "tick_ms": options.tick_ms,
         "shortest_gap": shortest_ms // options.tick_ms,
         "longest_gap": longest_ms // options.tick_ms,
+        "shortest_ms": shortest_ms,
+        "longest_ms": longest_ms,
         "max_cycles": options.max_cycles,
         "chances": [options.chances.get(rank, 0) for rank in RANKS],
         "forfeit": options.short_challenge == "forfeit",
@@ -30,14 +35,22 @@ def make_rulebook(options: Options, reward: str) -> np.ndarray:
     rulebook = np.zeros(1, RULES)
     for name, value in rules.items():
         rulebook[name] = value
+    rulebook["deck"][0, : len(deck)] = deck
+    rulebook["delays"][0, : len(behind)] = behind
     return rulebook
+
+
+def make_deck(options: Options) -> np.ndarray:
+    """The cards before they are shuffled."""
+    copies = {RANKS.index(rank): options.suits for rank in options.ranks} | {JOKER: options.jokers}
+    return np.array([rank + suit * SUIT_STEP for rank in copies for suit in range(copies[rank])])
 
 
 def _blank_view(options: Options) -> np.ndarray:
     """An observation with only the fields that never change."""
     fixed = {
         "num_players": options.num_players,
-        "patterns": [name in options.patterns for name in PATTERNS],
+        "patterns": [name in options.patterns for name in FLAGGED_PATTERNS],
         "chances": [options.chances.get(letter, 0) for letter in LETTERS],
         "burn": options.burn,
         "tick": options.tick_ms,

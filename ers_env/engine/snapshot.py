@@ -1,7 +1,7 @@
 """A table's whole truth as plain JSON values: for tests, teaching and pictures."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
 from ers_env.cards import rank_name, suit_name
 from ers_env.kernel.state import EVENTS, NOBODY, OUTCOMES, Seat, Table
@@ -9,12 +9,65 @@ from ers_env.layout import PATTERNS
 from ers_env.options import Options
 
 
-def take_snapshot(table: Table, options: Options) -> dict[str, Any]:
+class Flight(TypedDict):
+    sent_ms: int
+    due_ms: int
+    blind: bool  # it left while the pile could not be slapped
+
+
+class Challenge(TypedDict):
+    seat: int
+    chances: int
+
+
+class Suits(TypedDict):
+    hands: list[list[str]]
+    pile: list[str]
+    burnt: list[str]
+
+
+class Collection(TypedDict):
+    seat: int
+    time_ms: int
+    cards: int
+    top: list[str]
+    suits: list[str]
+    patterns: list[str]  # none if it was not slapped
+    margin_ms: int | None  # ahead of the next hand in flight
+
+
+class Snapshot(TypedDict):
+    seed: int
+    tick: int
+    time_ms: int
+    age_ms: int
+    gap_ms: int
+    hands: list[list[str]]  # ranks, top first
+    pile: list[str]  # first laid first
+    burnt: list[str]
+    suits: Suits
+    patterns: list[str]
+    turn: int
+    flip_owner: int
+    collect_next: bool
+    challenge: Challenge | None
+    in_flight: list[Flight | None]
+    locked_out: list[int]
+    out: list[int]
+    flips: int
+    collections: int
+    last_collection: Collection | None
+    winner: int | None
+    over: bool
+    events: list[dict[str, Any]]  # each has a `kind`, a `seat`, and keys that depend on the kind
+
+
+def take_snapshot(table: Table, options: Options) -> Snapshot:
     seats = list(table["seats"][: options.num_players])
     hands = [(seat["cards"].tolist() * 2)[seat["top"] :][: seat["count"]] for seat in seats]
     pile = table["pile"][: table["pile_count"]].tolist()
     burnt = table["burnt"][: table["burnt_count"]].tolist()
-    challenge = {"seat": int(table["challenger"]), "chances": int(table["chances_left"])}
+    challenge = Challenge(seat=int(table["challenger"]), chances=int(table["chances_left"]))
     return {
         "seed": int(table["seed"]),
         "tick": int(table["tick"]),
@@ -64,7 +117,7 @@ def describe_events(table: Table) -> list[dict[str, Any]]:
     return events
 
 
-def _last_collection(table: Table, options: Options) -> dict[str, Any] | None:
+def _last_collection(table: Table, options: Options) -> Collection | None:
     if table["taken_by"] == NOBODY:
         return None
     top = [card for card in table["taken_top"].tolist()[::-1] if card]  # a seen card is never 0
@@ -79,8 +132,10 @@ def _last_collection(table: Table, options: Options) -> dict[str, Any] | None:
     }
 
 
-def _hand(seat: Seat) -> dict[str, Any]:
-    return {name: seat[name].item() for name in ("sent_ms", "due_ms", "blind")}
+def _hand(seat: Seat) -> Flight:
+    return Flight(
+        sent_ms=int(seat["sent_ms"]), due_ms=int(seat["due_ms"]), blind=bool(seat["blind"])
+    )
 
 
 def _patterns(mask: int) -> list[str]:

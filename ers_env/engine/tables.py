@@ -1,20 +1,25 @@
-"""The kernel's one caller. Every environment is an adapter over `Tables`."""
+"""The tables' records, and the one place that hands them to the kernel or reads them."""
 
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ers_env import seeds
+from ers_env.cards import LETTERS
+from ers_env.engine import late_sight
 from ers_env.engine.game_setup import ORDINARY, Setup
 from ers_env.engine.rulebook import make_rulebook
-from ers_env.engine.snapshot import take_snapshot
+from ers_env.engine.snapshot import Snapshot, take_snapshot
 from ers_env.kernel import entry
+from ers_env.kernel.event_rows import gather_rows
+from ers_env.kernel.rewards import worth
 from ers_env.kernel.state import NOBODY, TABLE
 from ers_env.latency import parse_latencies
 from ers_env.layout import LEVELS, STATE, parse_level
@@ -25,8 +30,17 @@ MAX_TABLES = 2**20
 REWARDS = ("cards", "win")
 
 
+class Step(NamedTuple):
+    observations: np.ndarray  # (tables, observers, width), of each table's first few seats
+    rewards: np.ndarray  # (tables, seats)
+    ended: int  # how many games
+
+
 class Tables:
-    """Many tables under one set of options. Arrays that come in must be checked already."""
+    """Many tables under one set of options. Arrays that come in must be checked already.
+
+    The kernel runs without Python's global lock, so a lock of our own keeps threads apart.
+    """
 
     def __init__(
         self,
@@ -42,6 +56,7 @@ class Tables:
         self.level = parse_level(observation)
         self.layout = LEVELS[self.level]
         self.shape = (self.num_tables, options.num_players)
+        self._late = late_sight.make_room(self.num_tables, options)
         self.records = np.zeros(self.num_tables, TABLE)
         self.records["over"] = True
         # What each table's next deals take: (mu, sigma, tau) for each seat.
@@ -51,6 +66,15 @@ class Tables:
         self._roots = np.full(self.num_tables, NOBODY, np.int64)  # drawn at the first deal
         self._games = np.zeros(self.num_tables, np.int64)
         self._dealt = False
+        self._lock = threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+    # Playing
 
     def parse_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         """Each table's seed, from a list or one for all. Table 0 gets that one itself."""
@@ -68,47 +92,118 @@ class Tables:
         which: np.ndarray,
         game_seeds: Sequence[int | None] | None = None,
         setup: Setup = ORDINARY,
+        announce: Callable[[np.ndarray], None] | None = None,
     ) -> None:
-        """Deal on the tables `which`. A table without a seed plays its next game."""
-        for table, seed in zip(which.tolist(), game_seeds or [None] * len(which), strict=True):
-            if seed is not None or self._roots[table] == NOBODY:
-                self._roots[table] = seeds.fresh_seed() if seed is None else seed
-                self._games[table] = 0
-        chosen = seeds.branch(self._roots[which], self._games[which], seeds.GAMES)
-        self._games[which] += 1
-        latencies = self.latencies[which]
+        """Deal on the tables `which`. A table without a seed plays its next game.
+
+        `announce` is told the games' seeds first. If it fails, nothing has changed.
+        """
+        roots, games = self._roots[which], self._games[which]
+        for row, seed in enumerate(game_seeds or ()):
+            if seed is not None:
+                roots[row], games[row] = seed, 0
+        for row in (roots == NOBODY).nonzero()[0]:
+            roots[row] = seeds.fresh_seed()
+        chosen, latencies = seeds.branch(roots, games, seeds.GAMES), self.latencies[which]
         if setup.latencies is not None:
             latencies[:] = setup.latencies
-        self.records.view(np.uint8).reshape(self.num_tables, -1)[which] = 0
-        entry.deal_tables(
-            self.records, which, chosen, setup.given, setup.first, latencies, self._rulebook
-        )
-        self._dealt = True
+        if announce:
+            announce(chosen)
+        with self._lock:
+            self._roots[which], self._games[which] = roots, games + 1
+            self.records.view(np.uint8).reshape(self.num_tables, -1)[which] = 0
+            entry.deal_tables(
+                self.records, which, chosen, setup.given, setup.first, latencies, self._rulebook
+            )
+            if self._late:
+                late_sight.deal_echoes(self._late, self.records, which, self.options, setup)
+            self._dealt = True
 
     def step(
-        self, actions: np.ndarray, observers: int, latencies: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray, int]:
-        """Run a tick: the views of the first `observers` seats, rewards, how many games ended."""
+        self,
+        actions: np.ndarray,
+        observers: int,
+        latencies: np.ndarray | None = None,
+        kept: np.ndarray | None = None,
+    ) -> Step:
+        """Run a tick. `kept` holds the observations before it, and is updated in place."""
+        views, rewards = self.room_for_a_step(observers, kept)
+        latencies = self._draw_all if latencies is None else latencies
+        arrays = (self.records, actions, latencies, rewards, views, self._late)
+        return Step(views, rewards, self._run(entry.step_tables, arrays, kept is not None))
+
+    def play(
+        self,
+        seats: tuple[np.ndarray, np.ndarray, np.ndarray],
+        results: tuple[np.ndarray, np.ndarray, np.ndarray],
+        latencies: np.ndarray | None,
+        in_place: bool,
+        most_ticks: int,
+    ) -> tuple[int, int]:
+        """`entry.play_tables`, for `Lineup`: `seats` are its chairs, glances and actions, and
+        `results` its rewards, views and tallies."""
+        latencies = self._draw_all if latencies is None else latencies
+        arrays = (self.records, *seats, latencies, *results, self._late)
+        return self._run(entry.play_tables, arrays, in_place, most_ticks)
+
+    def room_for_a_step(
+        self, observers: int, kept: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Arrays for observations and rewards."""
         if not self._dealt:
             self.require_dealt()
-        views = np.empty((self.num_tables, observers, self.layout.width), np.float32)
-        rewards = np.zeros(self.shape)
-        if latencies is None:
-            latencies = self._draw_all
-        arrays = (self.records, actions, latencies, rewards, views)
-        if self.num_threads == 1:
-            return views, rewards, entry.step_tables(*arrays, self._rulebook)
-        return views, rewards, self._step_in_threads(arrays)
+        shape = (self.num_tables, observers, self.layout.width)
+        return np.empty(shape, np.float32) if kept is None else kept, np.zeros(self.shape)
 
-    def _step_in_threads(self, arrays: tuple[np.ndarray, ...]) -> int:
-        edges = [self.num_tables * n // self.num_threads for n in range(self.num_threads + 1)]
-        own, *others = (
-            [*(array[low:high] for array in arrays), self._rulebook]
-            for low, high in pairwise(edges)
+    def set_latency(self, latency_ms: object, tables: object = None) -> None:
+        last = self.num_tables - 1
+        which = (
+            slice(None) if tables is None else [whole("table", t, 0, last) for t in items(tables)]
         )
-        pool = _thread_pool(os.getpid(), len(others))
-        jobs = [pool.submit(entry.step_tables, *part) for part in others]
-        return entry.step_tables(*own) + sum(job.result() for job in jobs)
+        self.latencies[which] = parse_latencies(latency_ms, self.options.num_players)
+
+    def set_max_cycles(self, max_cycles: int) -> None:
+        self.options = replace(self.options, max_cycles=max_cycles)
+        self._rulebook["max_cycles"] = self.records["last_tick"] = self.options.max_cycles
+
+    def truncate_at(self, which: np.ndarray, ticks: np.ndarray) -> None:
+        """End these tables' present games after so many ticks, or now if those have run."""
+        self.records["last_tick"][which] = np.minimum(ticks, self.options.max_cycles)
+        self.records["over"][which] |= self.records["tick"][which] >= ticks
+
+    def _run(self, loop: Callable[..., Any], arrays: tuple[Any, ...], *settings: Any) -> Any:
+        """Call one of the kernel's loops. `arrays` have a row for each table, or none at all."""
+        with self._lock:
+            if self.num_threads == 1:
+                return loop(*arrays, *settings, self._rulebook)
+            edges = [self.num_tables * n // self.num_threads for n in range(self.num_threads + 1)]
+            own, *others = (
+                (*_rows(arrays, slice(*ends)), *settings, self._rulebook)
+                for ends in pairwise(edges)
+            )
+            pool = _thread_pool(os.getpid(), len(others))
+            jobs = [pool.submit(loop, *part) for part in others]
+            return np.sum([loop(*own), *(job.result() for job in jobs)], axis=0).tolist()
+
+    # What seats see
+
+    def observe(self, ids: np.ndarray, level: str | None = None) -> np.ndarray:
+        """A row for each seat, by its id: its table times the number of seats, plus its number."""
+        views = np.empty((len(ids), LEVELS[level or self.level].width), np.float32)
+        with self._lock:
+            entry.observe_seats(self.records, ids, views, self._late, self._rulebook)
+        return views
+
+    def observe_first(self, which: np.ndarray, observers: int) -> np.ndarray:
+        """The observations of the first few seats of the tables `which`."""
+        ids = which[:, None] * self.options.num_players + np.arange(observers)
+        return self.observe(ids.ravel()).reshape(*ids.shape, self.layout.width)
+
+    # The whole truth, which is never late
+
+    @property
+    def over(self) -> np.ndarray:
+        return self.records["over"].copy()
 
     def endings(self, any_over: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Which tables are terminated, and which truncated."""
@@ -122,45 +217,51 @@ class Tables:
         names = {"game_seed": "seed", "tick": "tick", "winner": "winner"}
         return {key: self.records[name][which].copy() for key, name in names.items()}
 
-    def observe(self, which: np.ndarray, seats: np.ndarray, level: str | None = None) -> np.ndarray:
-        """A row for each pair of table and seat."""
-        views = np.empty((len(which), LEVELS[level or self.level].width), np.float32)
-        entry.observe_seats(self.records, which, seats, views, self._rulebook)
-        return views
+    def flips(self, which: np.ndarray) -> np.ndarray:
+        return self.records["flips"][which]
 
-    def observe_all(self, which: np.ndarray) -> np.ndarray:
-        """Every seat's view of the tables `which`."""
-        num_players = self.options.num_players
-        rows = self.observe(
-            which.repeat(num_players), np.arange(len(which) * num_players) % num_players
-        )
-        return rows.reshape(len(which), num_players, self.layout.width)
+    def patterns(self) -> np.ndarray:
+        """The patterns that each pile ends in, as a bit for each of `layout.PATTERNS`."""
+        return self.records["matched"].copy()
+
+    def card_share(self, table: int, seat: int) -> float:
+        """A seat's share of the deck, as the `"cards"` reward counts it."""
+        record, fair = self.records[table], 1 / self.options.num_players
+        return fair * (1 + worth(record, seat, self._rulebook[0]) / record["deck_size"])
+
+    def letters(self, which: np.ndarray, observers: int) -> np.ndarray:
+        """For the first few seats: the J, Q, K and A in its hand, and then those on the table."""
+        letters = np.zeros((len(which), observers, 2, len(LETTERS)), np.float32)
+        with self._lock:
+            entry.observe_letters(self.records, which, letters)
+        return letters
+
+    def log_events(self, which: np.ndarray, pasts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The part of `rows` that `event_rows` fills from the last tick of the tables `which`."""
+        return rows[: gather_rows(self.records, which, pasts, rows, self.options.tick_ms)]
 
     def state(self) -> np.ndarray:
         self.require_dealt()
         states = np.zeros((self.num_tables, STATE.width), np.float32)
-        entry.observe_states(self.records, states, self._rulebook)
+        with self._lock:
+            entry.observe_states(self.records, states, self._rulebook)
         return states
 
-    def snapshot(self, table: int = 0) -> dict[str, Any]:
+    def snapshot(self, table: int = 0) -> Snapshot:
         self.require_dealt()
         record = self.records[whole("table", table, 0, self.num_tables - 1)]
-        return take_snapshot(record, self.options)
-
-    def set_latency(self, latency_ms: object, tables: object = None) -> None:
-        last = self.num_tables - 1
-        which = (
-            slice(None) if tables is None else [whole("table", t, 0, last) for t in items(tables)]
-        )
-        self.latencies[which] = parse_latencies(latency_ms, self.options.num_players)
-
-    def set_max_cycles(self, max_cycles: int) -> None:
-        self.options = replace(self.options, max_cycles=max_cycles)
-        self._rulebook["max_cycles"] = self.records["last_tick"] = self.options.max_cycles
+        with self._lock:
+            return take_snapshot(record, self.options)
 
     def require_dealt(self) -> None:
         if not self._dealt:
             raise InputError("no game has been dealt: call reset() first")
+
+
+def _rows(arrays: Any, part: slice) -> Any:
+    if isinstance(arrays, tuple):
+        return tuple(_rows(each, part) for each in arrays)
+    return None if arrays is None else arrays[part]
 
 
 @cache

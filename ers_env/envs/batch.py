@@ -4,19 +4,29 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 from numpy.typing import ArrayLike
 
-from ers_env.actions import parse_actions, parse_hand_latencies
+from ers_env.actions import action_space, parse_choices, parse_hand_latencies
 from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import Tables
+from ers_env.envs.copying import OwnsItsArrays
 from ers_env.layout import STATE
 from ers_env.options import Options
 from ers_env.parsing import flag
 
 
-class BatchEnv:
-    """Steps `num_tables` tables in one call. The spaces are those of one seat."""
+class BatchEnv(OwnsItsArrays):
+    """Steps every seat of `num_tables` tables in one call. Other keywords are the tables' options.
+
+    - Observations: (tables, seats, width) float32; `layout` names the fields. Without `copy` they
+      are one read-only array, which the next `step` or `reset` overwrites.
+    - Actions: (tables, seats), each as in `ERS-v0`. With `decide="event"`, each table runs to its
+      own next event. The spaces are those of one seat.
+    - Rewards: (tables, seats), as in `ERS-v0`. Each table's sum to zero.
+    - Endings: one for each table. With `autoreset`, a finished one is dealt anew in the same step.
+    """
 
     def __init__(
         self,
@@ -24,17 +34,21 @@ class BatchEnv:
         *,
         observation: str = "memory",
         reward: str = "cards",
+        decide: str = "tick",
         autoreset: bool = True,
+        copy: bool = True,
         num_threads: int = 1,
         **options: Any,
     ) -> None:
-        self.options = Options.parse(options, "observation", "reward", "autoreset", "num_threads")
+        keywords = "observation", "reward", "decide", "autoreset", "copy", "num_threads"
+        self.options = Options.parse(options, *keywords)
         self._tables = Tables(num_tables, self.options, observation, reward, num_threads)
-        self.autoreset = flag("autoreset", autoreset)
         self.num_tables, self.num_players = self._tables.shape
+        self._lineup = Lineup(self._tables, callers=self.num_players, decide=decide, copy=copy)
+        self.autoreset, self.decide = flag("autoreset", autoreset), self._lineup.decide
         self.layout, self.state_layout = self._tables.layout, STATE
         self.observation_space = self.layout.space()
-        self.action_space = Discrete(self.options.num_actions)
+        self.action_space = action_space(self.decide, self.options.flip == "manual")
         self.state_space = STATE.space()
         self._none_ended = self._results(np.zeros(0, np.int64), np.zeros(0, np.float32))
 
@@ -44,39 +58,39 @@ class BatchEnv:
         options: Mapping[str, Any] | None = None,
     ) -> np.ndarray:
         """Deal on every table. A list of seeds gives each table the game with that seed."""
-        everywhere = np.arange(self.num_tables)
         setup = parse_setup(options, self.num_players)
-        self._tables.deal(everywhere, self._tables.parse_seeds(seed), setup)
-        return self._tables.observe_all(everywhere)
+        self._lineup.deal(np.arange(self.num_tables), self._tables.parse_seeds(seed), setup)
+        return self._lineup.hand_over(self._lineup.observe())[0]
 
     def step(
         self, actions: ArrayLike, latency_ms: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-        """Run a tick: observations, rewards, terminated, truncated, and the finished games.
+        """Observations, rewards, terminated, truncated, and the finished games.
 
         The last has a row for each finished game under `table`, `game_seed`, `winner` (-1 if
-        truncated), `tick` and `final_obs`. `latency_ms`, shaped like `actions`, gives hands sent
-        in this tick their latency; -1 or NaN leaves one to be drawn.
+        truncated), `tick` and `final_obs`. `latency_ms`, of shape (tables, seats), gives hands sent
+        in this step their latency; -1 or NaN leaves one to be drawn.
         """
-        tables = self._tables
-        actions = parse_actions(actions, tables.shape)
+        tables, lineup = self._tables, self._lineup
+        choices = parse_choices(self.decide, actions, tables.shape)
         given = None if latency_ms is None else parse_hand_latencies(latency_ms, tables.shape)
-        observations, rewards, ended = tables.step(actions, self.num_players, given)
-        if not ended and self.autoreset:
-            return observations, rewards, *tables.endings(False), dict(self._none_ended)
-        terminated, truncated = tables.endings()
-        over = np.flatnonzero(terminated | truncated)
-        results = self._results(over, observations[over])
-        if self.autoreset:
-            tables.deal(over)
-            observations[over] = tables.observe_all(over)
-        return observations, rewards, terminated, truncated, results
+        observations, rewards, ended = lineup.step(choices, given)
+        any_over = ended > 0 or not self.autoreset
+        terminated, truncated = tables.endings(any_over)
+        results = dict(self._none_ended)
+        if any_over:
+            over = (terminated | truncated).nonzero()[0]
+            results = self._results(over, observations[over])
+            if self.autoreset:
+                lineup.deal(over)
+                observations[over] = lineup.observe(over)
+        return *lineup.hand_over(observations, rewards, terminated, truncated), results  # type: ignore[return-value]
 
     @property
     def game_seeds(self) -> np.ndarray:
         """The seed of each table's game. `reset(seed=...)` on any environment deals it again."""
         self._tables.require_dealt()
-        return self._tables.records["seed"].copy()
+        return self._tables.infos()["game_seed"]
 
     def set_latency(self, latency_ms: object, tables: ArrayLike | None = None) -> None:
         """Set the `latency_ms` option of some tables, or all, from their next deal on."""
@@ -86,7 +100,7 @@ class BatchEnv:
         """The whole truth of each table, laid out as `state_layout`."""
         return self._tables.state()
 
-    def snapshot(self, table: int = 0) -> dict[str, Any]:
+    def snapshot(self, table: int = 0) -> Snapshot:
         """The whole truth of one table as plain JSON values. Not for policies."""
         return self._tables.snapshot(table)
 

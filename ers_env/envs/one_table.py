@@ -1,36 +1,46 @@
-"""What the PettingZoo and Gymnasium environments have in common."""
+"""What the PettingZoo environments and `ERS-v0` have in common."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import gymnasium
 import numpy as np
+from gymnasium.utils import seeding
 
-from ers_env.engine.tables import Tables
+from ers_env.actions import action_space
+from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.snapshot import Snapshot
+from ers_env.engine.tables import Step
+from ers_env.envs.copying import OwnsItsArrays, TwinWatch
 from ers_env.layout import STATE
 from ers_env.options import Options
 from ers_env.parsing import InputError, parse_seed
 from ers_env.render.renderer import Renderer
 
-KEYWORDS = "observation", "reward", "render_mode"
+KEYWORDS = "observation", "reward", "decide", "render_mode"
 ONLY_TABLE = np.zeros(1, np.int64)
+ASSIGNED = -1  # Gymnasium's `np_random_seed` once a caller has set `np_random`
 
 
-class OneTableEnv:
+class OneTableEnv(OwnsItsArrays):
     """An environment's hold on a single table: its options, state, snapshot and picture."""
 
     metadata: dict[str, Any]
-    _keywords: tuple[str, ...] = KEYWORDS
+    np_random: Any = gymnasium.Env.np_random
+    _np_random: np.random.Generator | None = None
+    _np_random_seed: int | None = None
 
-    def __init__(
-        self, observation: str, reward: str, render_mode: str | None, options: dict[str, Any]
-    ) -> None:
-        self._tables = Tables(1, Options.parse(options, *self._keywords), observation, reward)
+    def __init__(self, lineup: Lineup, render_mode: str | None) -> None:
+        self._lineup, self._tables, self.decide = lineup, lineup.tables, lineup.decide
         self._renderer = Renderer(render_mode, self.options)
         self.render_mode = self._renderer.mode
-        self.metadata = self.metadata | {"render_fps": self._renderer.fps}
+        self.metadata = self.metadata | {"render_fps": self._renderer.frames_a_second(self.decide)}
         self.layout, self.state_layout = self._tables.layout, STATE
         self.state_space = STATE.space()
         self._over = True
         self._seed = self._tick = 0
+        self._twins: TwinWatch | None = None
 
     @property
     def options(self) -> Options:
@@ -48,7 +58,7 @@ class OneTableEnv:
         """The whole truth, for a centralised critic, laid out as `state_layout`."""
         return self._tables.state()[0]
 
-    def snapshot(self) -> dict[str, Any]:
+    def snapshot(self) -> Snapshot:
         """The whole truth as plain JSON values. Not for policies."""
         return self._tables.snapshot()
 
@@ -58,22 +68,42 @@ class OneTableEnv:
     def close(self) -> None:
         self._renderer.close()
 
-    def _seeds(self, seed: int | None) -> list[int | None]:
-        return [None if seed is None else parse_seed(seed)]
+    def _new_action_space(self) -> gymnasium.Space:
+        return action_space(self.decide, self.options.flip == "manual")
 
-    def _after_deal(self) -> dict[str, int]:
-        """The first info of a game."""
-        self._seed, self._tick = int(self._tables.records["seed"][0]), -1
-        return self._after_tick(0)
+    def _deal(
+        self, seed: int | None, options: Mapping[str, Any] | None
+    ) -> tuple[np.ndarray, dict[str, int]]:
+        """The first observations of the caller's seats, and the first info."""
+        setup = parse_setup(options, self.options.num_players)
+        game_seed = seed = None if seed is None else parse_seed(seed)
+        if seed is None and self._np_random_seed == ASSIGNED:
+            game_seed = int(self.np_random.integers(2**48))
+        elif seed is None and self._twins:
+            self._twins.check_unseeded_reset()
+        self._lineup.deal(ONLY_TABLE, [game_seed], setup)
+        if seed is not None:
+            self._np_random, self._np_random_seed = seeding.np_random(seed)
+        self._over, self._tick = False, 0
+        self._seed = self._tables.infos()["game_seed"].item()
+        self._twins = TwinWatch()
+        self._follow()
+        return self._lineup.observe()[0], {"game_seed": self._seed, "tick": 0, "winner": -1}
 
-    def _after_tick(self, ended: int) -> dict[str, int]:
-        """The info of this tick: as `Tables.infos`, without reading the record each time."""
-        self._over = bool(ended)
-        self._tick += 1
+    def _step(self, choices: np.ndarray) -> tuple[Step, dict[str, int]]:
+        step = self._lineup.step(choices, None, self._follow if self.render_mode else None)
+        if step.ended or self.decide == "event":
+            self._over = bool(step.ended)
+            return step, {key: column.item() for key, column in self._tables.infos().items()}
+        self._tick += 1  # cheaper than asking the table
+        return step, {"game_seed": self._seed, "tick": self._tick, "winner": -1}
+
+    def _follow(self) -> None:
+        """Pictures need every tick, for a hand leaves and lands between two events."""
         if self.render_mode == "human":
             self.render()
-        winner = int(self._tables.records["winner"][0]) if ended else -1
-        return {"game_seed": self._seed, "tick": self._tick, "winner": winner}
+        elif self.render_mode == "rgb_array" and self.decide == "event":
+            self._renderer.follow(self.snapshot())
 
     def _no_game(self) -> InputError:
         return InputError("no game is being played: call reset() first")

@@ -6,10 +6,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from ers_env.actions import parse_action
-from ers_env.engine.contest import Contest
-from ers_env.engine.game_setup import parse_setup
-from ers_env.envs.one_table import KEYWORDS, ONLY_TABLE, OneTableEnv
+from ers_env.actions import parse_choice
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.tables import Tables
+from ers_env.envs.one_table import KEYWORDS, OneTableEnv
+from ers_env.options import Options
 from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES
 
@@ -21,10 +22,20 @@ def decline_frameskip(options: dict[str, Any]) -> None:
 
 
 class SingleEnv(OneTableEnv, gymnasium.Env):
-    """The learner is seat 0. The first flipper is random, so the seat gives no edge."""
+    """A learner in seat 0, against `opponents`: one policy, or one for each other seat.
+
+    The first flipper is random, so the seat gives no edge. Other keywords are the table's options.
+
+    - Observation: a flat float32 array at the level `observation`; `layout` names its fields.
+    - Action: 0 waits, 1 slaps and, with manual flips, 2 flips. With `decide="event"` a step lasts
+      until the next public event, and the action is the tick in which to slap, 1 to 10, or 0 to
+      wait. With manual flips it is then a pair: that, and the tick from which to flip.
+    - Reward: the change in its share of the cards or, with `reward="win"`, the game's result.
+      Either totals 1 for a win, and -1/(seats - 1) for a loss.
+    - Ending: terminated when any seat holds every card, and truncated after `max_cycles` ticks.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
-    _keywords = (*KEYWORDS, "opponents")
 
     def __init__(
         self,
@@ -32,26 +43,29 @@ class SingleEnv(OneTableEnv, gymnasium.Env):
         opponents: PolicyLike | Sequence[PolicyLike] = "reflex",
         observation: str = "memory",
         reward: str = "cards",
+        decide: str = "tick",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
         decline_frameskip(options)
-        super().__init__(observation, reward, render_mode, options)
-        self._contest = Contest(self._tables, opponents)
+        tables = Tables(1, Options.parse(options, *KEYWORDS, "opponents"), observation, reward)
+        super().__init__(Lineup.against(tables, opponents, decide=decide), render_mode)
         self.observation_space = self.layout.space()
-        self.action_space = gymnasium.spaces.Discrete(self.options.num_actions)
+        self.action_space = self._new_action_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        seeds, setup = self._seeds(seed), parse_setup(options, self.options.num_players)
-        super().reset(seed=seeds[0])
-        return self._contest.deal(ONLY_TABLE, seeds, setup)[0], self._after_deal()
+        observations, info = self._deal(seed, options)
+        return observations[0], info
+
+    def bare_observations(self) -> np.ndarray:
+        """The latest observation, as it is before any wrapper, in an array of one row."""
+        return self._lineup.observe()[0]
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if self._over:
             raise self._no_game()
-        observations, rewards, ended = self._contest.step(parse_action(action))
-        info = self._after_tick(ended)
+        step, info = self._step(np.array([[parse_choice(self.decide, action)]]))
         won = info["winner"] >= 0
-        return observations[0], rewards.item(), won, self._over and not won, info
+        return step.observations[0, 0], step.rewards.item(0), won, self._over and not won, info

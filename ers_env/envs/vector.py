@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from ers_env.actions import parse_actions
-from ers_env.engine.contest import Contest
+from ers_env.actions import action_space, parse_choices
 from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import MAX_TABLES, Tables
-from ers_env.envs.one_table import KEYWORDS
-from ers_env.options import Options
+from ers_env.envs.copying import OwnsItsArrays
+from ers_env.envs.one_table import ASSIGNED, KEYWORDS
+from ers_env.layout import STATE
+from ers_env.options import MAX_TICKS, Options
 from ers_env.parsing import InputError, choice, parse_seed, plain, refuse, whole
 from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
@@ -22,8 +24,12 @@ from ers_env.render.renderer import RENDER_MODES, Renderer
 _MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)}
 
 
-class NativeVectorEnv(VectorEnv):
-    """Plays the games that Gymnasium's own vector of `ERS-v0` would, seed for seed."""
+class NativeVectorEnv(OwnsItsArrays, VectorEnv):
+    """`num_envs` of `ERS-v0`, with its observation, action, reward and ending for each.
+
+    It plays the games that Gymnasium's own vector would, seed for seed. Without `copy`, what
+    comes back is read-only, and the next `step` or `reset` overwrites the observations.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
@@ -34,27 +40,36 @@ class NativeVectorEnv(VectorEnv):
         opponents: PolicyLike | Sequence[PolicyLike] = "reflex",
         observation: str = "memory",
         reward: str = "cards",
+        decide: str = "tick",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # Gymnasium passes it on; a vector has no checker
         **options: Any,
     ) -> None:
         self.num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
-        if "max_episode_steps" in options:  # Gymnasium's name for the same limit
-            options["max_cycles"] = options.pop("max_episode_steps") or options.get("max_cycles")
-        self.options = Options.parse(options, *KEYWORDS, "opponents", "autoreset_mode")
+        keywords = "opponents", "autoreset_mode", "copy", "max_episode_steps"
+        self.options = Options.parse(options, *KEYWORDS, *keywords)
         self._tables = Tables(self.num_envs, self.options, observation, reward)
-        self._contest = Contest(self._tables, opponents)
+        self._lineup = Lineup.against(self._tables, opponents, decide=decide, copy=copy)
+        self.decide = self._lineup.decide
+        self._most_steps = 0  # no limit
+        if max_episode_steps not in (None, 0, -1):
+            self._most_steps = whole("max_episode_steps", max_episode_steps, 1, MAX_TICKS)
+        self._steps = np.zeros(self.num_envs, np.int64)
         self._renderer = Renderer(render_mode, self.options)
         self.render_mode = self._renderer.mode
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _MODES[choice("autoreset_mode", mode, _MODES)]
         self.metadata = self.metadata | {
             "autoreset_mode": self.autoreset_mode,
-            "render_fps": self._renderer.fps,
+            "render_fps": self._renderer.frames_a_second(self.decide),
         }
-        self.layout = self._tables.layout
+        self.layout, self.state_layout = self._tables.layout, STATE
+        self.single_state_space = STATE.space()
         self.single_observation_space = self.layout.space()
-        self.single_action_space = Discrete(self.options.num_actions)
+        self.single_action_space = action_space(self.decide, self.options.flip == "manual")
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._waiting = np.zeros(0, np.int64)  # finished tables that are not yet dealt anew
@@ -68,41 +83,54 @@ class NativeVectorEnv(VectorEnv):
         """As everywhere in Gymnasium, one seed gives table `i` the seed `seed + i`."""
         setup = parse_setup(options, self.options.num_players)
         mask = self._parse_mask((options or {}).get("reset_mask"))
-        if seed is not None and not isinstance(plain(seed), list | tuple):
-            first = parse_seed(seed)
-            super().reset(seed=first)
+        first = None if seed is None or isinstance(plain(seed), list | tuple) else parse_seed(seed)
+        if first is not None:
             seed = [first + table for table in range(self.num_envs)]
+        elif seed is None and self._np_random_seed == ASSIGNED:
+            seed = self.np_random.integers(2**48, size=self.num_envs).tolist()
         seeds, which = self._tables.parse_seeds(seed), np.flatnonzero(mask)
-        self._contest.deal(which, [seeds[table] for table in which], setup)
-        self._waiting = np.flatnonzero(self._tables.records["over"])
-        return self._contest.observe(np.arange(self.num_envs)), self._infos(mask)
+        self._lineup.deal(which, [seeds[table] for table in which], setup)
+        super().reset(seed=first)
+        self._steps[which] = 0
+        self._waiting = np.flatnonzero(self._tables.over)
+        return *self._lineup.hand_over(self._lineup.observe()[:, 0]), self._infos(mask)  # type: ignore[return-value]
 
-    def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        actions = parse_actions(actions, (self.num_envs,))
+    def step(self, actions: ArrayLike) -> tuple[Any, ...]:
+        choices = parse_choices(self.decide, actions, (self.num_envs,))
         waiting = self._waiting
         if len(waiting) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise InputError(
                 f"the game at table {waiting[0]} is over: with autoreset disabled, call "
                 "reset(options={'reset_mask': terminated | truncated}) first"
             )
-        observations, rewards, ended = self._contest.step(actions)
+        watch = self.render if self.render_mode == "human" and self.decide == "event" else None
+        step = self._lineup.step(choices[:, None], None, watch)
+        observations, rewards = step.observations[:, 0], step.rewards[:, 0].copy()
+        self._steps += 1
         if len(waiting):
-            observations[waiting] = self._contest.deal(waiting)
+            observations[waiting] = self._deal(waiting)
             self._waiting = waiting[:0]
-        terminated, truncated = self._tables.endings(ended > 0)
-        finals: dict[str, Any] = {}
-        if ended and self.autoreset_mode == AutoresetMode.SAME_STEP:
-            finals = self._deal_anew(terminated | truncated, observations)
-        elif ended:
-            self._waiting = np.flatnonzero(terminated | truncated)
+        terminated, truncated = self._tables.endings(step.ended > 0)
+        if self._most_steps and (spent := np.flatnonzero(self._steps >= self._most_steps)).size:
+            self._tables.truncate_at(spent, np.zeros_like(spent))
+            truncated[spent] = True
+        over, finals = terminated | truncated, {}
+        if self.autoreset_mode != AutoresetMode.SAME_STEP:
+            self._waiting = over.nonzero()[0]
+        elif over.any():
+            finals = self._deal_anew(over, observations)
         infos = self._infos(np.ones(self.num_envs, bool)) | finals
-        return observations, rewards, terminated, truncated, infos
+        return *self._lineup.hand_over(observations, rewards, terminated, truncated), infos
+
+    def state(self) -> np.ndarray:
+        """The whole truth of each table, for a centralised critic, laid out as `state_layout`."""
+        return self._tables.state()
 
     def set_latency(self, latency_ms: object, tables: ArrayLike | None = None) -> None:
         """Set the `latency_ms` option of some tables, or all, from their next deal on."""
         self._tables.set_latency(latency_ms, tables)
 
-    def snapshot(self, table: int = 0) -> dict[str, Any]:
+    def snapshot(self, table: int = 0) -> Snapshot:
         """The whole truth of one table as plain JSON values. Not for policies."""
         return self._tables.snapshot(table)
 
@@ -115,6 +143,11 @@ class NativeVectorEnv(VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
 
+    def _deal(self, which: np.ndarray) -> np.ndarray:
+        self._lineup.deal(which)
+        self._steps[which] = 0
+        return self._lineup.observe(which)[:, 0]
+
     def _deal_anew(self, over: np.ndarray, observations: np.ndarray) -> dict[str, Any]:
         """Put new games' first observations in place of the last, and return those as infos."""
         which = np.flatnonzero(over)
@@ -122,7 +155,7 @@ class NativeVectorEnv(VectorEnv):
         for table in which:
             last[table] = observations[table].copy()
         finals = {"final_obs": last, "final_info": self._masked_infos(over)}
-        observations[which] = self._contest.deal(which)
+        observations[which] = self._deal(which)
         return finals | {"_final_obs": over.copy(), "_final_info": over.copy()}
 
     def _infos(self, mask: np.ndarray) -> dict[str, Any]:

@@ -48,6 +48,7 @@ def run_tick(table: Table, actions: np.ndarray, latencies: np.ndarray, rules: Ru
         move(table, rules)
         look_ahead(table, owner, rules)
         start_gap(table, rules)
+    table["news"] = hands_due or table["age"] == 0
     table["over"] = table["winner"] != NOBODY or table["tick"] >= table["last_tick"]
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ers_env.cards import JOKER, RANK_BITS, SUIT_STEP
+from ers_env.cards import RANK_BITS
 from ers_env.kernel.chance import below, mix
 from ers_env.kernel.clock import look_ahead, start_gap
 from ers_env.kernel.jit import rule
@@ -39,16 +39,16 @@ def deal(
         seat["deviation_seconds"] = seconds(math.sqrt(sigma * sigma + tau * tau))
     look_ahead(table, table["turn"], rules)
     start_gap(table, rules)
+    table["news"] = True
 
 
 @rule
 def deal_shuffled_deck(table: Table, rules: Rules) -> None:
-    deck, size = table["pile"], 52 + rules["jokers"]  # the empty pile lends its room
+    deck, size = table["pile"], rules["deck_size"]  # the empty pile lends its room
     for place in range(size):
-        rank, suit = (place // 4, place % 4) if place < 52 else (JOKER, place % 4)
         other = below(table["streams"], DEAL_STREAM, place + 1)
         deck[place] = deck[other]
-        deck[other] = rank + suit * SUIT_STEP
+        deck[other] = rules["deck"][place]
     number = table["turn"]
     for place in range(size):
         give(table, number, int(deck[place]))

@@ -1,13 +1,21 @@
-"""The loops over tables that Python calls. `rulebook` is an array of one rules record."""
+"""The loops over tables that Python calls. `rulebook` is an array of one rules record.
+
+A seat's id is its table's index times the number of seats, plus its own number.
+"""
 
 import numpy as np
 
+from ers_env.kernel.chairs import BY_EVENT, BY_RULE, BY_TICK, STEP_TICKS, planned_action
 from ers_env.kernel.chance import mix, uniform
 from ers_env.kernel.clock import run_tick
 from ers_env.kernel.deal import deal
-from ers_env.kernel.jit import entry
-from ers_env.kernel.observe import write_state, write_view
+from ers_env.kernel.jit import entry, hot
+from ers_env.kernel.observe import update_view, write_letters, write_state, write_view
 from ers_env.kernel.rewards import pay
+from ers_env.kernel.rivals import rival_action, wants_to_slap
+from ers_env.kernel.sight import Late, run_echoes, seen_by
+from ers_env.kernel.state import Chair, Table
+from ers_env.kernel.tally import count_tick
 
 
 @entry
@@ -31,40 +39,134 @@ def step_tables(
     latencies: np.ndarray,
     rewards: np.ndarray,
     views: np.ndarray,
+    late: Late,
+    in_place: bool,
     rulebook: np.ndarray,
 ) -> int:
     """Run a tick on every table that is not over, and count those that it ends.
 
-    `rewards` comes zeroed. `views` has a row for each of a table's first few seats, or none.
+    `rewards` comes zeroed. `views` has a row for each of a table's first few seats, or none. With
+    `in_place`, it still holds the views before this step.
     """
     rules, ended = rulebook[0], 0
     for index in range(len(tables)):
         table = tables[index]
         if not table["over"]:
             run_tick(table, actions[index], latencies[index], rules)
+            run_echoes(late, index, table["tick"], actions[index], latencies[index], rules)
             pay(table, rewards[index], rules)
             ended += int(table["over"])
         for number in range(views.shape[1]):
-            write_view(table, number, views[index, number], rules)
+            seen = seen_by(tables, index, number, late)
+            update_view(seen, number, views[index, number], in_place, rules)
     return ended
 
 
 @entry
-def observe_seats(
+def play_tables(
     tables: np.ndarray,
-    which: np.ndarray,
-    numbers: np.ndarray,
+    chairs: np.ndarray,
+    glances: np.ndarray,
+    actions: np.ndarray,
+    latencies: np.ndarray,
+    rewards: np.ndarray,
     views: np.ndarray,
+    tallies: np.ndarray,
+    late: Late,
+    in_place: bool,
+    most_ticks: int,
     rulebook: np.ndarray,
+) -> tuple[int, int]:
+    """Run each table until one of its chairs is due, it is over, or `most_ticks` have run.
+
+    Returns how many games ended, and how many have yet to get back to their caller. `glances` keeps
+    the compiled rivals' observations. `actions` receives the last tick's. `rewards` is added to,
+    and `tallies` is too unless it is empty. `views` is as above, for tables that have got back.
+    """
+    rules, ended, pending = rulebook[0], 0, 0
+    seats = rules["num_players"]
+    for index in range(len(tables)):
+        table, ticks = tables[index], 0
+        stops = returned = table["over"]
+        for number in range(0 if stops else seats):
+            stops |= chairs[index, number]["due"]
+            returned |= chairs[index, number]["due"] & chairs[index, number]["is_callers"]
+        while not stops and ticks < most_ticks:
+            for number in range(seats):
+                chair = chairs[index, number]
+                if chair["chooses"] == BY_RULE:
+                    seen, glance = seen_by(tables, index, number, late), glances[index, number]
+                    update_view(seen, number, glance, True, rules)
+                    actions[index, number] = rival_action(chair, glance, rules)
+                else:
+                    actions[index, number] = given_action(chair)
+            run_tick(table, actions[index], latencies[index], rules)
+            run_echoes(late, index, table["tick"], actions[index], latencies[index], rules)
+            pay(table, rewards[index], rules)
+            if len(tallies):
+                count_tick(table, tallies[index], rules["tick_ms"])
+            ticks += 1
+            ended += int(table["over"])
+            stops = returned = table["over"]
+            for number in range(0 if stops else seats):
+                chair = chairs[index, number]
+                if step_ends(chair, seen_by(tables, index, number, late)):
+                    stops, chair["due"], chair["ticks"] = True, True, 0
+                    returned |= chair["is_callers"]
+        pending += int(not returned)
+        for number in range(views.shape[1] if returned else 0):
+            seen = seen_by(tables, index, number, late)
+            update_view(seen, number, views[index, number], in_place, rules)
+    return ended, pending
+
+
+@hot
+def given_action(chair: Chair) -> int:
+    if chair["chooses"] == BY_TICK:
+        return int(np.int64(chair["action"]))
+    chair["ticks"] += 1
+    return planned_action(chair["slap_at"], chair["flip_from"], chair["ticks"])
+
+
+@hot
+def step_ends(chair: Chair, seen: Table) -> bool:
+    if chair["chooses"] == BY_EVENT:
+        return seen["news"] or chair["ticks"] == STEP_TICKS
+    return chair["chooses"] == BY_TICK
+
+
+@entry
+def observe_seats(
+    tables: np.ndarray, ids: np.ndarray, views: np.ndarray, late: Late, rulebook: np.ndarray
 ) -> None:
-    for row in range(len(which)):
-        write_view(tables[which[row]], numbers[row], views[row], rulebook[0])
+    for row in range(len(ids)):
+        index, number = divmod(ids[row], rulebook[0]["num_players"])
+        write_view(seen_by(tables, index, number, late), number, views[row], rulebook[0])
 
 
 @entry
 def observe_states(tables: np.ndarray, states: np.ndarray, rulebook: np.ndarray) -> None:
     for index in range(len(tables)):
         write_state(tables[index], states[index], rulebook[0])
+
+
+@entry
+def observe_letters(tables: np.ndarray, which: np.ndarray, letters: np.ndarray) -> None:
+    for row in range(len(which)):
+        for number in range(letters.shape[1]):
+            write_letters(tables[which[row]], number, letters[row, number])
+
+
+@entry
+def ask_rivals(
+    chairs: np.ndarray, views: np.ndarray, flips: bool, actions: np.ndarray, rulebook: np.ndarray
+) -> None:
+    """Each rival's action for an observation or, without `flips`, whether it wants to slap."""
+    for row in range(len(chairs)):
+        if flips:
+            actions[row] = rival_action(chairs[row], views[row], rulebook[0])
+        else:
+            actions[row] = wants_to_slap(chairs[row], views[row], rulebook[0])
 
 
 @entry

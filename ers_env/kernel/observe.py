@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ers_env.cards import LETTERS, MAX_CARDS, NUM_RANKS, RANK_BITS, SEEN
+from ers_env.cards import JACK, JOKER, LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS, RANK_BITS, SEEN
 from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.patterns import rank_at
 from ers_env.kernel.state import NOBODY, Rules, Seat, Table, card_at, next_seat
@@ -36,18 +36,28 @@ def place_of(number: int, observer: int, rules: Rules) -> int:
 
 
 @hot
+def update_view(table: Table, observer: int, view: np.ndarray, kept: bool, rules: Rules) -> None:
+    """Fill `view`. If it was `kept` since the last public event, only its clocks need moving."""
+    if table["news"] or not kept:
+        write_view(table, observer, view, rules)
+        return
+    for place in range(MAX_SEATS):
+        view[AT.landed + place] = view[AT.collected + place] = 0
+    write_clocks(table, observer, view, rules)
+
+
+@rule
 def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
     """Fill `view`, whose length says which level is wanted."""
     for index in range(RAW_WIDTH):
         view[index] = rules["blank_view"][index]
     write_pile(table, view)
     write_seats(table, observer, view, rules)
+    write_clocks(table, observer, view, rules)
 
     own = table["seats"][observer]
-    view[AT.age] = table["age"] * rules["tick_ms"] * PER_MS
     view[AT.latency_mean] = own["mean_seconds"]
     view[AT.latency_deviation] = own["deviation_seconds"]
-    view[AT.flight] = seconds(flight_ms(table, own, rules))
     view[AT.last_latency] = seconds(own["last_latency_ms"])
     if len(view) >= PATTERN_WIDTH:
         view[AT.slappable] = table["matched"] != 0
@@ -58,6 +68,12 @@ def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> N
             view[AT.pile_letters + letter] = table["pile_letters"][letter]
         for depth in range(TOP_CARDS):
             view[AT.own_letters + depth] = own["letters"][depth]
+
+
+@hot
+def write_clocks(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
+    view[AT.age] = table["age"] * rules["tick_ms"] * PER_MS
+    view[AT.flight] = seconds(flight_ms(table, table["seats"][observer], rules))
 
 
 @hot
@@ -115,6 +131,25 @@ def write_state(table: Table, state: np.ndarray, rules: Rules) -> None:
         state[AT.last_latencies + number] = seconds(seat["last_latency_ms"])
         for part in range(3):
             state[AT.latencies + 3 * number + part] = seconds(seat["latency"][part])
+
+
+@rule
+def write_letters(table: Table, number: int, letters: np.ndarray) -> None:
+    """Count the J, Q, K and A, seen or not, in a seat's hand (row 0) and on the table (row 1)."""
+    seat = table["seats"][number]
+    for depth in range(seat["count"]):
+        count_letter(card_at(seat, depth), letters[0])
+    for place in range(table["pile_count"]):
+        count_letter(int(table["pile"][place]), letters[1])
+    for place in range(table["burnt_count"]):
+        count_letter(int(table["burnt"][place]), letters[1])
+
+
+@hot
+def count_letter(card: int, counts: np.ndarray) -> None:
+    rank = np.int64(card) & RANK_BITS
+    if JACK <= rank < JOKER:
+        counts[rank - JACK] += 1
 
 
 @hot

@@ -1,5 +1,8 @@
 """Which piles can be slapped. Sets of ranks and of patterns are bit masks."""
 
+from collections import namedtuple
+from typing import Any
+
 import numpy as np
 
 from ers_env.cards import ACE, JACK, JOKER, KING, QUEEN, RANK_BITS
@@ -7,7 +10,8 @@ from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.state import Rules, Table
 from ers_env.layout import PATTERNS
 
-DOUBLE, SANDWICH, TOP_BOTTOM, TENS, MARRIAGE, DIVORCE, ROW_OF_3, ROW_OF_4, LONE_JOKER = range(9)
+# Each pattern's bit, by name. Compiled code reads a named tuple's members as constants.
+BIT: Any = namedtuple("BIT", PATTERNS)(*range(len(PATTERNS)))
 NUM_PATTERNS = len(PATTERNS)
 NO_RANK = RANK_BITS  # what lies below the first card; no card has it
 ROUND = ACE + 1  # a row wraps round from A to 2
@@ -52,23 +56,25 @@ def extends_row(table: Table, length: int) -> int:
 def ranks_that_make(pattern: int, table: Table) -> int:
     """The ranks that would make the pile end in `pattern`, if flipped now."""
     top, second = rank_at(table, 0), rank_at(table, 1)
-    if pattern == DOUBLE:
+    if pattern == BIT.double:
         return 1 << top
-    if pattern == SANDWICH:
+    if pattern == BIT.sandwich:
         return 1 << second if second != top else 0
-    if pattern == TOP_BOTTOM:
+    if pattern == BIT.top_bottom:
         return 1 << rank_at(table, max(0, table["pile_count"] - 1))
-    if pattern == TENS:
+    if pattern == BIT.tens:
         return makes_ten_with(top) | (makes_ten_with(second) if JACK <= top <= ACE else 0)
-    if pattern == MARRIAGE:
+    if pattern == BIT.marriage:
         return spouse_of(top)
-    if pattern == DIVORCE:
+    if pattern == BIT.divorce:
         return spouse_of(second)
-    if pattern == ROW_OF_3:
+    if pattern == BIT.three_in_a_row:
         return extends_row(table, 2)
-    if pattern == ROW_OF_4:
+    if pattern == BIT.four_in_a_row:
         return extends_row(table, 3)
-    return 1 << JOKER
+    if pattern == BIT.joker:
+        return 1 << JOKER
+    return 0
 
 
 @rule

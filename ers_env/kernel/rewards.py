@@ -7,18 +7,25 @@ from ers_env.kernel.state import NOBODY, Rules, Table
 
 
 @hot
-def pay(table: Table, rewards: np.ndarray, rules: Rules) -> None:
-    """Worth is (share - 1/N) * N/(N - 1), kept as a whole numerator so that no error builds up.
+def worth(table: Table, number: int, rules: Rules) -> int:
+    """How far a seat's share of the cards is above a fair one, times the seats and the deck.
 
-    It is 1 for the winner and -1/(N - 1) for the others, so `"win"` pays it once, at the end.
+    Its share is its hand and 1/N of the cards on the table. A whole number builds up no error.
     """
-    cards_may_have_moved = table["event_count"] > 0 or table["tick"] == 1
+    on_table = table["pile_count"] + table["burnt_count"]
+    return rules["num_players"] * table["seats"][number]["count"] + on_table - table["deck_size"]
+
+
+@hot
+def pay(table: Table, rewards: np.ndarray, rules: Rules) -> None:
+    """Add each seat's gain in worth, scaled so that the winner's total is 1.
+
+    The others' is then -1/(N - 1), so `"win"` pays the same, but once, at the end.
+    """
+    cards_may_have_moved = table["news"] or table["tick"] == 1
     if not (cards_may_have_moved if rules["pay_for_cards"] else table["winner"] != NOBODY):
         return
-    num_players, deck = rules["num_players"], table["deck_size"]
-    on_table = table["pile_count"] + table["burnt_count"]
-    for number in range(num_players):
-        seat = table["seats"][number]
-        worth = num_players * seat["count"] + on_table - deck
-        rewards[number] = (worth - seat["paid"]) / (deck * (num_players - 1))
-        seat["paid"] = worth
+    for number in range(rules["num_players"]):
+        seat, now = table["seats"][number], worth(table, number, rules)
+        rewards[number] += (now - seat["paid"]) / (table["deck_size"] * (rules["num_players"] - 1))
+        seat["paid"] = now

@@ -8,10 +8,12 @@ from ers_env.cards import LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS
 from ers_env.kernel.jit import hot
 from ers_env.layout import LEVELS, PENALTIES, TOP_CARDS
 
-# Records of the dtypes below. Type checkers know nothing of their fields.
-Table: TypeAlias = Any
-Seat: TypeAlias = Any
-Rules: TypeAlias = Any
+# One item of a NumPy array of records. Type checkers know nothing of its fields.
+Record: TypeAlias = Any
+Table: TypeAlias = Record
+Seat: TypeAlias = Record
+Rules: TypeAlias = Record
+Chair: TypeAlias = Record
 
 WAIT, SLAP, FLIP = range(3)
 LOCKOUT, ELIMINATE, FREE = range(len(PENALTIES))
@@ -28,12 +30,12 @@ MAX_EVENTS = 4 * MAX_SEATS + 2  # each seat sends, lands, pays and leaves; a fli
 DEAL_STREAM, GAP_STREAM, LOT_STREAM, LATENCY_STREAMS = range(4)
 
 
-def _record(*fields: Any) -> np.dtype:
+def record(*fields: Any) -> np.dtype:
     """A record type in which a bare name is an int64."""
     return np.dtype([(f, np.int64) if isinstance(f, str) else f for f in fields], align=True)
 
 
-SEAT = _record(
+SEAT = record(
     "count",
     "sent_ms",  # when its latest hand left, and when that is or was due
     "due_ms",
@@ -46,13 +48,14 @@ SEAT = _record(
     ("blind", np.bool_),  # its latest hand left while the pile could not be slapped
     ("locked_out", np.bool_),
     ("out", np.bool_),
+    "echo",  # which late copy of the table it sees, from 1; 0 is the table itself
     "top",
     "paid",  # the worth that rewards have paid so far
     ("latency", np.float64, 3),
     ("cards", np.uint8, RING),
 )
 
-TABLE = _record(
+TABLE = record(
     "tick",
     "last_tick",
     "winner",
@@ -73,6 +76,7 @@ TABLE = _record(
     ("pile_letters", np.uint8, len(LETTERS)),
     ("answered", np.bool_),  # the seat in turn has flipped against the challenge
     ("over", np.bool_),
+    ("news", np.bool_),  # the last tick had a public event, or there has been none
     ("pile", np.uint8, MAX_CARDS),
     ("seats", SEAT, MAX_SEATS),
     "turn",
@@ -94,17 +98,22 @@ TABLE = _record(
     "taken_margin_ms",
 )
 
-RULES = _record(
+RULES = record(
     "num_players",
     "patterns",  # a bit for each
-    "jokers",
+    "num_patterns",
+    "deck_size",
     "burn",
     "penalty",
     "tick_ms",
     "shortest_gap",  # in ticks
     "longest_gap",
+    "shortest_ms",
+    "longest_ms",
     "max_cycles",
     ("chances", np.int64, NUM_RANKS),
+    ("delays", np.int64, MAX_SEATS),  # how many ticks each echo is behind
+    ("deck", np.uint8, MAX_CARDS),
     ("forfeit", np.bool_),
     ("slap_in", np.bool_),
     ("manual", np.bool_),

@@ -8,7 +8,7 @@ that is withdrawn from a pile that cannot be slapped answers nothing.
 import numpy as np
 
 from ers_env.cards import MAX_SEATS
-from ers_env.kernel.jit import entry, rule
+from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.state import (
     BURNT,
     FLIPPED,
@@ -17,7 +17,9 @@ from ers_env.kernel.state import (
     SENT,
     WITHDRAWN,
     WON,
+    Record,
     Table,
+    record,
 )
 
 COUNTS = (
@@ -36,44 +38,44 @@ SLAPS, SLAPS_WON, BLIND, BLIND_WON, CARDS_BURNT, HITS, MISSES, ALARMS, REJECTION
 # When hands leave and land, from the flip of the card that they meet. The end bins are open.
 BIN_MS, FIRST_BIN_MS, NUM_BINS = 50, -1000, 50
 
-TALLY = np.dtype(
-    [
-        ("flip_ms", np.int64),
-        ("card_shown", np.bool_),
-        ("slappable", np.bool_),
-        ("may_slap", np.uint8, MAX_SEATS),
-        ("answered", np.uint8, MAX_SEATS),
-        ("agent", np.int64),  # the seat whose timing is kept
-        ("counts", np.int64, (MAX_SEATS, len(COUNTS))),
-        ("timing", np.int64, (2, NUM_BINS)),
-    ],
-    align=True,
+TALLY = record(
+    "flip_ms",
+    ("card_shown", np.bool_),
+    ("slappable", np.bool_),
+    ("may_slap", np.uint8, MAX_SEATS),
+    ("answered", np.uint8, MAX_SEATS),
+    "agent",  # the seat whose timing is kept
+    ("counts", np.int64, (MAX_SEATS, len(COUNTS))),
+    ("timing", np.int64, (2, NUM_BINS)),
 )
 
 
-@entry
-def count_tick(tables: np.ndarray, which: np.ndarray, tallies: np.ndarray, tick_ms: int) -> None:
-    """Count the last tick of the tables `which`."""
-    for index in which:
-        table, tally = tables[index], tallies[index]
-        for row in range(table["event_count"]):
-            event = table["events"][row]
-            if event[0] == FLIPPED:
-                end_trial(tally)
-                begin_trial(table, tally, tick_ms)
-            elif event[0] == BURNT:
-                tally["counts"][event[1], CARDS_BURNT] += event[2]
-            elif event[0] == SENT:
-                count_sent(table, tally, event[1])
-            elif event[0] == LANDED or event[0] == WITHDRAWN:
-                count_arrival(table, tally, event[1], event[0] == LANDED, event[2] == WON)
-        if table["collector"] != NOBODY:  # after the hands that the collection withdrew
-            end_trial(tally)
-            tally["card_shown"] = False
+@hot
+def count_tick(table: Table, tally: Record, tick_ms: int) -> None:
+    if table["event_count"]:
+        count_events(table, tally, tick_ms)
 
 
 @rule
-def begin_trial(table: Table, tally: Table, tick_ms: int) -> None:
+def count_events(table: Table, tally: Record, tick_ms: int) -> None:
+    for row in range(table["event_count"]):
+        event = table["events"][row]
+        if event[0] == FLIPPED:
+            end_trial(tally)
+            begin_trial(table, tally, tick_ms)
+        elif event[0] == BURNT:
+            tally["counts"][event[1], CARDS_BURNT] += event[2]
+        elif event[0] == SENT:
+            count_sent(table, tally, event[1])
+        elif event[0] == LANDED or event[0] == WITHDRAWN:
+            count_arrival(table, tally, event[1], event[0] == LANDED, event[2] == WON)
+    if table["collector"] != NOBODY:  # after the hands that the collection withdrew
+        end_trial(tally)
+        tally["card_shown"] = False
+
+
+@rule
+def begin_trial(table: Table, tally: Record, tick_ms: int) -> None:
     tally["card_shown"] = True
     tally["flip_ms"] = table["tick"] * tick_ms
     tally["slappable"] = table["matched"] != 0
@@ -84,7 +86,7 @@ def begin_trial(table: Table, tally: Table, tick_ms: int) -> None:
 
 
 @rule
-def end_trial(tally: Table) -> None:
+def end_trial(tally: Record) -> None:
     for number in range(MAX_SEATS):
         if tally["card_shown"] and tally["may_slap"][number]:
             if tally["slappable"]:
@@ -95,7 +97,7 @@ def end_trial(tally: Table) -> None:
 
 
 @rule
-def count_sent(table: Table, tally: Table, number: int) -> None:
+def count_sent(table: Table, tally: Record, number: int) -> None:
     blind = table["seats"][number]["blind"]
     tally["counts"][number, SLAPS] += 1
     tally["counts"][number, BLIND] += blind
@@ -103,7 +105,7 @@ def count_sent(table: Table, tally: Table, number: int) -> None:
 
 
 @rule
-def count_arrival(table: Table, tally: Table, number: int, landed: bool, won: bool) -> None:
+def count_arrival(table: Table, tally: Record, number: int, landed: bool, won: bool) -> None:
     seat = table["seats"][number]
     tally["counts"][number, SLAPS_WON] += landed and won
     tally["counts"][number, BLIND_WON] += landed and won and seat["blind"]

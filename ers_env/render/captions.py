@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from ers_env.render.scene import Snapshot
+from ers_env.engine.snapshot import Collection, Snapshot
 
 
 def printable(text: str) -> str:
@@ -33,9 +33,8 @@ def standing(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, str]:
     return f"Most cards ({max(counts)})", ", ".join(leaders)
 
 
-def how_taken(snapshot: Snapshot, blind: bool) -> str:
+def how_taken(taken: Collection, blind: bool) -> str:
     """How the last pile was won, to follow its winner's name."""
-    taken = snapshot["last_collection"]
     took = f"took {counted(taken['cards'], 'card')}"
     if not taken["patterns"]:
         return f"{took} without a slap"

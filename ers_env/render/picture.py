@@ -225,7 +225,7 @@ class Picture:
             fresh = not snapshot["pile"]
             cards = map(card_face, taken["top"], taken["suits"])
             name = lettering(self.names[seat], 17, SEAT_COLOURS[seat], BOLD, 190)
-            how = captions.how_taken(snapshot, blind=hand is not None and hand.blind)
+            how = captions.how_taken(taken, blind=hand is not None and hand.blind)
             words = lettering(how, 17, WHITE if fresh else GREY, width=670 - name.width)
             line = row(*(_corner(card) for card in cards), gap=3)
             self.canvas.blit(line, line.get_rect(midright=(130, middle)))

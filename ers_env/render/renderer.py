@@ -4,10 +4,12 @@ import time
 import warnings
 from typing import TYPE_CHECKING, Any
 
+from ers_env.engine.snapshot import Snapshot
 from ers_env.extras import require_extra
+from ers_env.kernel.chairs import STEP_TICKS
 from ers_env.options import Options
 from ers_env.parsing import choice
-from ers_env.render.scene import Scene, Snapshot
+from ers_env.render.scene import Scene
 from ers_env.render.text import render_text
 
 if TYPE_CHECKING:  # pygame is imported with the first picture
@@ -23,12 +25,23 @@ class Renderer:
         if self.mode in ("rgb_array", "human"):
             require_extra("render")
         self.fps = 1000 / options.tick_ms
+        self._gap_ms = sum(options.gap_ms) / 2
         self._names = [f"player_{seat}" for seat in range(options.num_players)]
         self._scene: Scene | None = None
         self._picture: Picture | None = None
         self._window: Window | None = None
         self._unwatched = False  # there is no display, or the window was closed by hand
         self._due = self._shown = 0.0
+
+    def frames_a_second(self, decide: str) -> float:
+        """For a video with a frame for each step. An event step lasts about one gap."""
+        return self.fps if decide == "tick" else max(self.fps / STEP_TICKS, 1000 / self._gap_ms)
+
+    def follow(self, snapshot: Snapshot) -> Scene:
+        """Take in a tick without drawing it."""
+        self._scene = self._scene or Scene(snapshot)
+        self._scene.advance(snapshot)
+        return self._scene
 
     def render(self, snapshot: Snapshot) -> Any:
         if self.mode is None:
@@ -39,13 +52,12 @@ class Renderer:
         from ers_env.render.picture import Picture
 
         self._picture = self._picture or Picture(self._names)
-        self._scene = self._scene or Scene(snapshot)
-        new_tick = snapshot["tick"] > self._scene.tick
-        self._scene.advance(snapshot)
+        new_tick = self._scene is not None and snapshot["tick"] > self._scene.tick
+        scene = self.follow(snapshot)
         if self.mode == "rgb_array":
-            return self._picture.pixels(self._scene)
+            return self._picture.pixels(scene)
         if not self._unwatched:
-            self._show(self._picture, self._scene, new_tick)
+            self._show(self._picture, scene, new_tick)
         return None
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-Snapshot = dict[str, Any]
+from ers_env.engine.snapshot import Snapshot
 
 FLIP_MS = 120  # a card, already face up, slides to its place
 REST_MS = 240  # a hand lies on the pile
@@ -44,11 +44,11 @@ class Scene:
     def foresee(self, snapshot: Snapshot) -> None:
         """Take in the hands of `snapshot`, so that they leave and land between two ticks."""
         events = snapshot["events"]
-        flying = [hand | {"seat": seat} for seat, hand in enumerate(snapshot["in_flight"]) if hand]
         ended = [event for event in events if event["kind"] in ("landed", "withdrawn")]
         just_sent = {event["seat"] for event in events if event["kind"] == "sent"}
-        for hand in flying:
-            self._hand(hand, hand["blind"])
+        for seat, flight in enumerate(snapshot["in_flight"]):
+            if flight:
+                self._hand({**flight, "seat": seat}, flight["blind"])
         last_ms = snapshot["time_ms"]
         for event in ended:
             # A hand that leaves and lands in one tick meets the card that its seat saw.
@@ -86,10 +86,11 @@ class Scene:
     def _show(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.foresee(snapshot)
+        taken = snapshot["last_collection"]
         for event in snapshot["events"]:
             if event["kind"] == "flipped":
                 self.flipper, self.flipped_ms = event["seat"], snapshot["time_ms"]
-            elif event["kind"] == "collected" and not snapshot["last_collection"]["patterns"]:
+            elif event["kind"] == "collected" and taken and not taken["patterns"]:
                 self.winning_hand = None
             elif event.get("outcome") == "won":
                 self.winning_hand = self.hands[event["seat"], event["sent_ms"]]
@@ -110,14 +111,14 @@ class Playback:
         self._look_ahead()
 
     def seek(self, now_ms: float) -> Scene:
-        while self.next_ms is not None and self.next_ms <= now_ms:
+        while self._next and self._next["time_ms"] <= now_ms:
             self.scene.advance(self._next)
             self._look_ahead()
         return self.scene
 
     def _look_ahead(self) -> None:
-        self._next = next(self._snapshots, {})
-        self.next_ms: int | None = self._next.get("time_ms")  # None after the last tick
+        self._next = next(self._snapshots, None)
+        self.next_ms = self._next["time_ms"] if self._next else None  # None after the last tick
         if self._next:
             self.scene.foresee(self._next)
 

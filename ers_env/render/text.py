@@ -1,9 +1,9 @@
 """A snapshot as a few lines of ASCII."""
 
-from typing import Any
+from ers_env.engine.snapshot import Snapshot
 
 
-def render_text(snapshot: dict[str, Any]) -> str:
+def render_text(snapshot: Snapshot) -> str:
     pile = " ".join(snapshot["pile"]) or "empty"
     notes = [f"{len(snapshot['burnt'])} burnt"] if snapshot["burnt"] else []
     if challenge := snapshot["challenge"]:
@@ -18,7 +18,7 @@ def render_text(snapshot: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _status(snapshot: dict[str, Any], seat: int) -> str:
+def _status(snapshot: Snapshot, seat: int) -> str:
     moves_next = seat == snapshot["flip_owner"] and not snapshot["over"]
     facts = {
         "wins": seat == snapshot["winner"],

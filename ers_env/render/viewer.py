@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import pygame
 
+from ers_env.engine.snapshot import Snapshot
 from ers_env.render.paint import GOLD, GREY, lettering
 from ers_env.render.picture import Picture
-from ers_env.render.scene import Playback, Snapshot
+from ers_env.render.scene import Playback
 from ers_env.render.window import FRAME_MS, Window
 
 SLOWEST, FASTEST = 1 / 64, 64

@@ -7,7 +7,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ers_agents.counting import JUDGE_SHAPES, beneath, judge
 from ers_env import Options
 from ers_env.engine.tables import Tables
-from ers_env.layout import PATTERNS
+from ers_env.layout import FLAGGED_PATTERNS
 from ers_training.output import say
 
 TABLES = 1024
@@ -15,7 +15,7 @@ UPDATES = 15_000
 LEARNING_RATE = 0.02
 TICKS_A_DEAL = 54
 # Nobody slaps, and each tick is a move. Only aces end piles, so that many grow deep.
-TABLE = Options(patterns=PATTERNS, jokers=2, chances={"A": 4}, flip_ms=(100, 100))
+TABLE = Options(patterns=FLAGGED_PATTERNS, jokers=2, chances={"A": 4}, flip_ms=(100, 100))
 
 
 def train_judge(seed: int, updates: int = UPDATES) -> dict[str, np.ndarray]:
@@ -32,7 +32,7 @@ def train_judge(seed: int, updates: int = UPDATES) -> dict[str, np.ndarray]:
             tables.deal(np.arange(TABLES), rng.integers(2**48, size=TABLES).tolist())
         seen = tables.layout.read(tables.step(np.zeros(tables.shape, np.int64), 1)[0][:, 0])
         rows, top = np.nonzero(seen["top_cards"][:, 0])
-        made = torch.tensor(tables.records["matched"][rows, None] >> np.arange(len(PATTERNS)) & 1)
+        made = torch.tensor(tables.patterns()[rows, None] >> np.arange(len(FLAGGED_PATTERNS)) & 1)
         logits = judge(torch, weights, torch.tensor(beneath(seen, 1)))[rows, :, top]
         optimiser.zero_grad()
         binary_cross_entropy_with_logits(logits, made.float()).backward()

@@ -10,11 +10,10 @@ from torch.nn.functional import cross_entropy
 from ers_agents import card_memory
 from ers_agents.card_memory import UNKNOWN, Controls, Event, State
 from ers_env import Options
-from ers_env.cards import JOKER, NUM_RANKS, RANK_BITS, SEEN
+from ers_env.cards import JOKER, NUM_RANKS
 from ers_env.engine.game_setup import Setup
 from ers_env.engine.tables import Tables
-from ers_env.kernel.state import RING
-from ers_env.layout import TOP_CARDS
+from ers_env.layout import STATE, TOP_CARDS, Seen
 from ers_training.output import say
 
 IGNORED = -100  # a label that cross_entropy skips
@@ -128,13 +127,13 @@ def play_games(games: int, lesson: Lesson, rng: np.random.Generator) -> Games:
     hands = np.full((games, events, seats, TOP_CARDS), IGNORED)
     on_table = np.zeros((games, events, NUM_RANKS), np.float32)
     filled, before = np.zeros(games, np.int64), np.zeros((games, seats + 2))
-    view = tables.observe_all(np.arange(games))[:, 0]
-    while ((filled < events) & ~tables.records["over"]).any():
+    view = tables.observe_first(np.arange(games), 1)[:, 0]
+    while ((filled < events) & ~tables.over).any():
         seen = tables.layout.read(view)
         counts = card_memory.count_cards(seen, seats)
         new = np.flatnonzero((counts != before).any(axis=1) & (filled < events))
-        at, records = (new, filled[new]), tables.records[new]
-        views[at], hands[at], on_table[at] = view[new], top_cards(records, seats), piles(records)
+        at, truth = (new, filled[new]), STATE.read(tables.state()[new])
+        views[at], hands[at], on_table[at] = view[new], top_cards(truth, seats), piles(truth)
         filled[new] += 1
         before = counts
         slaps = rng.random((games, seats)) < np.where(seen["slappable"][:, None], keen, wild)
@@ -145,18 +144,11 @@ def play_games(games: int, lesson: Lesson, rng: np.random.Generator) -> Games:
     return Games(card_memory.describe(seen, earlier), hands, on_table)
 
 
-def top_cards(records: np.ndarray, num_seats: int) -> np.ndarray:
-    seats, depths = records["seats"][:, :num_seats], np.arange(TOP_CARDS)
-    cards = np.take_along_axis(seats["cards"], (seats["top"][..., None] + depths) % RING, axis=-1)
-    known = (cards & SEEN > 0) & (depths < seats["count"][..., None])
-    return np.where(known, cards & RANK_BITS, UNKNOWN)
+def top_cards(truth: Seen, num_seats: int) -> np.ndarray:
+    top = np.s_[:, :num_seats, :TOP_CARDS]
+    return np.where(truth["hands_seen"][top], truth["hands"][top].astype(int) - 1, UNKNOWN)
 
 
-def piles(records: np.ndarray) -> np.ndarray:
-    counts = np.zeros((len(records), NUM_RANKS))
-    for part in ("pile", "burnt"):
-        cards = records[part]
-        lying = np.arange(cards.shape[1]) < records[f"{part}_count"][:, None]
-        rows, places = np.nonzero(lying & (cards & SEEN > 0))
-        np.add.at(counts, (rows, cards[rows, places] & RANK_BITS), 1)
-    return counts
+def piles(truth: Seen) -> np.ndarray:
+    seen = np.hstack([truth["pile"], truth["burnt"] * truth["burnt_seen"]])  # ranks from 1
+    return (seen[:, :, None] == 1 + np.arange(NUM_RANKS)).sum(axis=1)

@@ -11,8 +11,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from ers_agents.counting import RAW, Estimator
 from ers_agents.network import Network
 from ers_agents.policy_file import read_policy
-from ers_training.learn.ppo import Trainer
-from ers_training.learn.vec_env import ContestVecEnv
+from ers_training.learn.trainer import Trainer
+from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.output import progress_bar
 from ers_training.runs.folder import open_run
 from ers_training.settings import GivenSettings
@@ -21,9 +21,9 @@ from ers_training.settings import GivenSettings
 class Estimated(VecEnvWrapper):
     """Cuts each observation down to the "raw" level, and completes it with estimates."""
 
-    def __init__(self, env: ContestVecEnv, weights: Mapping[str, np.ndarray]) -> None:
+    def __init__(self, env: TrainingVecEnv, weights: Mapping[str, np.ndarray]) -> None:
         super().__init__(env)
-        shapes = [contest.tables.shape for contest in env.contests]
+        shapes = [group.tables.shape for group in env.groups]
         self._estimators = [Estimator(weights, *shape) for shape in shapes]
         self._edges = list(accumulate(tables for tables, _ in shapes))[:-1]
 
@@ -51,9 +51,8 @@ def train_player(
     with open_run(folder, settings, resume=True) as run:
         if not run.finished:
             trainer = Trainer(run)
-            normaliser = trainer.model.env
-            normaliser.venv = Estimated(normaliser.venv, weights)
-            trainer.model.learn(0)  # deals again, now with the memory watching
+            trainer.learner.normaliser.venv = Estimated(trainer.env, weights)
+            trainer.learner.model.learn(0)  # deals again, now with the memory watching
             with progress_bar("player", run.training.total_steps, trainer.done) as advance:
                 trainer.train(advance)
         return read_policy(run.policy)

@@ -11,7 +11,7 @@ from ers_agents import card_memory, load_agent
 from ers_agents.counting import MEMORY, RAW, CountingNetwork, Estimator
 from ers_agents.policy_file import read_policy, read_tensors, write_policy, write_tensors
 from ers_env import BatchEnv, InputError, Options
-from ers_env.layout import PATTERNS
+from ers_env.layout import FLAGGED_PATTERNS
 from ers_training.matches import Fixture, play
 from ers_training.settings import read_settings
 
@@ -55,7 +55,8 @@ def foreseen(views, estimates):
 
 
 @pytest.mark.parametrize(
-    "table", [{}, {"num_players": 2}, {"num_players": 8}, {"jokers": 2, "patterns": PATTERNS}]
+    "table",
+    [{}, {"num_players": 2}, {"num_players": 8}, {"jokers": 2, "patterns": FLAGGED_PATTERNS}],
 )
 def test_it_recalls_seen_cards_and_judges_piles(weights, table):
     views = watch(**table)

@@ -163,7 +163,7 @@ def test_the_losing_hand_stops_where_it_was_beaten_and_both_go_home():
 
 def test_the_caption_says_who_won_with_what_and_by_how_much():
     scene = scene_at(1100)
-    how = captions.how_taken(scene.snapshot, scene.winning_hand.blind)
+    how = captions.how_taken(scene.snapshot["last_collection"], scene.winning_hand.blind)
     assert how == "took 2 cards: double, slapped blind, by 250 ms"
     strips = [shot(scene_at(ms), ms)[-STRIP:, : WIDTH - 100] for ms in (1000, 1100)]
     assert len(np.unique(strips[0])) <= 3 < len(np.unique(strips[1]))

@@ -47,7 +47,7 @@ def steps_of(run):
 
 
 def test_training_goes_on_after_a_full_disk_at_any_write(ers, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.learn.ppo.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("ers_training.learn.trainer.CHECKPOINT_SECONDS", 0)
     for failing in itertools.count():
         run, writes = tmp_path / str(failing), itertools.count()
 

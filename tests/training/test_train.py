@@ -10,7 +10,7 @@ from ers_agents.policy_file import read_tensors
 from ers_training import evaluate
 from ers_training.folders import claimed
 from ers_training.learn.league import League
-from ers_training.learn.ppo import Trainer
+from ers_training.learn.trainer import Trainer
 from ers_training.runs.folder import default_folder, open_run
 from ers_training.settings import read_settings, split_settings
 
@@ -36,7 +36,12 @@ def files(folder):
 
 
 def test_ppo_learns_to_beat_reflex(ers, tmp_path):
-    assert ers("train", "--out", tmp_path, "--steps", "1.2e6", "--eval-games", 0)[0] == 0
+    assert (
+        ers("train", "--out", tmp_path, "--steps", "1.2e6", "--eval-games", 0, "--decide", "tick")[
+            0
+        ]
+        == 0
+    )
     assert evaluate(tmp_path, games=200)["results"][0]["win_rate"] > 0.85
     other_table = evaluate(tmp_path, games=200, num_players=2, jokers=2, short_challenge="forfeit")
     assert other_table["results"][0]["win_rate"] > 0.6
@@ -56,7 +61,7 @@ def test_a_run_folder_and_its_settings_train_the_same_policy_again(ers, tmp_path
     assert "trained on another table: num_players 2" in ers("eval", first, "--max-cycles", 5)[2]
 
     policy = load_agent(first)
-    flight = trainer(tmp_path / "x").practices[0].tables.layout.slices["flight"]
+    flight = trainer(tmp_path / "x").env.groups[0].tables.layout.slices["flight"]
     assert policy.hidden_fields == ["flight"] and not policy.tensors["dense.0.weight"][flight].any()
 
 
@@ -86,13 +91,13 @@ def test_a_finished_run_is_never_overwritten_but_can_go_further(ers, tmp_path):
 def test_resuming_restores_everything_and_deals_new_games(tmp_path, recurrent):
     settings = {"steps": 512, "self_play": True, "snapshots": 2, "cut": 20, "recurrent": recurrent}
     first = trainer(tmp_path, **settings)
-    first_deals = set(first.practices[0].tables.records["seed"])
+    first_deals = set(first.env.groups[0].tables.records["seed"])
     first.train(lambda steps: None)
     stored, snapshots = read_tensors(first.run.checkpoint, "checkpoint", 1), files(first.run.league)
 
     second = trainer(tmp_path, resume=True, steps=1024)
-    assert not first_deals & set(second.practices[0].tables.records["seed"])
-    second._save()
+    assert not first_deals & set(second.env.groups[0].tables.records["seed"])
+    second.save()
     again = read_tensors(first.run.checkpoint, "checkpoint", 1)
     assert again[1] == stored[1] and again[0].keys() == stored[0].keys()
     for name, tensor in stored[0].items():  # the new deals have already moved the statistics
@@ -140,7 +145,7 @@ def test_several_tables_side_by_side_with_drawn_latencies(ers, tmp_path):
     assert ers("train", "--out", run, "--config", *configs, *given)[0] == 0
     tables = read_settings(run / "settings.toml").parse()[1]
     assert [(table.num_players, table.burn) for table in tables] == [(2, 2), (5, 2)]
-    records = trainer(run, resume=True).practices[1].tables.records
+    records = trainer(run, resume=True).env.groups[1].tables.records
     mu = records["seats"]["latency"][:, :5, 0]
     assert 200 <= mu.min() < 300 < 500 < mu.max() <= 600
     assert len(set(records["last_tick"])) == 4 and records["last_tick"].max() <= 3000

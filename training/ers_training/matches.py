@@ -7,9 +7,9 @@ import numpy as np
 
 from ers_env import Options
 from ers_env.engine.game_setup import Setup
-from ers_env.engine.lineup import CALLER, Lineup, seat_policies
+from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
-from ers_env.kernel.tally import COUNTS, NUM_BINS, TALLY, count_tick
+from ers_env.kernel.tally import COUNTS, NUM_BINS, SLAPS_WON, TALLY
 from ers_env.latency import Latency
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike
@@ -17,6 +17,7 @@ from ers_env.seeds import DEALS, branch
 
 MAX_GAMES = 10_000_000
 POOL = 1024  # tables in play at once; a finished one takes the next game
+TICKS_A_CALL = 4000  # at most, for each table: Ctrl-C has to wait for the kernel
 
 GAME = np.dtype(
     [(name, np.int64) for name in ("deal", "game_seed", "seat", "winner", "ticks", "flips")]
@@ -27,7 +28,7 @@ GAME = np.dtype(
 
 class Fixture(NamedTuple):
     """Who plays, the agent first. Each deal is played with the agent in every seat, the others
-    following it round. `latencies` go round with their policies, and default to the table's."""
+    following it round. Each keeps its latency and its sight. `latencies` default to the table's."""
 
     policies: Sequence[PolicyLike]
     latencies: Sequence[Latency] | None = None
@@ -48,23 +49,24 @@ def play(
     seed: int,
     advance: Callable[[int], None] | None = None,
     watch: Watcher | None = None,
+    first_deal: int = 0,
 ) -> list[Played]:
-    """Play `games` of each fixture, rounded up to whole rounds. All get the same deals.
+    """Play `games` of each fixture, rounded up to whole rounds. All get the same deals, from the
+    one numbered `first_deal` on.
 
     `advance` is told how many games have just finished. `watch` is called after each tick with
     the tables, those in play, and the number of the game on each.
     """
     deals = -(-whole("games", games, 1, MAX_GAMES) // options.num_players)
-    schedule = _Schedule(fixtures, options, deals, parse_seed(seed))
+    schedule = _Schedule(fixtures, options, range(first_deal, first_deal + deals), parse_seed(seed))
     tables = schedule.tables
     live = schedule.fill(np.arange(tables.num_tables))
     while len(live):
-        ended = tables.step(schedule.lineup.choose(), observers=0)[2]
-        count_tick(tables.records, live, schedule.tallies, options.tick_ms)
+        ended = schedule.lineup.advance(1 if watch else TICKS_A_CALL, schedule.tallies)
         if watch:
             watch(tables, live, schedule.playing[live])
         if ended:
-            over = live[tables.records["over"][live]]
+            over = live[tables.over[live]]
             schedule.record(over)
             live = schedule.fill(over)
             if advance:
@@ -75,16 +77,16 @@ def play(
 class _Schedule:
     """Hands out games to free tables, and writes down those that finish."""
 
-    def __init__(self, fixtures: Sequence[Fixture], options: Options, deals: int, seed: int):
+    def __init__(self, fixtures: Sequence[Fixture], options: Options, deals: range, seed: int):
         num_players = options.num_players
-        self.seed = seed
-        self.rows = np.zeros((len(fixtures), deals, num_players), GAME)
+        self.seed, self.first_deal = seed, deals.start
+        self.rows = np.zeros((len(fixtures), len(deals), num_players), GAME)
         self.timing = np.zeros((len(fixtures), 2, NUM_BINS), np.int64)
         self.tables = Tables(min(POOL, self.rows.size), options)
-        policies, seating = seat_policies([p for fixture in fixtures for p in fixture.policies])
-        self.seating = np.reshape(seating, (len(fixtures), num_players))
+        self.lineup = Lineup(self.tables, [each for f in fixtures for each in f.policies])
+        self.players = np.reshape(self.lineup.numbers, (len(fixtures), num_players))
         self.latencies = np.array([f.latencies or options.latency_ms for f in fixtures], float)
-        self.lineup = Lineup(self.tables, policies, CALLER)
+        self.sights = np.array(options.sight_ticks)
         self.tallies = np.zeros(self.tables.num_tables, TALLY)
         self.playing = np.zeros(self.tables.num_tables, np.int64)
         self.started = 0
@@ -97,23 +99,30 @@ class _Schedule:
             self.started += len(free)
             fixture, deal, seat = np.unravel_index(self.playing[free], self.rows.shape)
             num_players = self.tables.options.num_players
-            who = fixture[:, None], (np.arange(num_players) - seat[:, None]) % num_players
-            self.lineup.seating[free] = self.seating[who]
+            turned = (np.arange(num_players) - seat[:, None]) % num_players
+            who = fixture[:, None], turned
             self.tallies[free] = 0
             self.tallies["agent"][free] = seat
-            seeds = branch(self.seed, deal + 1, DEALS).tolist()
-            self.tables.deal(free, seeds, Setup(latencies=self.latencies[who]))
-        self.lineup.new_games(free)
-        return np.flatnonzero(~self.tables.records["over"])
+            seeds = branch(self.seed, self.first_deal + deal + 1, DEALS).tolist()
+            setup = Setup(latencies=self.latencies[who], sight_ticks=self.sights[turned])
+            self.lineup.deal(free, seeds, setup, self.players[who])
+        return np.flatnonzero(~self.tables.over)
 
     def record(self, over: np.ndarray) -> None:
-        for index in over:
-            table, tally = self.tables.records[index], self.tallies[index]
-            fixture, deal, seat = np.unravel_index(self.playing[index], self.rows.shape)
-            winner, counts = table["winner"], tally["counts"]
-            self.timing[fixture] += tally["timing"]
-            self.rows[fixture, deal, seat] = (
-                *(deal, table["seed"], seat, winner, table["tick"], table["flips"]),
-                *(winner == seat, winner < 0, counts[:, COUNTS.index("slaps_won")].sum()),
-                *counts[seat],
-            )
+        fixture, deal, seat = where = np.unravel_index(self.playing[over], self.rows.shape)
+        infos, counts = self.tables.infos(over), self.tallies["counts"][over]
+        columns = {
+            "deal": self.first_deal + deal,
+            "game_seed": infos["game_seed"],
+            "seat": seat,
+            "winner": infos["winner"],
+            "ticks": infos["tick"],
+            "flips": self.tables.flips(over),
+            "won": infos["winner"] == seat,
+            "truncated": infos["winner"] < 0,
+            "slapped_piles": counts[:, :, SLAPS_WON].sum(axis=1),
+            **dict(zip(COUNTS, counts[np.arange(len(over)), seat].T, strict=True)),
+        }
+        for name, column in columns.items():
+            self.rows[name][where] = column
+        np.add.at(self.timing, fixture, self.tallies["timing"][over])

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ers_env import InputError
+from ers_env.engine.snapshot import Snapshot
 from ers_env.extras import require_extra
 from ers_env.parsing import number
-from ers_env.render.scene import Snapshot
 from ers_env.replay import Replay
 from ers_training.cli.one_game import MAX_SECONDS
 from ers_training.output import progress_bar, say

@@ -10,10 +10,10 @@ from typing import Any
 from ers_agents import load_agent
 from ers_env import InputError, Options
 from ers_env.cards import MAX_SEATS
+from ers_env.engine.snapshot import Snapshot
 from ers_env.files import whole_file
 from ers_env.parsing import command_line, refuse, whole
 from ers_env.render import captions
-from ers_env.render.scene import Snapshot
 from ers_env.replay import Replay
 from ers_env.seeds import fresh_seed
 from ers_training.cli.flags import add_table_flags

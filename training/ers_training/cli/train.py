@@ -13,9 +13,16 @@ from ers_training.cli.eval import print_evaluation
 from ers_training.cli.flags import add_setting_flags, given_flags
 from ers_training.output import progress_bar, say
 from ers_training.runs.folder import Run, default_folder, open_run
-from ers_training.settings import TRAINING_NAMES, GivenSettings, Training, read_settings
+from ers_training.settings import (
+    EVENT_DEFAULTS,
+    TRAINING_NAMES,
+    GivenSettings,
+    Training,
+    read_settings,
+)
 
-BASELINES = ("never", "random", "sloppy", "reflex", "risk", "gambler", "counter")
+BASELINES = ("never", "random", "sloppy", "reflex", "risk", "gambler", "counter", "shark")
+FOR_TICKS = ("imitate", "recurrent", "self_play", "n_steps", "gamma", "gae_lambda")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="settings as TOML; flags win. The tables of several files are trained side by side",
     )
-    add_setting_flags(parser, Training, "training")
+    add_setting_flags(parser, Training, "training", EVENT_DEFAULTS)
     add_setting_flags(parser, Options, "the table")
 
 
@@ -36,6 +43,11 @@ def run(args: argparse.Namespace) -> None:
     given = _given(args)
     require_extra("train")
     with open_run(args.out or default_folder(args.resume), given, args.resume) as opened:
+        if opened.is_new and given.keeps_ticks:
+            say(
+                f"note: this run takes a step for each tick, as {given.for_ticks} implies. "
+                "--decide event learns faster, and --decide tick hides this note"
+            )
         if opened.finished:
             say(f"{opened.folder} has finished; a larger --steps trains it further")
         else:
@@ -53,13 +65,14 @@ def _given(args: argparse.Namespace) -> GivenSettings:
         if training.setdefault(name, value) != value and name not in flags:
             raise InputError(f"the --config files disagree on {name}: only tables may differ")
     options = given_flags(args, OPTION_NAMES)
-    return GivenSettings(
-        training | flags, [table | options for file in files for table in file.tables]
-    )
+    tables = [table | options for file in files for table in file.tables]
+    for_ticks = [f"--{name.replace('_', '-')}" for name in FOR_TICKS if name in flags]
+    for_ticks += [file.for_ticks for file in files if file.for_ticks]
+    return GivenSettings(training | flags, tables, next(iter(for_ticks), ""))
 
 
 def _train(opened: Run) -> None:
-    from ers_training.learn.ppo import Trainer
+    from ers_training.learn.trainer import Trainer
 
     trainer = Trainer(opened)
     with progress_bar(
@@ -72,11 +85,12 @@ def _train(opened: Run) -> None:
 def _evaluate(opened: Run) -> None:
     training, evaluations = opened.training, []
     against = list(dict.fromkeys([*BASELINES, *training.against]))
-    for number, table in enumerate(opened.tables if training.eval_games else (), 1):
+    for table in opened.tables if training.eval_games else ():
         games, options = training.eval_games, table.as_dict()
         evaluations.append(evaluate(opened.folder, against, games=games, progress=True, **options))
-        if len(opened.tables) > 1:
-            print(f"table {number}")
-        print_evaluation(evaluations[-1])
     if evaluations:
         write_whole(opened.evaluations, json.dumps(evaluations, indent=2) + "\n")
+    for number, evaluation in enumerate(evaluations, 1):
+        if len(evaluations) > 1:
+            print(f"table {number}")
+        print_evaluation(evaluation)

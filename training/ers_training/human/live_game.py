@@ -1,12 +1,13 @@
 """One game among policies, and perhaps a person, written down as it is played."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from ers_env import WAIT
-from ers_env.engine.lineup import CALLER, Lineup, seat_policies
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.snapshot import Snapshot
+from ers_env.engine.tables import Tables
 from ers_env.policy import PolicyLike
 from ers_env.replay import DRAWN, Replay
 
@@ -17,32 +18,29 @@ class LiveGame:
     """Plays the game that an empty `replay` sets up, and fills that in."""
 
     def __init__(self, replay: Replay, policies: Sequence[PolicyLike]) -> None:
-        self.replay, self._tables = replay, replay.deal()
-        self._has_person = len(policies) < replay.options.num_players
-        distinct, seating = seat_policies(policies)
-        self._lineup = Lineup(self._tables, distinct, [CALLER] * self._has_person + seating)
-        self._lineup.new_games(np.zeros(1, np.int64))
-        self._actions: np.ndarray | None = None
+        self.replay, self._tables = replay, Tables(1, replay.options)
+        people = replay.options.num_players - len(policies)
+        self._lineup = Lineup(self._tables, policies, callers=people)
+        self._lineup.deal(np.zeros(1, np.int64), [replay.seed], replay.setup)
         self.snapshot = self._tables.snapshot()
 
-    def think(self) -> np.ndarray:
-        """The policies' actions for the next tick. They are asked once, and may be asked early."""
-        if self._actions is None:
-            self._actions = self._lineup.choose()
-        return self._actions
+    def think(self) -> None:
+        """Ask the policies about the next tick now, so that it need not wait for them."""
+        self._lineup.ask_policies()
 
-    def step(self, action: int = WAIT, latency_ms: int = DRAWN) -> dict[str, Any]:
+    def step(self, action: int = WAIT, latency_ms: int = DRAWN) -> Snapshot:
         """Run a tick. The action and its latency are the person's."""
-        actions, self._actions = self.think(), None
-        latencies = np.full(actions.shape, DRAWN)
-        if self._has_person:
-            actions[0, PERSON], latencies[0, PERSON] = action, latency_ms
-        self._tables.step(actions, 0, latencies)
-        self.replay.record(actions[0], latencies[0])
+        latencies = np.full(self._tables.shape, DRAWN)
+        if self._lineup.callers:
+            latencies[0, PERSON] = latency_ms
+            self._lineup.step(np.array([[action]]), latencies)
+        else:
+            self._lineup.advance(most_ticks=1)
+        self.replay.record(self._lineup.actions[0], latencies[0])
         self.snapshot = self._tables.snapshot()
         return self.snapshot
 
-    def snapshots(self) -> Iterator[dict[str, Any]]:
+    def snapshots(self) -> Iterator[Snapshot]:
         """The table now, and after each tick to the end."""
         yield self.snapshot
         while not self.snapshot["over"]:

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ers_env.engine.snapshot import Snapshot
 from ers_training.human.live_game import PERSON
 from ers_training.output import csv_file
 from ers_training.reaction_times.fit import MIN_TIMES, fit_ex_gaussian
@@ -29,7 +30,7 @@ class Presses:
         self._card_ms = -SLOWEST_MS
         self._pattern_ms: int | None = None  # of the latest, until it is answered
 
-    def note_tick(self, snapshot: dict[str, Any], press_ms: int | None) -> None:
+    def note_tick(self, snapshot: Snapshot, press_ms: int | None) -> None:
         """Take in a tick that has run, and when in it the key went down."""
         events = snapshot["events"]
         if press_ms is not None:

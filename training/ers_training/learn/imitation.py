@@ -14,17 +14,18 @@ BATCH_SIZE = 512  # more steps than PPO takes: labels are far less noisy than re
 
 
 def imitate(model: Any, advice: np.ndarray, learning_rate: float) -> float:
-    """The loss from learning the last rollout, with `advice` (ticks, tables) as its actions."""
+    """Learn the last rollout with `advice` (steps, rows, choices) as its actions: the loss."""
     policy, losses = model.policy, []
     policy.set_training_mode(True)
     update_learning_rate(policy.optimizer, learning_rate)
-    model.rollout_buffer.actions[:, :, 0] = advice
+    taken = model.rollout_buffer.actions
+    taken[:] = advice[..., : taken.shape[-1]]
     for _ in range(model.n_epochs):
         for batch in model.rollout_buffer.get(BATCH_SIZE):
             recurrent = hasattr(batch, "lstm_states")
             memory = (batch.lstm_states, batch.episode_starts) if recurrent else ()
             real = batch.mask > 0 if recurrent else slice(None)  # sequences come padded
-            actions = batch.actions.long().flatten()
+            actions = batch.actions.long().squeeze(1)
             values, log_chances, _ = policy.evaluate_actions(batch.observations, actions, *memory)
             copying = -log_chances[real].mean()
             valuing = (values.flatten() - batch.returns)[real].square().mean()

@@ -1,24 +1,27 @@
-"""The native Stable-Baselines3 `VecEnv`."""
+"""Stable-Baselines3's `VecEnv`, natively: one for users' own code, and one for `ers train`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Discrete
+from gymnasium import Space
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from ers_env import InputError, Options
-from ers_env.actions import parse_actions
-from ers_env.engine.contest import Contest
+from ers_env.actions import action_space, parse_choices
 from ers_env.engine.game_setup import parse_setup
+from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import MAX_TABLES, Tables
+from ers_env.envs.copying import OwnsItsArrays
 from ers_env.envs.one_table import KEYWORDS
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
 from ers_env.seeds import TABLES, branch, fresh_seed
+from ers_training.learn.training_tables import TrainingTables
 
 
 def make_vec_env(
@@ -28,34 +31,29 @@ def make_vec_env(
     seed: int | None = None,
     observation: str = "memory",
     reward: str = "cards",
+    decide: str = "tick",
     render_mode: str | None = None,
     **options: Any,
-) -> "ContestVecEnv":
-    """`num_envs` learners, each in seat 0 of a table, stepped in one kernel call."""
+) -> "LearnerVecEnv":
+    """`num_envs` of `ERS-v0` for Stable-Baselines3, stepped in one kernel call."""
     num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
-    tables = Tables(
-        num_envs, Options.parse(options, *KEYWORDS, "opponents", "seed"), observation, reward
-    )
-    env = ContestVecEnv([Contest(tables, opponents)], render_mode)
+    table = Options.parse(options, *KEYWORDS, "opponents", "seed")
+    tables = Tables(num_envs, table, observation, reward)
+    env = LearnerVecEnv(Lineup.against(tables, opponents, decide=decide), render_mode)
     if seed is not None:
         env.seed(seed)
     return env
 
 
-class ContestVecEnv(VecEnv):
-    """Contests side by side, each with its own options. A finished table is dealt anew at once."""
+class _NativeVecEnv(OwnsItsArrays, VecEnv):
+    """A finished table is dealt anew at once."""
 
-    def __init__(self, contests: Sequence[Contest], render_mode: str | None = None) -> None:
-        self.contests = contests
-        self.table_options = [contest.tables.options for contest in contests]
-        self.layout = contests[0].tables.layout
-        self._renderer = Renderer(render_mode, self.table_options[0])
-        self.render_mode = self._renderer.mode
-        self._edges = np.cumsum([0, *(contest.tables.num_tables for contest in contests)]).tolist()
-        actions = Discrete(max(options.num_actions for options in self.table_options))
-        super().__init__(self._edges[-1], self.layout.space(), actions)
-        self.metadata = {"render_modes": RENDER_MODES}
-        self._returns = np.zeros(self.num_envs)
+    render_mode: str | None = None
+
+    def __init__(self, rows: int, space: Space, kinds: list[Options], decide: str) -> None:
+        self.table_options, self.decide = kinds, decide
+        manual_flips = any(kind.flip == "manual" for kind in kinds)
+        super().__init__(rows, space, action_space(decide, manual_flips))
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Unlike `seed + i`, these seeds give runs with neighbouring seeds no game in common."""
@@ -63,62 +61,11 @@ class ContestVecEnv(VecEnv):
         self._seeds = branch(root, range(self.num_envs), TABLES).tolist()
         return self._seeds
 
-    def reset(self) -> np.ndarray:
-        observations = []
-        for contest, start in zip(self.contests, self._edges, strict=False):
-            num_tables, num_players = contest.tables.shape
-            options = self._options[start : start + num_tables]
-            for _, alike in groupby(range(num_tables), list(map(repr, options)).__getitem__):
-                which = list(alike)
-                seeds = [self._seeds[start + table] for table in which]
-                setup = parse_setup(options[which[0]], num_players)
-                observations.append(contest.deal(np.array(which), seeds, setup))
-        self._reset_seeds()
-        self._reset_options()
-        self._returns[:] = 0
-        return np.concatenate(observations)
-
     def step_async(self, actions: np.ndarray) -> None:
-        self._actions = parse_actions(actions, (self.num_envs,))
-
-    def step_wait(self) -> VecEnvStepReturn:
-        parts = [self._step(*each) for each in zip(self.contests, self._edges, strict=False)]
-        observations, rewards, dones, infos = zip(*parts, strict=True)
-        return (
-            np.concatenate(observations),
-            np.concatenate(rewards, dtype=np.float32),
-            np.concatenate(dones),
-            [info for part in infos for info in part],
-        )
-
-    def _step(self, contest: Contest, start: int) -> VecEnvStepReturn:
-        tables = contest.tables
-        own = slice(start, start + tables.num_tables)
-        observations, rewards, ended = contest.step(self._actions[own])
-        self._returns[own] += rewards
-        terminated, truncated = tables.endings(ended > 0)
-        columns = (*(column.tolist() for column in tables.infos().values()), truncated.tolist())
-        infos: list[dict[str, Any]] = [
-            {"game_seed": seed, "tick": tick, "winner": winner, "TimeLimit.truncated": cut}
-            for seed, tick, winner, cut in zip(*columns, strict=True)
-        ]
-        over = np.flatnonzero(terminated | truncated)
-        for table in over:
-            info = infos[table]
-            info["terminal_observation"] = observations[table].copy()
-            info["episode"] = {"r": float(self._returns[start + table]), "l": info["tick"]}
-            info["is_success"] = info["winner"] == 0
-        if ended:
-            self._returns[start + over] = 0
-            observations[over] = contest.deal(over)
-        return observations, rewards, terminated | truncated, infos
-
-    def render(self, mode: str | None = None) -> Any:
-        """The first table."""
-        return self._renderer.render(self.contests[0].tables.snapshot())
+        self._choices = parse_choices(self.decide, actions, (self.num_envs,))
 
     def close(self) -> None:
-        self._renderer.close()
+        pass
 
     # There are no separate environments, so their attributes and methods are this object's.
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -136,3 +83,134 @@ class ContestVecEnv(VecEnv):
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         """It reports episodes as `Monitor` does, which is what Stable-Baselines3 asks about."""
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+
+class LearnerVecEnv(_NativeVecEnv):
+    """A learner in seat 0 of each table, with `ERS-v0`'s observation, action, reward and ending."""
+
+    def __init__(self, lineup: Lineup, render_mode: str | None) -> None:
+        self._lineup, self._tables, self.layout = lineup, lineup.tables, lineup.tables.layout
+        options = self._tables.options
+        self._renderer = Renderer(render_mode, options)
+        self.render_mode = self._renderer.mode
+        super().__init__(self._tables.num_tables, self.layout.space(), [options], lineup.decide)
+        fps = self._renderer.frames_a_second(self.decide)
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": fps}
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+
+    def reset(self) -> np.ndarray:
+        everywhere, alike = range(self.num_envs), list(map(repr, self._options))
+        groups = [list(tables) for _, tables in groupby(everywhere, alike.__getitem__)]
+        setups = [parse_setup(self._options[each[0]], self._tables.shape[1]) for each in groups]
+        for which, setup in zip(groups, setups, strict=True):
+            self._lineup.deal(np.array(which), [self._seeds[table] for table in which], setup)
+        self._reset_seeds()
+        self._reset_options()
+        self._returns[:] = self._lengths[:] = 0
+        self.reset_infos = self._infos(np.array(everywhere))
+        return self.bare_observations()
+
+    def step_wait(self) -> VecEnvStepReturn:
+        step = self._lineup.step(self._choices[:, None])
+        observations, rewards = step.observations[:, 0], step.rewards[:, 0]
+        self._returns += rewards
+        self._lengths += 1
+        terminated, truncated = self._tables.endings(step.ended > 0)
+        infos = self._infos(slice(None))
+        for info, cut in zip(infos, truncated.tolist(), strict=True):
+            info["TimeLimit.truncated"] = cut
+        if step.ended:
+            self._deal_anew(np.flatnonzero(terminated | truncated), observations, infos)
+        return observations, rewards.astype(np.float32), terminated | truncated, infos
+
+    def bare_observations(self) -> np.ndarray:
+        """The latest, as they are before any wrapper."""
+        return self._lineup.observe()[:, 0]
+
+    def render(self, mode: str | None = None) -> Any:
+        """The first table."""
+        return self._renderer.render(self._tables.snapshot())
+
+    def get_images(self) -> list[np.ndarray | None]:
+        """A picture of each table, with `render_mode="rgb_array"`."""
+        if self.render_mode != "rgb_array":
+            raise InputError("get_images needs make_vec_env(..., render_mode='rgb_array')")
+        return [self._renderer.render(self._tables.snapshot(n)) for n in range(self.num_envs)]
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _deal_anew(self, over: np.ndarray, observations: np.ndarray, infos: list[dict]) -> None:
+        for table in over:
+            info = infos[table]
+            info["terminal_observation"] = observations[table].copy()
+            info["episode"] = {"r": float(self._returns[table]), "l": int(self._lengths[table])}
+            info["is_success"] = info["winner"] == 0
+        self._returns[over] = self._lengths[over] = 0
+        self._lineup.deal(over)
+        observations[over] = self._lineup.observe(over)[:, 0]
+        for table, info in zip(over, self._infos(over), strict=True):
+            self.reset_infos[table] = info
+
+    def _infos(self, which: np.ndarray | slice) -> list[dict[str, Any]]:
+        columns = (column.tolist() for column in self._tables.infos(which).values())
+        rows = zip(*columns, strict=True)
+        return [{"game_seed": seed, "tick": tick, "winner": winner} for seed, tick, winner in rows]
+
+
+class TrainingVecEnv(_NativeVecEnv):
+    """A run's groups of tables side by side, with a row for each of the learner's seats.
+
+    Its observations are the network's `inputs`. Only a game that was cut short gets an info.
+    """
+
+    rng: np.random.Generator  # draws each deal's rival and latencies
+
+    def __init__(self, groups: Sequence[TrainingTables]) -> None:
+        self.groups, self.inputs = groups, groups[0].inputs
+        edges = np.cumsum([0, *(each.tables.num_tables * each.lineup.callers for each in groups)])
+        self._starts = edges[:-1].tolist()
+        kinds = list({id(each.tables.options): each.tables.options for each in groups}.values())
+        super().__init__(int(edges[-1]), self.inputs.space, kinds, groups[0].training.decide)
+        self.advice: list[np.ndarray] | None = None  # if a list, it gets the teacher's at each step
+
+    def reset(self) -> np.ndarray:
+        rows = []
+        for group, start in zip(self.groups, self._starts, strict=True):
+            tables = np.arange(group.tables.num_tables)
+            rows.append(group.deal(tables, self.rng, self._seeds[start : start + len(tables)]))
+        self._reset_seeds()
+        return np.concatenate(rows)
+
+    def step_wait(self) -> VecEnvStepReturn:
+        if self.advice is not None:
+            self.advice.append(np.concatenate([group.advice() for group in self.groups]))
+        inputs = np.empty((self.num_envs, *self.inputs.space.shape), np.float32)
+        rewards, dones = np.empty(self.num_envs, np.float32), np.zeros(self.num_envs, bool)
+        infos: list[dict[str, Any]] = [{}] * self.num_envs
+        for group, start in zip(self.groups, self._starts, strict=True):
+            tables, seats = group.tables, group.lineup.callers
+            own = slice(start, start + tables.num_tables * seats)
+            step = group.step(self._choices[own].reshape(-1, seats, *self._choices.shape[1:]))
+            inputs[own], rewards[own] = step.observations, step.rewards[:, :seats].ravel()
+            if step.ended:
+                for row in start + np.flatnonzero(tables.endings()[1].repeat(seats)):
+                    last = inputs[row].copy()
+                    infos[row] = {"TimeLimit.truncated": True, "terminal_observation": last}
+                dones[own] = tables.over.repeat(seats)
+                inputs[own][dones[own]] = group.deal(np.flatnonzero(tables.over), self.rng)
+        return inputs, rewards, dones, infos
+
+    def take_figures(self) -> dict[str, float]:
+        """How the learner has done against its rivals since the last call, for the curves."""
+        totals: Counter[str] = Counter()
+        for group in self.groups:
+            totals.update(group.totals)
+            group.totals.clear()
+        ratios = {
+            "reward": (1000 * totals["reward"], totals["steps"]),
+            "pile_share": (totals["own_piles"], totals["piles"]),
+            "win_rate": (totals["wins"], totals["games"]),
+        }
+        figures = {name: part / all_of for name, (part, all_of) in ratios.items() if all_of}
+        return figures | {"games": totals["games"]}

@@ -16,7 +16,7 @@ from ers_training.output import by_product, csv_file
 COLUMNS = (
     "steps",
     "seconds",
-    "reward",  # for each 1,000 ticks
+    "reward",  # for each 1,000 steps
     "pile_share",
     "games",  # played to the end in this update; a game that was cut does not count
     "win_rate",
@@ -28,7 +28,7 @@ COLUMNS = (
     "imitation_loss",
 )
 PANELS = {
-    "reward": "reward per 1,000 ticks",
+    "reward": "reward per 1,000 steps",
     "pile_share": "share of piles",
     "win_rate": "win rate, last 100 games or more",
     "rating": "league rating (Elo)",

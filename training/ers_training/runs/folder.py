@@ -14,8 +14,8 @@ from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
 from ers_env import InputError, Options
 from ers_env.files import stamp, write_whole
 from ers_training.folders import claimed, contents
-from ers_training.settings import GivenSettings, Training, join_settings, split_settings
 from ers_training.runs.settings_file import as_toml
+from ers_training.settings import Agents, GivenSettings, Training, join_settings, split_settings
 
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
 MAY_CHANGE = ("steps", "device", "eval_games")  # on resuming
@@ -23,18 +23,25 @@ LIBRARIES = "ers-env", "numpy", "numba", "gymnasium", "torch", "stable-baselines
 
 
 class Run:
+    agents: Agents  # loaded before anything is written
+
     def __init__(self, folder: Path, training: Training, tables: list[Options]) -> None:
         self.folder, self.training, self.tables = folder, training, tables
         self.policy = folder / POLICY_FILE
         self.checkpoint = folder / "checkpoint.safetensors"
         self.evaluations = folder / "evaluations.json"
         self.league = folder / "league"
+        self.is_new = False
         self.commands: list[list[str]] = []
         self.policy_steps = 0  # the steps behind the final policy, once there is one
 
     @property
     def finished(self) -> bool:
         return self.policy_steps >= self.training.total_steps and self.policy.exists()
+
+    def recipe(self) -> dict[str, Any]:
+        """What its policy files say of their training."""
+        return self.training.recipe()
 
     def save(self) -> None:
         settings = join_settings(self.training, self.tables)
@@ -75,13 +82,14 @@ def _plan(folder: Path, given: GivenSettings, resume: bool) -> Run:
         read_run(folder)  # another program's run.json is not ours to replace
     if not held or (learnt_nothing and not resume):
         run = Run(folder, *given.parse())
+        run.is_new = True
     elif resume:
         run = _resumed(folder, given)
     elif (folder / RUN_FILE).exists():
         raise InputError(f"{folder} holds a run already: add --resume, or choose another --out")
     else:
         raise InputError(f"{folder} is not empty: give --out a new or empty folder")
-    run.training.load_agents()
+    run.agents = run.training.load_agents()
     if run.training.device == "cuda" and not import_module("torch").cuda.is_available():
         raise InputError("device is cuda, but PyTorch finds no GPU here: use --device cpu")
     return run
@@ -100,8 +108,7 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
     wanted = Training(**stored.training | given.training)
     _refuse_changes(folder, vars(training), vars(wanted))
     for table, asked in zip(tables, given.tables * len(tables), strict=False):
-        before = table.as_dict()
-        _refuse_changes(folder, before, Options.parse(before | asked).as_dict())
+        _refuse_changes(folder, vars(table), vars(Options.parse(table.as_dict() | asked)))
     run = Run(folder, wanted, tables)
     run.commands, run.policy_steps = commands, policy_steps
     if run.policy.exists() and not run.finished and not run.checkpoint.exists():
@@ -109,9 +116,13 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
     return run
 
 
+def _spelt(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
 def _refuse_changes(folder: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     conflicts = [
-        f"--{name.replace('_', '-')} is {value} there, not {wanted[name]}"
+        f"--{name.replace('_', '-')} is {_spelt(value)} there, not {_spelt(wanted[name])}"
         for name, value in stored.items()
         if name not in MAY_CHANGE and wanted[name] != value
     ]

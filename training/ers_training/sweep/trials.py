@@ -13,7 +13,7 @@ from ers_agents import load_agent
 from ers_agents.loading import POLICY_FILE, agent_path
 from ers_env import InputError
 from ers_env.files import read_bytes, write_whole
-from ers_env.options import OPTION_NAMES
+from ers_env.options import FIRST_OPTIONS, OPTION_NAMES
 from ers_env.parsing import items, keyed, parse_seed, refuse, whole
 from ers_training import evaluate
 from ers_training.matches import MAX_GAMES
@@ -73,6 +73,8 @@ def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, An
         "against": [_pack(agent, files) for agent in training.against],
         "imitate": training.imitate and _pack(training.imitate, files),
     }
+    if training.start_from:
+        settings["start_from"] = _pack(training.start_from, files)
     rivals = parse_agents("against", evaluation.get("against", training.against))
     evaluation = {
         "against": [_pack(agent, files) for agent in dict.fromkeys(rivals)],
@@ -80,9 +82,9 @@ def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, An
         "seed": parse_seed(evaluation.get("seed", 0)),
     }
     # Settings left at their defaults stay out of the name, so that it outlives new settings.
-    asked = json.dumps(
-        [{key: settings.get(key, flat[key]) for key in flat}, evaluation], sort_keys=True
-    )
+    counted = {*FIRST_OPTIONS, *settings, *(key for table in tables for key in table.as_dict())}
+    given = {key: settings.get(key, flat[key]) for key in flat if key in counted}
+    asked = json.dumps([given, evaluation], sort_keys=True)
     name = f"trial-{hashlib.sha256(asked.encode()).hexdigest()[:10]}"
     return Trial(name, point, settings, evaluation, files)
 
@@ -101,7 +103,7 @@ def _pack(agent: str, files: dict[str, bytes]) -> str:
 
 def run_trial(trial: Trial) -> dict[str, bytes]:
     """Train and evaluate in a scratch folder, and return the run folder's files."""
-    from ers_training.learn.ppo import Trainer
+    from ers_training.learn.trainer import Trainer
 
     with TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for name, data in trial.files.items():

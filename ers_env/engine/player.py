@@ -1,0 +1,80 @@
+"""A policy at the tables, held to the protocol: whatever goes wrong in it is told by its name."""
+
+import os
+import traceback
+from pathlib import Path
+
+import numpy as np
+
+from ers_env.actions import parse_choices
+from ers_env.kernel.chairs import BY_EVENT, BY_RULE, BY_TICK, CHAIR
+from ers_env.layout import LEVELS, parse_level
+from ers_env.options import Options
+from ers_env.parsing import InputError
+from ers_env.policy import Policy, PolicyLike, Public, decide_of, make_policy, name_of
+
+_OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
+_ARRAY_AS_CONDITION = (
+    "a field has a value for each of many seats, so `or`, `and`, `not` and `if` cannot take it: "
+    "write (a) | (b), (a) & (b), ~a and np.where(condition, this, that)"
+)
+
+
+def new_chair(decide: str) -> np.ndarray:
+    """The chair of a seat whose choices are made in Python."""
+    chair = np.zeros((), CHAIR)
+    chair["chooses"], chair["due"] = BY_EVENT if decide == "event" else BY_TICK, True
+    return chair
+
+
+class Player:
+    """`chair` is what each of its seats starts a game with."""
+
+    def __init__(self, policy: PolicyLike, options: Options, num_ids: int) -> None:
+        self.name = name_of(policy)
+        try:
+            self.policy = make_policy(policy)
+        except InputError:
+            raise
+        except Exception as error:
+            raise self._blame(error) from error
+        try:
+            self.level = parse_level(getattr(self.policy, "observation", "memory"))
+            self.decide = decide_of(self.policy)
+            if hasattr(self.policy, "start"):
+                self.policy.start(Public(options, LEVELS[self.level], num_ids))
+        except Exception as error:
+            raise self._blame(error) from error
+        compiled = self.policy._compiled_chair() if isinstance(self.policy, Policy) else None
+        self.chair = new_chair(self.decide) if compiled is None else compiled
+        self.is_compiled = bool(self.chair["chooses"] == BY_RULE)
+
+    def new_game(self, ids: np.ndarray, seeds: np.ndarray, deck: np.ndarray) -> None:
+        try:
+            if hasattr(self.policy, "new_game"):
+                self.policy.new_game(ids, seeds, np.tile(deck, (len(ids), 1)))
+        except Exception as error:
+            raise self._blame(error) from error
+
+    def choose(self, observations: np.ndarray, ids: np.ndarray, decide: str) -> np.ndarray:
+        """Its plans or its actions. Every policy has actions; only an event policy has plans."""
+        try:
+            choices = (self.policy.plan if decide == "event" else self.policy.act)(
+                observations, ids
+            )
+            if choices is None:
+                raise InputError("it gave None, not an action for each seat: is `return` missing?")
+            return parse_choices(decide, choices, ids.shape)
+        except (Exception, SystemExit) as error:
+            raise self._blame(error) from error
+
+    def _blame(self, error: BaseException) -> InputError:
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, ValueError) and "truth value of an array" in str(error):
+            cause = _ARRAY_AS_CONDITION
+        for frame in traceback.extract_tb(error.__traceback__):
+            if not frame.filename.startswith(_OUR_FOLDER):  # the policy's own code
+                return InputError(
+                    f"policy {self.name!r} failed: {cause} ({frame.filename}, line {frame.lineno})"
+                )
+        return InputError(f"policy {self.name!r} failed: {cause}")

@@ -1,0 +1,15 @@
+"""A dict for values that tables and policies share, and so none may change."""
+
+from typing import Any, NoReturn
+
+
+class FrozenDict(dict):
+    """Unlike `MappingProxyType`, it can be pickled, copied and written as JSON."""
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError("this mapping cannot be changed: make a copy with dict()")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type, tuple[dict]]:
+        return FrozenDict, (dict(self),)

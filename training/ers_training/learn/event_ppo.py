@@ -1,0 +1,81 @@
+"""PPO that plans at each public event, on the inputs that matter."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3 import PPO
+from torch import nn
+
+from ers_agents.network import Network
+from ers_training.learn.export import actor_tensors, dense_layers, single_precision
+from ers_training.learn.sb3_ppo import StablePPO
+from ers_training.learn.vec_env import TrainingVecEnv
+from ers_training.settings import Training
+
+# With even odds it would slap in ten steps of eleven, burn its hand and learn next to nothing.
+FIRST_WAIT_LOGIT = 4
+# A run that starts from a network first watches it for so many steps of each row, to measure its
+# inputs. Then, for this share of the run, only the critic learns: a new one gives bad advice.
+WATCHED_STEPS, CRITIC_FIRST = 256, 0.05
+
+
+class EventPPO(StablePPO):
+    def __init__(self, env: TrainingVecEnv, training: Training) -> None:
+        self._inputs, start = env.inputs, env.inputs.start
+        layers = start.hidden_layers() if start else list(training.layers)
+        super().__init__(env, training, PPO, {"net_arch": layers, "activation_fn": nn.ReLU}, 1e-2)
+        self._actor = dense_layers(self.model.policy)
+        self._actor[-1].bias.data[0] = FIRST_WAIT_LOGIT
+        self._is_new = True
+
+        # The actor has no weights on the critic's secrets, and never gets any.
+        first = self._actor[0].weight
+        allowed = torch.arange(first.shape[1], device=first.device) < len(self._inputs.columns)
+        first.data *= allowed
+        first.register_hook(lambda gradient: gradient * allowed)
+
+    def begin(self, seed: int) -> None:
+        if self._inputs.start:
+            if self._is_new:
+                self._take_over(self._inputs.start, seed)
+            self.normaliser.training = False  # other statistics would change what it does
+        super().begin(seed)
+
+    def update(self, done: int) -> dict[str, float]:
+        actor_learns = not self._inputs.start or done >= CRITIC_FIRST * self.training.total_steps
+        for layer in self._actor:
+            layer.requires_grad_(actor_learns)
+        return super().update(done)
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        super().restore(arrays)
+        self._is_new = False
+
+    def export(self, **about: Any) -> Network:
+        tensors = single_precision(actor_tensors(self.model.policy, self.normaliser))
+        return self._inputs.network(tensors, self.env.table_options, **about)
+
+    def _take_over(self, start: Network, seed: int) -> None:
+        """Make the actor play as `start` does."""
+        self._copy_weights(start, np.zeros(1), np.ones(1))
+        self.env.seed(seed)
+        self.normaliser.reset()
+        for _ in range(WATCHED_STEPS):
+            plans, _ = self.model.predict(self.normaliser.get_original_obs(), deterministic=True)
+            self.normaliser.step(plans)
+        self.env.take_figures()
+        moments: Any = self.normaliser.obs_rms
+        self._copy_weights(start, moments.mean, np.sqrt(moments.var + self.normaliser.epsilon))
+
+    def _copy_weights(self, start: Network, mean: np.ndarray, deviation: np.ndarray) -> None:
+        """For inputs from which `mean` is taken, and that are then divided by `deviation`."""
+        for index, layer in enumerate(self._actor):
+            weight, bias = (start.tensors[f"dense.{index}.{part}"] for part in ("weight", "bias"))
+            if index == 0:
+                weight = np.pad(weight[self._inputs.columns], [(0, self._inputs.secrets), (0, 0)])
+                bias = bias + (mean[:, None] * weight).sum(axis=0)
+                weight = weight * deviation[:, None]
+            outputs = min(len(bias), layer.out_features)  # only one of the two may plan flips
+            layer.weight.data[:outputs] = torch.tensor(weight.T[:outputs])
+            layer.bias.data[:outputs] = torch.tensor(bias[:outputs])

@@ -1,0 +1,38 @@
+"""What a `Trainer` asks of an algorithm. A new one is a file, and its name in `LEARNERS`."""
+
+from importlib import import_module
+from typing import Any, Protocol
+
+import numpy as np
+
+from ers_agents.network import Network
+from ers_training.learn.vec_env import TrainingVecEnv
+from ers_training.settings import Training
+
+LEARNERS = {"tick": "tick_ppo:TickPPO", "event": "event_ppo:EventPPO"}
+
+
+class Learner(Protocol):
+    def __init__(self, env: TrainingVecEnv, training: Training) -> None: ...
+
+    def begin(self, seed: int) -> None:
+        """Seed itself and `env`, and deal. It comes after any `restore`."""
+
+    def update(self, done: int) -> dict[str, float]:
+        """Play `n_steps` in every row of `env`, and learn from them. `done` steps came before.
+
+        Returns figures for the curves, under names of `curves.COLUMNS`.
+        """
+
+    def state(self) -> dict[str, np.ndarray]:
+        """All that it needs to go on."""
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None: ...
+
+    def export(self, **about: Any) -> Network:
+        """Its actor, to play without torch. `about` is for `Network`."""
+
+
+def make_learner(env: TrainingVecEnv, training: Training) -> Learner:
+    module, name = LEARNERS[training.decide].split(":")
+    return getattr(import_module(f"{__package__}.{module}"), name)(env, training)

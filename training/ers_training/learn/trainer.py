@@ -1,0 +1,97 @@
+"""A run's life, whatever its algorithm: its tables, league, curves, checkpoints and policy."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from ers_agents.network import Network
+from ers_agents.policy_file import read_policy, write_policy
+from ers_training.learn.checkpoint import restore_checkpoint, write_checkpoint
+from ers_training.learn.league import League
+from ers_training.learn.learner import make_learner
+from ers_training.learn.training_tables import set_tables
+from ers_training.learn.vec_env import TrainingVecEnv
+from ers_training.runs import curves
+from ers_training.runs.folder import Run
+
+CHECKPOINT_SECONDS = 3
+
+
+class Trainer:
+    """A run, new or as its last checkpoint left it."""
+
+    def __init__(self, run: Run) -> None:
+        torch.set_num_threads(1)  # more are slower on networks this small
+        self.run, self.training = run, run.training
+        agents = run.agents
+        self.league = League(agents.opponents, adapts=self.training.self_play)
+        for path in sorted(run.league.glob("snapshot-*.safetensors")):
+            self._enter_league(read_policy(path), path.stem)
+        self.env = TrainingVecEnv(set_tables(run.tables, self.training, self.league, agents))
+        self.learner = make_learner(self.env, self.training)
+        self.curves = np.zeros((0, len(curves.COLUMNS)))
+        if run.checkpoint.exists():
+            self.curves = restore_checkpoint(run.checkpoint, self.learner, self.league)
+        # The steps done are part of the seed, so a resumed run deals new games.
+        self.env.rng = np.random.default_rng([self.training.seed, self.done])
+        self.learner.begin(int(self.env.rng.integers(2**32)))
+
+    @property
+    def done(self) -> int:
+        return int(self.curves[-1, 0]) if len(self.curves) else 0
+
+    def train(self, advance: Callable[[int], None]) -> None:
+        """Update until the run's steps are done. `advance` is told of each update's steps."""
+        saved = time.monotonic()
+        board = self.run.folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        while self.done < self.training.total_steps:
+            before = self.done
+            figures = self._update()
+            row = [figures.get(name, np.nan) for name in curves.COLUMNS]
+            self.curves = np.vstack([self.curves, row])
+            curves.add_to_tensorboard(board, figures)
+            if self.training.self_play and self._snapshots(self.done) > self._snapshots(before):
+                self._take_snapshot()
+            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                self.save()
+                saved = time.monotonic()
+            advance(min(self.done, self.training.total_steps) - before)
+        self.save()
+        fair_share = float(np.mean([1 / table.num_players for table in self.run.tables]))
+        curves.write_picture(self.run.folder / "curves.png", self.curves, fair_share)
+        write_policy(self.run.policy, self.export())
+        self.run.policy_steps = self.done
+        self.run.save()
+
+    def save(self) -> None:
+        write_checkpoint(self.run.checkpoint, self.learner, self.league, self.curves)
+        curves.write_csv(self.run.folder / "curves.csv", self.curves)
+
+    def export(self) -> Network:
+        return self.learner.export(hidden_fields=self.training.hide, training=self.run.recipe())
+
+    def _update(self) -> dict[str, float]:
+        """One rollout and the learning from it. Returns its row of the curves."""
+        began = time.monotonic()
+        figures = self.learner.update(self.done) | self.env.take_figures()
+        figures["steps"] = self.done + self.training.n_steps * self.env.num_envs
+        figures["seconds"] = self.curves[-1:, 1].sum() + time.monotonic() - began
+        if self.training.self_play:
+            figures["rating"] = self.league.rating
+        return figures
+
+    def _snapshots(self, done: int) -> int:
+        """How many are due after `done` steps."""
+        return done * self.training.snapshots // self.training.total_steps
+
+    def _take_snapshot(self) -> None:
+        path = self.run.league / f"snapshot-{self.done:013}.safetensors"
+        if not path.exists():  # one taken after the last checkpoint is in the league already
+            write_policy(path, snapshot := self.export())
+            self._enter_league(snapshot, path.stem)
+
+    def _enter_league(self, snapshot: Network, name: str) -> None:
+        snapshot.name = name
+        self.league.add_snapshot(snapshot)

@@ -1,0 +1,125 @@
+"""Training tables: each deal draws its opponent and latencies, and games may be cut short."""
+
+from collections import Counter
+
+import numpy as np
+
+from ers_env import Options
+from ers_env.engine.game_setup import ORDINARY, Setup
+from ers_env.engine.lineup import Lineup
+from ers_env.engine.player import Player
+from ers_env.engine.tables import Step, Tables
+from ers_env.seeds import policy_seed
+from ers_training.learn.inputs import Inputs
+from ers_training.learn.league import League
+from ers_training.settings import Agents, Training
+
+USUAL_CUT = 3000
+
+
+def set_tables(
+    kinds: list[Options], training: Training, league: League, agents: Agents
+) -> list["TrainingTables"]:
+    """Share out the run's tables among its kinds, and each kind's between self-play and rivals."""
+    groups, inputs = [], Inputs(kinds, training, agents.start)
+    shares = np.array_split(range(training.num_tables), len(kinds))
+    for share, options in zip(shares, kinds, strict=True):
+        mirrored = round(training.mirror * len(share))
+        if training.decide == "event" and len(set(options.sight_ticks)) > 1:
+            mirrored = 0  # its seats' steps would differ
+        for count, learners in (len(share) - mirrored, 1), (mirrored, options.num_players):
+            if count:
+                tables = Tables(count, options, training.observation, training.reward)
+                groups.append(TrainingTables(tables, learners, training, league, inputs, agents))
+    return groups
+
+
+class TrainingTables:
+    """Tables at which the learner has the first seat, against the league, or every seat.
+
+    `deal` and `step` give what the network takes, and not the bare observations.
+    """
+
+    def __init__(
+        self,
+        tables: Tables,
+        learners: int,
+        training: Training,
+        league: League,
+        inputs: Inputs,
+        agents: Agents,
+    ) -> None:
+        self.tables, self.training, self.league, self.inputs = tables, training, league, inputs
+        self.has_rivals = learners == 1
+        rivals = [league.members[0]] * (tables.shape[1] - learners)
+        self.lineup = Lineup(tables, rivals, learners, training.decide)
+        self.totals: Counter[str] = Counter()  # of the tables with rivals, for the curves
+        self._read = inputs.reader(tables, learners)
+        self._everywhere = np.arange(tables.num_tables)
+        self._teacher = agents.teacher and Player(agents.teacher, tables.options, self._num_ids)
+        # Whole games have so many ticks that a run would otherwise see few deals.
+        changes = training.self_play or training.latency_range or len(training.against) > 1
+        self._cut = training.cut or (USUAL_CUT if changes and training.decide == "tick" else None)
+        self._begun = np.zeros(tables.num_tables, bool)
+
+    def deal(
+        self,
+        which: np.ndarray,
+        rng: np.random.Generator,
+        game_seeds: list[int | None] | None = None,
+        setup: Setup = ORDINARY,
+    ) -> np.ndarray:
+        tables, lineup, rivals = self.tables, self.lineup, None
+        if self.has_rivals:
+            for member in self.league.members[len(lineup.players) :]:
+                lineup.add(member)
+            chances = self.league.chances()
+            rivals = rng.choice(len(chances), (len(which), 1), p=chances)
+        if self.training.latency_range:
+            low, high = self.training.latency_range
+            tables.latencies[which, :, 0] = rng.uniform(low, high, (len(which), tables.shape[1]))
+        lineup.deal(which, game_seeds, setup, rivals)
+        if self._cut:  # first games are staggered, so that the tables do not end together
+            staggered = rng.integers(1, self._cut + 1, len(which))
+            tables.truncate_at(which, np.where(self._begun[which], self._cut, staggered))
+            self._begun[which] = True
+        if self._teacher:
+            games, seats = tables.infos(which)["game_seed"].tolist(), range(lineup.callers)
+            seeds = np.array([policy_seed(game, seat) for game in games for seat in seats])
+            self._teacher.new_game(self._ids(which), seeds, lineup.count_ranks(setup))
+        return self._read(lineup.observe(which), which, True)
+
+    def step(self, choices: np.ndarray) -> Step:
+        observations, rewards, ended = self.lineup.step(choices)
+        if self.has_rivals:
+            collected = observations[:, 0, self.tables.layout.slices["collected"]]
+            self.totals.update(steps=len(rewards), reward=rewards[:, 0].sum())
+            self.totals.update(piles=int(collected.sum()), own_piles=int(collected[:, 0].sum()))
+            if ended:
+                self._record_games()
+        return Step(self._read(observations, self._everywhere, False), rewards, ended)
+
+    def advice(self) -> np.ndarray:
+        """What the teacher would choose now in each of the learner's seats."""
+        assert self._teacher
+        ids, decide = self._ids(self._everywhere), self.training.decide
+        choices = self._teacher.choose(self.tables.observe(ids, self._teacher.level), ids, decide)
+        if decide == "tick":
+            return choices[:, None] % self.tables.options.num_actions
+        return choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
+
+    @property
+    def _num_ids(self) -> int:
+        return int(np.prod(self.tables.shape))
+
+    def _ids(self, which: np.ndarray) -> np.ndarray:
+        return (which[:, None] * self.tables.shape[1] + np.arange(self.lineup.callers)).ravel()
+
+    def _record_games(self) -> None:
+        over, fair_share = np.flatnonzero(self.tables.over), 1 / self.tables.shape[1]
+        for table, winner in zip(
+            over.tolist(), self.tables.infos(over)["winner"].tolist(), strict=True
+        ):
+            self.totals.update(games=int(winner >= 0), wins=int(winner == 0))
+            rival = self.lineup.seating[table, 1]
+            self.league.record(rival, self.tables.card_share(table, 0), fair_share)

@@ -1,0 +1,1 @@
+"""What a training run keeps on disk. None of it needs torch."""
