@@ -139,7 +139,10 @@ class Training:
     )
     last_ent_coef: float | None = setting(None, _real(0, 10), "what ent_coef falls to by the end")
     informed_critic: bool = setting(
-        False, flag, "show the critic, and never the actor, where the letter cards are"
+        False,
+        flag,
+        "show the critic, and never the actor, where the letter cards are; "
+        "false with ticks, a recurrent network or a level below memory",
     )
     start_from: str | None = setting(None, _agent, "go on training this network of event steps")
 
@@ -226,7 +229,20 @@ EVENT_DEFAULTS: dict[str, Any] = {
     "gamma": 0.99,
     "gae_lambda": 0.7,
     "ent_coef": 0.02,
+    "last_ent_coef": 0.002,
+    "informed_critic": True,
 }
+
+
+def _event_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    """`EVENT_DEFAULTS`, less those that do not suit the settings that were given."""
+    defaults = dict(EVENT_DEFAULTS)
+    if "against" in given:
+        defaults["mirror"] = 0
+    level = spelling(given.get("observation", "memory"))
+    if level != "memory" or flag("recurrent", given.get("recurrent", False)):
+        defaults["informed_critic"] = False  # what such a run remembers, it must learn unaided
+    return defaults
 
 
 class GivenSettings(NamedTuple):
@@ -247,7 +263,7 @@ class GivenSettings(NamedTuple):
     def parse(self) -> tuple[Training, list[Options]]:
         defaults: dict[str, Any] = {}
         if not self.keeps_ticks and parse_decide(self.training.get("decide", "event")) == "event":
-            defaults = EVENT_DEFAULTS | ({"mirror": 0} if "against" in self.training else {})
+            defaults = _event_defaults(self.training)
         training = Training(**defaults | self.training)
         whole("num_tables", training.num_tables, len(self.tables), 2**16)
         tables = [Options.parse(table) for table in self.tables]
