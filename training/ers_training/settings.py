@@ -145,6 +145,9 @@ class Training:
         "false with ticks, a recurrent network or a level below memory",
     )
     start_from: str | None = setting(None, _agent, "go on training this network of event steps")
+    eval_every: int = setting(
+        0, between(0, MAX_STEPS), "steps between evaluations during training; 0 for none"
+    )
 
     @property
     def total_steps(self) -> int:
@@ -164,9 +167,8 @@ class Training:
     def recipe(self) -> dict[str, Any]:
         """The settings that shape the policy, for its file."""
         stored = stored_settings(self, FIRST_SETTINGS)
-        return {
-            name: value for name, value in stored.items() if name not in ("device", "eval_games")
-        }
+        aside = ("device", "eval_games", "eval_every")
+        return {name: value for name, value in stored.items() if name not in aside}
 
     def load_agents(self, held_out_too: bool = False) -> Agents:
         for name in (*self.against, self.imitate or "", self.start_from or ""):
