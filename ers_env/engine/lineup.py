@@ -52,6 +52,7 @@ class Lineup:
         self._kept = None if flag("copy", copy) else np.zeros(self._shape, np.float32)
         self._callers_chair = new_chair(self.decide)
         self._callers_chair["is_callers"] = True
+        self._chairs[:, :callers] = self._callers_chair
         self._only_ticks = self.decide == "tick" and callers == tables.shape[1]
 
         # A policy that is named for several seats plays them all in one call.
@@ -92,6 +93,8 @@ class Lineup:
         rivals: np.ndarray | None = None,
     ) -> None:
         """Deal on the tables `which`. `rivals` seats other `players` there, after the callers."""
+        if self._only_ticks:  # such chairs keep nothing from one tick to the next
+            return self.tables.deal(which, game_seeds, setup)
         seating = self.seating[which]
         if rivals is not None:
             seating[:, self.callers :] = rivals
@@ -173,7 +176,8 @@ class Lineup:
     ) -> tuple[int, int]:
         self.ask_policies()
         seats = self._chairs, self._glances, self.actions
-        return self.tables.play(seats, results, latencies, self._kept is not None, most_ticks)
+        in_place = self._kept is not None and self.decide == "tick"
+        return self.tables.play(seats, results, latencies, in_place, most_ticks)
 
     def _seat_players(
         self,

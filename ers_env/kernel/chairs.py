@@ -3,7 +3,7 @@
 import numpy as np
 
 from ers_env.kernel.jit import hot
-from ers_env.kernel.state import FLIP, SLAP, record
+from ers_env.kernel.state import FLIP, SLAP, Chair, record
 
 STEP_TICKS = 10  # an event step's length if nothing happens
 BY_TICK, BY_EVENT, BY_RULE = range(3)
@@ -32,3 +32,14 @@ def planned_action(slap_at: int, flip_from: int, tick: int) -> int:
     """What a plan does in its step's `tick`, counted from 1. It takes arrays too."""
     flips = (flip_from > 0) & (flip_from <= tick) & (slap_at != tick)
     return SLAP * (slap_at == tick) + FLIP * flips
+
+
+@hot
+def waiting_ticks(chair: Chair) -> int:
+    """For how many more ticks its plan only waits, short of the step's last."""
+    ticks, acts_at = np.int64(chair["ticks"]), STEP_TICKS
+    if chair["slap_at"] > ticks:
+        acts_at = np.int64(chair["slap_at"])
+    if chair["flip_from"] > 0:
+        acts_at = min(acts_at, np.int64(chair["flip_from"]))
+    return acts_at - ticks - 1

@@ -48,8 +48,21 @@ def run_tick(table: Table, actions: np.ndarray, latencies: np.ndarray, rules: Ru
         move(table, rules)
         look_ahead(table, owner, rules)
         start_gap(table, rules)
-    table["news"] = hands_due or table["age"] == 0
+    table["old_news"], table["news"] = table["news"], hands_due or table["age"] == 0
     table["over"] = table["winner"] != NOBODY or table["tick"] >= table["last_tick"]
+
+
+@hot
+def quiet_ticks(table: Table, rules: Rules) -> int:
+    """How many of the coming ticks only move the clock, if every seat waits."""
+    if table["tick"] == 0:  # an uneven deal is paid for with the first
+        return 0
+    quiet = min(table["gap"] - table["age"], table["last_tick"] - table["tick"]) - 1
+    for number in range(rules["num_players"]):
+        seat = table["seats"][number]
+        if seat["flying"]:
+            quiet = min(quiet, (seat["due_ms"] - 1) // rules["tick_ms"] - table["tick"])
+    return quiet
 
 
 @rule

@@ -5,16 +5,23 @@ A seat's id is its table's index times the number of seats, plus its own number.
 
 import numpy as np
 
-from ers_env.kernel.chairs import BY_EVENT, BY_RULE, BY_TICK, STEP_TICKS, planned_action
+from ers_env.kernel.chairs import (
+    BY_EVENT,
+    BY_RULE,
+    BY_TICK,
+    STEP_TICKS,
+    planned_action,
+    waiting_ticks,
+)
 from ers_env.kernel.chance import mix, uniform
-from ers_env.kernel.clock import run_tick
+from ers_env.kernel.clock import quiet_ticks, run_tick
 from ers_env.kernel.deal import deal
 from ers_env.kernel.jit import entry, hot
 from ers_env.kernel.observe import update_view, write_letters, write_state, write_view
 from ers_env.kernel.rewards import pay
 from ers_env.kernel.rivals import rival_action, wants_to_slap
 from ers_env.kernel.sight import Late, run_echoes, seen_by
-from ers_env.kernel.state import Chair, Table
+from ers_env.kernel.state import Chair, Rules, Table
 from ers_env.kernel.tally import count_tick
 
 
@@ -92,6 +99,8 @@ def play_tables(
             stops |= chairs[index, number]["due"]
             returned |= chairs[index, number]["due"] & chairs[index, number]["is_callers"]
         while not stops and ticks < most_ticks:
+            if late is None:
+                ticks += skip_waiting(table, chairs[index], most_ticks - ticks - 1, rules)
             for number in range(seats):
                 chair = chairs[index, number]
                 if chair["chooses"] == BY_RULE:
@@ -118,6 +127,22 @@ def play_tables(
             seen = seen_by(tables, index, number, late)
             update_view(seen, number, views[index, number], in_place, rules)
     return ended, pending
+
+
+@hot
+def skip_waiting(table: Table, chairs: np.ndarray, most_ticks: int, rules: Rules) -> int:
+    """Where every seat has a plan, pass over the ticks before one acts or anything happens."""
+    skipped = most_ticks
+    for number in range(rules["num_players"]):
+        if chairs[number]["chooses"] != BY_EVENT:
+            return 0
+        skipped = min(skipped, waiting_ticks(chairs[number]))
+    skipped = max(0, min(skipped, quiet_ticks(table, rules)))
+    table["tick"] += skipped
+    table["age"] += skipped
+    for number in range(rules["num_players"]):
+        chairs[number]["ticks"] += skipped
+    return skipped
 
 
 @hot

@@ -37,16 +37,16 @@ def place_of(number: int, observer: int, rules: Rules) -> int:
 
 @hot
 def update_view(table: Table, observer: int, view: np.ndarray, kept: bool, rules: Rules) -> None:
-    """Fill `view`. If it was `kept` since the last public event, only its clocks need moving."""
+    """Fill `view`. If it was `kept` from the tick before, there is mostly little to change."""
     if table["news"] or not kept:
         write_view(table, observer, view, rules)
         return
-    for place in range(MAX_SEATS):
+    for place in range(MAX_SEATS if table["old_news"] else 0):
         view[AT.landed + place] = view[AT.collected + place] = 0
     write_clocks(table, observer, view, rules)
 
 
-@rule
+@hot
 def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
     """Fill `view`, whose length says which level is wanted."""
     for index in range(RAW_WIDTH):

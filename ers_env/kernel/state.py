@@ -77,6 +77,7 @@ TABLE = record(
     ("answered", np.bool_),  # the seat in turn has flipped against the challenge
     ("over", np.bool_),
     ("news", np.bool_),  # the last tick had a public event, or there has been none
+    ("old_news", np.bool_),  # the tick before it had one
     ("pile", np.uint8, MAX_CARDS),
     ("seats", SEAT, MAX_SEATS),
     "turn",
