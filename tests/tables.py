@@ -22,6 +22,9 @@ UNUSUAL = [
 ]
 
 
+DECKS = [{}, {}, {"ranks": "2 3 J A", "suits": 2}, {"ranks": "3 4 5 6 7 8 Q K", "suits": 1}]
+
+
 class Game:
     """One table with given hands. By default a card turns at every tick and hands land at once."""
 
@@ -60,6 +63,7 @@ def table_options(draw):
     latency = st.sampled_from([0, tick, 2 * tick + 1, f"{tick}/{tick}/{tick}"])
     return {
         "num_players": seats,
+        **draw(st.sampled_from(DECKS)),
         "patterns": draw(st.sets(st.sampled_from(PATTERNS))),
         "chances": draw(st.dictionaries(st.sampled_from("JQKA"), st.integers(1, 9))),
         "jokers": draw(st.integers(0, 2)),

@@ -12,10 +12,12 @@ from ers_env import ers_v0
 from tables import UNUSUAL
 
 pytestmark = pytest.mark.filterwarnings("error")
-on_each_table = pytest.mark.parametrize("options", UNUSUAL)
+ON_EVENTS = [{"decide": "event"}, {"decide": "event", "flip": "manual", "sight_ms": 200}]
+on_each_table = pytest.mark.parametrize("options", UNUSUAL + ON_EVENTS)
 
 
 @on_each_table
+@pytest.mark.filterwarnings("ignore:Action space for each agent probably")  # said of MultiDiscrete
 @pytest.mark.parametrize("make", [ers_v0.env, ers_v0.raw_env])
 def test_aec(make, options):
     zoo.api_test(make(**options), num_cycles=300)
@@ -63,9 +65,19 @@ def test_registry():
 
 
 @pytest.mark.parametrize("mode", gymnasium.vector.AutoresetMode)
-def test_the_native_vector_matches_gymnasiums_own(mode):
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"max_episode_steps": 90},
+        {"max_episode_steps": 200, "disable_env_checker": True},
+        {"decide": "event", "max_episode_steps": -1},
+        {"decide": "event", "max_episode_steps": 25},
+    ],
+)
+def test_the_native_vector_matches_gymnasiums_own(mode, more):
     options = {"opponents": ["random:p=0.3", "sloppy"], "num_players": 3, "max_cycles": 120}
-    options |= {"burn": 20, "cardless_false_slap": "eliminate"}
+    options |= {"burn": 20, "cardless_false_slap": "eliminate"} | more
     native = gymnasium.make_vec("ers_env:ERS-v0", 4, autoreset_mode=mode, **options)
     own = gymnasium.make_vec("ers_env:ERS-v0", 4, "sync", {"autoreset_mode": mode}, **options)
     assert native.autoreset_mode == native.metadata["autoreset_mode"] == mode

@@ -96,7 +96,7 @@ class Recall:
     def __init__(self, seen, options):
         self.options = options
         self.hands = [[None] * int(count) for count in seen["card_counts"][: options.num_players]]
-        self.unseen = Counter(RANKS[:13] * 4 + ("*",) * options.jokers)
+        self.unseen = Counter(options.ranks * options.suits + ("*",) * options.jokers)
         self.pile, self.burnt = [], []
 
     def update(self, seen):

@@ -1,0 +1,73 @@
+"""Small decks, and seats that see late."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ers_env import BatchEnv, InputError, ers_v0
+from tables import random_actions, table_options
+
+
+@pytest.mark.parametrize("ranks", ["2 3 4 K", ["2", 3, "4", "k"], "K 4 3 2"])
+def test_the_deck_has_the_ranks_and_suits_that_were_asked_for(ranks):
+    env = BatchEnv(1, ranks=ranks, suits=3, jokers=1)
+    env.reset(0)
+    dealt = Counter(card for hand in env.snapshot()["hands"] for card in hand)
+    assert dealt == {"2": 3, "3": 3, "4": 3, "K": 3, "*": 1}
+
+
+def test_a_small_deck_outlasts_an_automatic_reset():
+    env = BatchEnv(1, ranks="2 3 4", suits=2, num_players=2, max_cycles=1)
+    env.reset(0)
+    views = env.step([[0, 0]])[0]
+    assert env.layout.read(views[0, 0])["card_counts"].sum() == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"ranks": "2", "suits": 3}, "a card for each"),
+        ({"ranks": "2 2 3"}, "ranks"),
+        ({"ranks": "2 *"}, "ranks"),
+        ({"suits": 5}, "suits"),
+        ({"sight_ms": 10_001}, "sight_ms"),
+        ({"sight_ms": [0, 100]}, "sight_ms"),
+        ({"sight_ms": [0, 100, 0, 0], "decide": "event"}, "one sight_ms for all seats"),
+    ],
+)
+def test_what_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        ers_v0.parallel_env(**options)
+
+
+def test_late_sight_that_would_not_fit_in_memory_is_refused_at_once():
+    with pytest.raises(InputError, match="GiB"):
+        BatchEnv(2**20, sight_ms=[10_000, 9000, 8000, 7000])
+
+
+@pytest.mark.filterwarnings("ignore:sight_ms .* is rounded up")
+@settings(max_examples=50)
+@given(table_options(), st.integers(0, 2**32), st.lists(st.integers(0, 6), min_size=8, max_size=8))
+def test_a_late_seat_sees_what_it_would_have_seen_so_many_ticks_ago(options, seed, delays):
+    seats, tick = options["num_players"], options["tick_ms"]
+    sights = [max(0, ticks * tick - tick // 3) for ticks in delays[:seats]]  # which are rounded up
+    late = BatchEnv(1, autoreset=False, sight_ms=sights, **options)
+    prompt = BatchEnv(1, autoreset=False, **options)
+    late.reset(seed)
+    past, mean = [prompt.reset(seed)[0]], prompt.layout.slices["latency_mean"]
+    for actions in random_actions(np.random.default_rng(seed), (100, 1, seats)):
+        (views, *rest), (present, *true_rest) = late.step(actions)[:4], prompt.step(actions)[:4]
+        past.append(present[0])
+        for seat, delay in enumerate(delays[:seats]):
+            expected = past[max(0, len(past) - 1 - delay)][seat].copy()
+            expected[mean] = np.minimum(
+                expected[mean] + delay * tick / 1000, late.observation_space.high[mean]
+            )
+            np.testing.assert_allclose(views[0, seat], expected, rtol=1e-6)
+        assert all(map(np.array_equal, rest, true_rest))  # rewards and endings are never late
+        assert np.array_equal(late.state(), prompt.state())
+        if rest[1] or rest[2]:
+            break
