@@ -1,5 +1,7 @@
 """The libraries' own checks, with any warning taken as a failure."""
 
+import warnings
+
 import gymnasium
 import numpy as np
 import pettingzoo
@@ -17,9 +19,9 @@ on_each_table = pytest.mark.parametrize("options", UNUSUAL + ON_EVENTS)
 
 
 @on_each_table
-@pytest.mark.filterwarnings("ignore:Action space for each agent probably")  # said of MultiDiscrete
 @pytest.mark.parametrize("make", [ers_v0.env, ers_v0.raw_env])
 def test_aec(make, options):
+    warnings.filterwarnings("ignore", "Action space for each agent probably")  # of MultiDiscrete
     zoo.api_test(make(**options), num_cycles=300)
     zoo.seed_test(lambda: make(**options), num_cycles=100)
 
