@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from ers_training.sweep import results
+from ers_training.sweep.trials import read_trials
 from tables import SAMPLES
 
 
@@ -77,3 +78,16 @@ def test_a_cuda_trial_asks_ray_for_a_gpu(
     _, _, err = ers("sweep", tmp_path / "grid.toml", "--out", tmp_path / "out", "--ray", address)
     assert ray.asked == asked and remark in err and ("no GPU" in err) == bool(remark)
     assert dict(os.environ) == environment
+
+
+def test_methods_are_crossed_with_the_grid(tmp_path):
+    (tmp_path / "grid.toml").write_text(
+        "cut = 5\n[method.plain]\n[method.Deep]\nlayers = [2, 2, 2]\ncut = 7\n[grid]\nseed = [1, 2]"
+    )
+    trials = read_trials(tmp_path / "grid.toml")
+    assert [(*t.point.values(), len(t.settings["layers"]), t.settings["cut"]) for t in trials] == [
+        ("plain", 1, 2, 5),
+        ("plain", 2, 2, 5),
+        ("Deep", 1, 3, 7),
+        ("Deep", 2, 3, 7),
+    ]

@@ -50,12 +50,14 @@ def play(
     advance: Callable[[int], None] | None = None,
     watch: Watcher | None = None,
     first_deal: int = 0,
+    ending: Watcher | None = None,
 ) -> list[Played]:
     """Play `games` of each fixture, rounded up to whole rounds. All get the same deals, from the
     one numbered `first_deal` on.
 
     `advance` is told how many games have just finished. `watch` is called after each tick with
-    the tables, those in play, and the number of the game on each.
+    the tables, those in play, and the number of the game on each. `ending` is called likewise,
+    with the tables whose games have just ended.
     """
     deals = -(-whole("games", games, 1, MAX_GAMES) // options.num_players)
     schedule = _Schedule(fixtures, options, range(first_deal, first_deal + deals), parse_seed(seed))
@@ -68,6 +70,8 @@ def play(
         if ended:
             over = live[tables.over[live]]
             schedule.record(over)
+            if ending:
+                ending(tables, over, schedule.playing[over])
             live = schedule.fill(over)
             if advance:
                 advance(ended)

@@ -20,7 +20,9 @@ from ers_training.sweep.trials import Trial, read_trials, run_trial
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE.toml", help="settings, [grid] and [eval]")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE.toml", help="settings, [grid], [method.NAME] and [eval]"
+    )
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="default: runs/ and the file's name"
     )
@@ -77,15 +79,23 @@ def _run_in_worker(trial: Trial) -> dict[str, bytes]:
 def _print(sweep: dict[str, Any]) -> None:
     def cells(row: dict[str, Any], figure: str, truncated: float) -> list[str]:
         rate = with_interval(row[figure], row[f"{figure}_ci"])
-        return [_label(row["settings"]), row["against"], rate, f"{truncated:.3f}"]
+        mean_return = f"{row['mean_return']:z.3f}" if "mean_return" in row else "-"
+        return [_label(row["settings"]), row["against"], mean_return, rate, f"{truncated:.3f}"]
 
-    header = ["trial", "settings", "against", "win rate [95%]", "truncated"]
+    header = ["trial", "settings", "against", "mean return", "win rate [95%]", "truncated"]
     rows = [
         [row["agent"], *cells(row, "win_rate", row["truncation_rate"])] for row in sweep["results"]
     ]
     print_table(header, rows, names=3)
     if sweep["across_seeds"]:
-        header = ["settings", "against", "interquartile mean [95%]", "truncated", "seeds"]
+        header = [
+            "settings",
+            "against",
+            "mean return",
+            "interquartile mean [95%]",
+            "truncated",
+            "seeds",
+        ]
         rows = [
             [*cells(row, "iqm", results.truncated_share(sweep, row)), row["runs"]]
             for row in sweep["across_seeds"]

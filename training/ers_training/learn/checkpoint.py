@@ -5,15 +5,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ers_agents.policy_file import read_tensors, write_tensors
+from ers_agents.policy_file import write_tensors
 from ers_env import InputError
 from ers_env.files import stamp
 from ers_training.learn.league import League
 from ers_training.learn.learner import Learner
-from ers_training.runs.curves import COLUMNS
-
-VERSION = 1
-MAX_BYTES = 8 * 2**30  # above that of the largest network that the settings allow
+from ers_training.runs.curves import CHECKPOINT_VERSION, COLUMNS, read_checkpoint
 
 
 def write_checkpoint(path: Path, learner: Learner, league: League, curves: np.ndarray) -> None:
@@ -22,13 +19,13 @@ def write_checkpoint(path: Path, learner: Learner, league: League, curves: np.nd
         raise InputError(
             f"training has diverged, and {path} is left as it was: lower --learning-rate"
         )
-    about = stamp("checkpoint", VERSION) | {"league": league.state()}
+    about = stamp("checkpoint", CHECKPOINT_VERSION) | {"league": league.state()}
     write_tensors(path, arrays | {"curves": curves}, about)
 
 
 def restore_checkpoint(path: Path, learner: Learner, league: League) -> np.ndarray:
     """Put the stored state into `learner` and `league`, and return the curves so far."""
-    arrays, about = read_tensors(path, "checkpoint", VERSION, MAX_BYTES)
+    arrays, about = read_checkpoint(path)
     try:
         curves = arrays.pop("curves").reshape(-1, len(COLUMNS))
         for name, array in (arrays | {"curves": curves[:, :2]}).items():

@@ -1,7 +1,9 @@
 """A run's life, whatever its algorithm: its tables, league, curves, checkpoints and policy."""
 
+import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -13,16 +15,19 @@ from ers_training.learn.league import League
 from ers_training.learn.learner import make_learner
 from ers_training.learn.training_tables import set_tables
 from ers_training.learn.vec_env import TrainingVecEnv
-from ers_training.runs import curves
+from ers_training.runs import curves, eval_curves
 from ers_training.runs.folder import Run
 
 CHECKPOINT_SECONDS = 3
 
 
 class Trainer:
-    """A run, new or as its last checkpoint left it."""
+    """A run, new or as its last checkpoint left it.
 
-    def __init__(self, run: Run) -> None:
+    `exam` is what `eval_every` plays: by default, `eval_games` against each training opponent.
+    """
+
+    def __init__(self, run: Run, exam: eval_curves.Exam | None = None) -> None:
         torch.set_num_threads(1)  # more are slower on networks this small
         self.run, self.training = run, run.training
         agents = run.agents
@@ -32,8 +37,13 @@ class Trainer:
         self.env = TrainingVecEnv(set_tables(run.tables, self.training, self.league, agents))
         self.learner = make_learner(self.env, self.training)
         self.curves = np.zeros((0, len(curves.COLUMNS)))
+        games = self.training.eval_games or eval_curves.USUAL_GAMES
+        self.exam = exam or eval_curves.Exam(self.training.against, games)
+        self.points: list[eval_curves.Point] = []
         if run.checkpoint.exists():
             self.curves = restore_checkpoint(run.checkpoint, self.learner, self.league)
+            stored = eval_curves.read_points(run.folder)
+            self.points = [point for point in stored if point["steps"] <= self.done]
         # The steps done are part of the seed, so a resumed run deals new games.
         self.env.rng = np.random.default_rng([self.training.seed, self.done])
         self.learner.begin(int(self.env.rng.integers(2**32)))
@@ -46,6 +56,9 @@ class Trainer:
         """Update until the run's steps are done. `advance` is told of each update's steps."""
         saved = time.monotonic()
         board = self.run.folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        every = self.training.eval_every
+        if every and not self.done:
+            self.evaluate()
         while self.done < self.training.total_steps:
             before = self.done
             figures = self._update()
@@ -54,20 +67,33 @@ class Trainer:
             curves.add_to_tensorboard(board, figures)
             if self.training.self_play and self._snapshots(self.done) > self._snapshots(before):
                 self._take_snapshot()
+            if every and self.done // every > before // every:
+                self.evaluate()
             if time.monotonic() - saved >= CHECKPOINT_SECONDS:
                 self.save()
                 saved = time.monotonic()
             advance(min(self.done, self.training.total_steps) - before)
+        if every:
+            self.evaluate()
         self.save()
-        fair_share = float(np.mean([1 / table.num_players for table in self.run.tables]))
-        curves.write_picture(self.run.folder / "curves.png", self.curves, fair_share)
+        curves.write_picture(self.run.folder / curves.PICTURE, self.curves, self.run.fair_share)
         write_policy(self.run.policy, self.export())
         self.run.policy_steps = self.done
         self.run.save()
 
     def save(self) -> None:
+        # In this order, so that a kill between the two leaves no point missing.
+        eval_curves.write_points(self.run.folder, self.points)
         write_checkpoint(self.run.checkpoint, self.learner, self.league, self.curves)
-        curves.write_csv(self.run.folder / "curves.csv", self.curves)
+        curves.write_csv(self.run.folder / curves.CSV_FILE, self.curves)
+
+    def evaluate(self) -> None:
+        """Add the present policy's points to the evaluation curves, unless they have them."""
+        if self.points and self.points[-1]["steps"] == self.done:
+            return
+        with _random_states_kept():
+            policy, table = self.export(), self.run.tables[0]
+            self.points += self.exam.sit(policy, table, self.training.reward, self.done)
 
     def export(self) -> Network:
         return self.learner.export(hidden_fields=self.training.hide, training=self.run.recipe())
@@ -95,3 +121,13 @@ class Trainer:
     def _enter_league(self, snapshot: Network, name: str) -> None:
         snapshot.name = name
         self.league.add_snapshot(snapshot)
+
+
+@contextmanager
+def _random_states_kept() -> Iterator[None]:
+    """Learners draw from the global generators, and a user's opponent may do so too."""
+    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    with torch.random.fork_rng(devices=[]):
+        yield
+    random.setstate(python)
+    np.random.set_state(numpy)  # noqa: NPY002

@@ -10,9 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ers_agents.policy_file import read_tensors
+from ers_env import InputError
 from ers_env.files import whole_file
 from ers_training.output import by_product, csv_file
 
+CSV_FILE, PICTURE = "curves.csv", "curves.png"
+CHECKPOINT_VERSION = 1
+MAX_CHECKPOINT_BYTES = 8 * 2**30  # above that of the largest network that the settings allow
 COLUMNS = (
     "steps",
     "seconds",
@@ -33,6 +38,18 @@ PANELS = {
     "win_rate": "win rate, last 100 games or more",
     "rating": "league rating (Elo)",
 }
+
+
+def read_checkpoint(path: Path) -> tuple[dict[str, np.ndarray], dict]:
+    """A checkpoint's arrays, of which `curves` is one, and its metadata."""
+    return read_tensors(path, "checkpoint", CHECKPOINT_VERSION, MAX_CHECKPOINT_BYTES)
+
+
+def read_rows(checkpoint: Path) -> np.ndarray:
+    rows = read_checkpoint(checkpoint)[0].get("curves", np.zeros(0))
+    if rows.shape[1:] != (len(COLUMNS),) or not np.isfinite(rows[:, 0]).all():
+        raise InputError(f"{checkpoint} is damaged: it holds no curves")
+    return rows
 
 
 def write_csv(path: Path, rows: np.ndarray) -> None:
@@ -66,7 +83,7 @@ def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
     from matplotlib.ticker import EngFormatter
 
     curves = dict(zip(COLUMNS, rows.T, strict=True))
-    curves["win_rate"] = _recent_win_rate(curves["games"], curves["win_rate"])
+    curves["win_rate"] = recent_win_rate(curves["games"], curves["win_rate"])
     shown = [name for name in PANELS if name != "rating" or np.isfinite(curves[name]).any()]
     figure = Figure(figsize=(3.8 * len(shown), 3.2), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(shown), sharex=True), shown, strict=True):
@@ -80,7 +97,7 @@ def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
         figure.savefig(draft, dpi=110)
 
 
-def _recent_win_rate(games: np.ndarray, rates: np.ndarray) -> np.ndarray:
+def recent_win_rate(games: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """Few games end in one update, so each point looks back until it has a hundred."""
     played = np.append(0, np.nancumsum(games))
     won = np.append(0, np.nancumsum(games * rates))

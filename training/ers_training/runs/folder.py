@@ -14,11 +14,20 @@ from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
 from ers_env import InputError, Options
 from ers_env.files import stamp, write_whole
 from ers_training.folders import claimed, contents
+from ers_training.output import by_product
+from ers_training.runs import curves, eval_curves
 from ers_training.runs.settings_file import as_toml
 from ers_training.settings import Agents, GivenSettings, Training, join_settings, split_settings
 
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
-MAY_CHANGE = ("steps", "device", "eval_games")  # on resuming
+MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
+BEFORE_A_CHECKPOINT = {
+    RUN_FILE,
+    SETTINGS_FILE,
+    "tensorboard",
+    eval_curves.JSON_FILE,
+    eval_curves.CSV_FILE,
+}
 LIBRARIES = "ers-env", "numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib"
 
 
@@ -38,6 +47,10 @@ class Run:
     @property
     def finished(self) -> bool:
         return self.policy_steps >= self.training.total_steps and self.policy.exists()
+
+    @property
+    def fair_share(self) -> float:
+        return sum(1 / table.num_players for table in self.tables) / len(self.tables)
 
     def recipe(self) -> dict[str, Any]:
         """What its policy files say of their training."""
@@ -72,12 +85,36 @@ def open_run(folder: Path, given: GivenSettings, resume: bool) -> Iterator[Run]:
         if not run.finished:
             run.commands.append([Path(sys.argv[0]).name, *sys.argv[1:]])
             run.save()
+        else:
+            _refresh_curves(run)
         yield run
+
+
+def _refresh_curves(run: Run) -> None:
+    """Rewrite the by-products that another program had locked when the run finished."""
+    sheet, picture = run.folder / curves.CSV_FILE, run.folder / curves.PICTURE
+    if run.checkpoint.exists():
+        with by_product(sheet):
+            rows = curves.read_rows(run.checkpoint)
+            if _last_steps(sheet) != str(run.policy_steps):
+                curves.write_csv(sheet, rows)
+            if picture.exists() and picture.stat().st_mtime < run.checkpoint.stat().st_mtime:
+                curves.write_picture(picture, rows, run.fair_share)
+    sheet = run.folder / eval_curves.CSV_FILE
+    with by_product(sheet):
+        points = eval_curves.read_points(run.folder)
+        if points and _last_steps(sheet) != str(points[-1]["steps"]):
+            eval_curves.write_csv(sheet, points)
+
+
+def _last_steps(sheet: Path) -> str:
+    lines = sheet.read_text(errors="replace").splitlines() if sheet.is_file() else []
+    return lines[-1].partition(",")[0] if lines else ""
 
 
 def _plan(folder: Path, given: GivenSettings, resume: bool) -> Run:
     held = {path.name for path in contents(folder)} if folder.is_dir() else set()
-    learnt_nothing = RUN_FILE in held and held <= {RUN_FILE, SETTINGS_FILE, "tensorboard"}
+    learnt_nothing = RUN_FILE in held and held <= BEFORE_A_CHECKPOINT
     if learnt_nothing:
         read_run(folder)  # another program's run.json is not ours to replace
     if not held or (learnt_nothing and not resume):

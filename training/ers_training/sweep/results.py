@@ -14,6 +14,7 @@ from ers_env.files import parse_stamped, read_text, stamp, write_whole
 from ers_training import evaluation, stats
 from ers_training.folders import contents
 from ers_training.output import by_product, csv_file
+from ers_training.runs.eval_curves import read_points
 from ers_training.sweep.trials import EVALUATION_FILE, GAMES_FILE, Trial
 
 VERSION = 1
@@ -53,26 +54,52 @@ def summarise(folder: Path, trials: list[Trial]) -> dict[str, Any]:
     """Write the summary of the finished trials, as JSON and as CSV, and return it."""
     results, groups = [], defaultdict(list)
     for trial in (trial for trial in trials if (folder / trial.name).exists()):
-        path = folder / trial.name / EVALUATION_FILE
-        stored = parse_stamped(
-            read_text(path, "evaluation"), path, "evaluation", evaluation.VERSION
-        )
-        wins = _wins(folder / trial.name / GAMES_FILE)
-        wins = wins.reshape(len(stored["results"]), -1, stored["options"]["num_players"])
-        for result, won in zip(stored["results"], wins, strict=True):
+        for result, per_deal in final_results(folder / trial.name):
             results.append({"settings": trial.point, **result})
-            groups[_group(results[-1])].append(won.mean(axis=1))
+            groups[_group(results[-1])].append((result, per_deal))
     across_seeds = []
     for key, runs in groups.items():
         if len(runs) > 1:
             settings, against = json.loads(key)
-            iqm, interval = stats.across_runs(np.array(runs))
+            iqm, interval = stats.across_runs(np.array([per_deal for _, per_deal in runs]))
             summary = {"runs": len(runs), "iqm": iqm, "iqm_ci": list(interval)}
+            if all("mean_return" in result for result, _ in runs):
+                summary |= _returns_and_truncations([result for result, _ in runs])
             across_seeds.append({"settings": settings, "against": against, **summary})
     sweep = stamp("sweep", VERSION) | {"results": results, "across_seeds": across_seeds}
     write_whole(folder / SWEEP_FILE, json.dumps(sweep, indent=2) + "\n")
     _write_csv(folder / "results.csv", list(trials[0].point), results)
     return sweep
+
+
+def final_results(trial: Path) -> list[tuple[dict[str, Any], np.ndarray]]:
+    """For each opponent, a trial's figures and its win rate in each deal.
+
+    A trial that release 0.1 ran has no `mean_return`.
+    """
+    path = trial / EVALUATION_FILE
+    stored = parse_stamped(read_text(path, "evaluation"), path, "evaluation", evaluation.VERSION)
+    returns = {point["against"]: point["mean_return"] for point in read_points(trial)}
+    try:
+        wins = _wins(trial / GAMES_FILE)
+        wins = wins.reshape(len(stored["results"]), -1, stored["options"]["num_players"])
+        for result in stored["results"]:
+            if result["against"] in returns:
+                result["mean_return"] = returns[result["against"]]
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{trial} is damaged: delete it, and ers sweep runs it again") from None
+    return list(zip(stored["results"], wins.mean(axis=2), strict=True))
+
+
+def _returns_and_truncations(results: list[dict[str, Any]]) -> dict[str, Any]:
+    centre, margin = stats.iqm_with_margin(np.array([row["mean_return"] for row in results]))
+    return {
+        "mean_return": centre,
+        "mean_return_ci": [centre - margin, centre + margin],
+        "truncation_rate": float(np.mean([row["truncation_rate"] for row in results])),
+    }
 
 
 def truncated_share(sweep: dict[str, Any], across_seeds: dict[str, Any]) -> float:
@@ -95,8 +122,9 @@ def _wins(path: Path) -> np.ndarray:
 
 def _write_csv(path: Path, grid: list[str], results: list[dict[str, Any]]) -> None:
     figures = "games", "win_rate", "truncation_rate"
-    header = ["trial", *grid, "opponent", *figures, "low", "high"]
+    header = ["trial", *grid, "opponent", *figures, "low", "high", "mean_return"]
     with by_product(path), csv_file(path, header) as write:
         for row in results:
             start = row["agent"], *row["settings"].values(), row["against"]
-            write([*start, *(row[name] for name in figures), *row["win_rate_ci"]])
+            end = *row["win_rate_ci"], row.get("mean_return")
+            write([*start, *(row[name] for name in figures), *end])

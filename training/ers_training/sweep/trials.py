@@ -17,6 +17,7 @@ from ers_env.options import FIRST_OPTIONS, OPTION_NAMES
 from ers_env.parsing import items, keyed, parse_seed, refuse, whole
 from ers_training import evaluate
 from ers_training.matches import MAX_GAMES
+from ers_training.runs import eval_curves
 from ers_training.runs.folder import open_run
 from ers_training.runs.settings_file import read_toml
 from ers_training.settings import TRAINING_NAMES, join_settings, parse_agents, split_settings
@@ -37,15 +38,18 @@ class Trial(NamedTuple):
 def read_trials(path: Path) -> list[Trial]:
     stored = read_toml(path)
     try:
-        common = keyed("setting", stored, (*SETTINGS, "grid", "eval"))
+        common = keyed("setting", stored, (*SETTINGS, "grid", "method", "eval"))
         grid = _section(common, "grid", SETTINGS)
         evaluation = _section(common, "eval", ("against", "games", "seed"))
         for name, values in grid.items():
             if not isinstance(values, list) or not values:
                 raise refuse(f"{name} in [grid]", "a list of the values to try", values)
+        methods = _methods(common.pop("method", {}), grid)
+        grid = {"method": list(methods), **grid} if methods else grid
         whole("the number of trials", math.prod(map(len, grid.values())), 1, MAX_TRIALS)
         points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-        trials = [_trial(point, common | point, evaluation) for point in points]
+        trials = [_trial(point, common | _settings(point, methods), evaluation) for point in points]
+        _refuse_twins(trials)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return list({trial.name: trial for trial in trials}.values())
@@ -56,6 +60,33 @@ def _section(stored: dict[str, Any], name: str, allowed: tuple[str, ...]) -> dic
     if not isinstance(section, dict):
         raise refuse(name, f"a section, [{name}]", section)
     return keyed(f"setting in [{name}]", section, allowed)
+
+
+def _methods(sections: object, grid: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Named sets of settings, each of which is tried at every point of the grid."""
+    if not isinstance(sections, dict) or not all(isinstance(s, dict) for s in sections.values()):
+        raise refuse("method", "sections of settings, each headed [method.NAME]", sections)
+    methods: dict[str, dict[str, Any]] = {}
+    for name, section in sections.items():
+        settings = keyed(f"setting in [method.{name}]", section, SETTINGS)
+        if both := sorted(settings.keys() & grid.keys()):
+            raise InputError(f"{both[0]} is in both [method.{name}] and [grid]: keep one")
+        methods[name] = settings
+    return methods
+
+
+def _settings(point: dict[str, Any], methods: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    own = {name: value for name, value in point.items() if name != "method"}
+    return methods[point["method"]] | own if methods else own
+
+
+def _refuse_twins(trials: list[Trial]) -> None:
+    """Two methods with the same settings would share their trials, and one would go unreported."""
+    method_of: dict[str, str] = {}
+    for trial in trials:
+        method = trial.point.get("method", "")
+        if (first := method_of.setdefault(trial.name, method)) != method:
+            raise InputError(f"[method.{first}] and [method.{method}] have the same settings")
 
 
 def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, Any]) -> Trial:
@@ -76,9 +107,10 @@ def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, An
     if training.start_from:
         settings["start_from"] = _pack(training.start_from, files)
     rivals = parse_agents("against", evaluation.get("against", training.against))
+    games = evaluation.get("games", training.eval_games or eval_curves.USUAL_GAMES)
     evaluation = {
         "against": [_pack(agent, files) for agent in dict.fromkeys(rivals)],
-        "games": whole("games", evaluation.get("games", training.eval_games or 1000), 1, MAX_GAMES),
+        "games": whole("games", games, 1, MAX_GAMES),
         "seed": parse_seed(evaluation.get("seed", 0)),
     }
     # Settings left at their defaults stay out of the name, so that it outlives new settings.
@@ -110,7 +142,10 @@ def run_trial(trial: Trial) -> dict[str, bytes]:
             write_whole(Path(name), data)
         folder = Path(trial.name)
         with open_run(folder, split_settings(trial.settings), resume=False) as run:
-            Trainer(run).train(lambda steps: None)
+            trainer = Trainer(run, eval_curves.Exam(**trial.evaluation))
+            trainer.train(lambda steps: None)
+        trainer.evaluate()  # for the mean return, with or without `eval_every`
+        eval_curves.write_points(folder, trainer.points)
         options = trial.evaluation | run.tables[0].as_dict()
         evaluation = evaluate(folder, games_out=folder / GAMES_FILE, **options)
         write_whole(folder / EVALUATION_FILE, json.dumps(evaluation, indent=2) + "\n")

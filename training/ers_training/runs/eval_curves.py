@@ -1,0 +1,111 @@
+"""The same evaluation games, played again and again as a run learns, and the file of results."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from ers_agents import load_agent
+from ers_env import InputError, Options, Policy
+from ers_env.engine.tables import Tables
+from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.policy import name_of
+from ers_training import stats
+from ers_training.matches import Fixture, play
+from ers_training.output import by_product, csv_file
+
+VERSION = 1
+JSON_FILE, CSV_FILE = "eval_curves.json", "eval_curves.csv"
+USUAL_GAMES = 1000
+
+
+class Point(TypedDict):
+    """How the policy of one moment did against one opponent."""
+
+    steps: int
+    against: str
+    games: int
+    win_rate: float
+    mean_return: float
+    truncation_rate: float
+    wins: str  # a digit for each deal: from how many seats the policy won it
+
+
+class Exam(NamedTuple):
+    """Which games to play. They are those of `ers eval` with the same arguments."""
+
+    against: Sequence[str]
+    games: int
+    seed: int = 0
+
+    def sit(self, policy: Policy, table: Options, reward: str, steps: int) -> list[Point]:
+        """A point for each opponent, for a policy that has trained for `steps`."""
+        seats = table.num_players
+        rivals = [load_agent(name) for name in dict.fromkeys(self.against)]
+        fixtures = [Fixture([policy, *[rival] * (seats - 1)]) for rival in rivals]
+        shares = np.zeros((len(rivals), -(-self.games // seats), seats))
+
+        def note_shares(tables: Tables, over: np.ndarray, games: np.ndarray) -> None:
+            shares.flat[games] = list(map(tables.card_share, over, games % seats))
+
+        played = play(fixtures, table, self.games, self.seed, ending=note_shares)
+        points = []
+        for rival, (games, _), share in zip(rivals, played, shares, strict=True):
+            returns = (share * seats - 1) / (seats - 1)
+            if reward == "win":
+                returns[games["truncated"]] = 0
+            point = Point(
+                steps=steps,
+                against=name_of(rival),
+                games=games.size,
+                win_rate=float(games["won"].mean()),
+                mean_return=float(returns.mean()),
+                truncation_rate=float(games["truncated"].mean()),
+                wins="".join(map(str, games["won"].sum(axis=1))),
+            )
+            points.append(point)
+        return points
+
+
+def deal_win_rates(point: Point) -> np.ndarray:
+    """One for each deal, as `stats` takes them."""
+    return np.array(list(point["wins"]), int) * len(point["wins"]) / point["games"]
+
+
+def read_points(folder: Path) -> list[Point]:
+    """Those of a run folder, if it has any."""
+    path = folder / JSON_FILE
+    if not path.exists():
+        return []
+    stored = parse_stamped(read_text(path, "evaluation curves"), path, "eval-curves", VERSION)
+    try:
+        for point in stored["points"]:
+            for name, kind in Point.__annotations__.items():
+                if type(point[name]) is not kind:
+                    raise ValueError(f"a point's {name} is not of type {kind.__name__}")
+            if point["games"] < 1 or not 0 <= deal_win_rates(point).max() <= 1:
+                raise ValueError("a point's wins do not fit its games")
+    except (KeyError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is damaged: {cause}") from None
+    return stored["points"]
+
+
+def write_points(folder: Path, points: list[Point]) -> None:
+    if not points:  # a run that was killed before its first checkpoint may have left some
+        (folder / JSON_FILE).unlink(missing_ok=True)
+        return
+    stored = stamp("eval-curves", VERSION) | {"points": points}
+    write_whole(folder / JSON_FILE, json.dumps(stored, indent=2) + "\n")
+    write_csv(folder / CSV_FILE, points)
+
+
+def write_csv(path: Path, points: list[Point]) -> None:
+    header = "steps", "opponent", "games", "win_rate", "low", "high"
+    with by_product(path), csv_file(path, (*header, "mean_return", "truncation_rate")) as write:
+        for point in points:
+            interval = stats.rate_interval(deal_win_rates(point))
+            start = point["steps"], point["against"], point["games"], point["win_rate"]
+            write([*start, *interval, point["mean_return"], point["truncation_rate"]])
