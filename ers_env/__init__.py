@@ -5,6 +5,7 @@ import pettingzoo
 
 from ers_env import ers_v0
 from ers_env.envs.batch import BatchEnv
+from ers_env.envs.tasks import TASKS
 from ers_env.kernel.state import FLIP, SLAP, WAIT
 from ers_env.options import Options
 from ers_env.parsing import InputError
@@ -14,6 +15,7 @@ __version__ = "0.1.0"
 __all__ = [
     "FLIP",
     "SLAP",
+    "TASKS",
     "WAIT",
     "BatchEnv",
     "InputError",
@@ -29,6 +31,13 @@ gymnasium.register(
     "ers_env.envs.single:SingleEnv",
     vector_entry_point="ers_env.envs.vector:NativeVectorEnv",
 )
+for _task in TASKS:
+    gymnasium.register(
+        _task,
+        "ers_env.envs.tasks:TaskEnv",
+        vector_entry_point="ers_env.envs.tasks:TaskVectorEnv",
+        kwargs={"task": _task},
+    )
 gymnasium.register("OnePile-v0", "ers_env.one_pile:OnePileEnv")
 pettingzoo.register("aec", "ers_env/ers-v0", ers_v0.env)
 pettingzoo.register("parallel", "ers_env/ers-v0", ers_v0.parallel_env)

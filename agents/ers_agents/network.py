@@ -36,16 +36,20 @@ class Network(Policy):
     name: str = "network"
     decide: str = field(default="tick", repr=False)  # fingerprints rely on the rest of the repr
 
+    _units = 0  # of its LSTM
+
     def __post_init__(self) -> None:
         self._check_layers(LEVELS[self.observation].width)
 
     def _check_layers(self, width: int) -> None:
         if "bounds" in self.tensors and self.tensors["bounds"].shape != (2, width):
             raise InputError(f"its bounds are not those of {width} inputs")
-        self._units = 0
         if "lstm.weight" in self.tensors:
             self._units = self.tensors["lstm.weight"].shape[-1] // 4
             width = self._check("lstm", width + self._units, 4 * self._units) // 4
+        self._check_dense(width)
+
+    def _check_dense(self, width: int) -> None:
         self._depth = sum(name.startswith("dense.") for name in self.tensors) // 2
         for layer in range(self._depth):
             width = self._check(f"dense.{layer}", width)
@@ -54,8 +58,9 @@ class Network(Policy):
             raise InputError(f"its last layer must have {allowed[0]} or {allowed[1]} outputs")
 
     def uses(self) -> np.ndarray:
-        """Which inputs its first dense layer gives any weight."""
-        return np.abs(self.tensors["dense.0.weight"]).sum(axis=1) > 0
+        """Which inputs its first layer gives any weight."""
+        first = self.tensors.get("embed.weight", self.tensors["dense.0.weight"])
+        return np.abs(first).sum(axis=1) > 0
 
     def hidden_layers(self) -> list[int]:
         return [self.tensors[f"dense.{layer}.bias"].size for layer in range(self._depth - 1)]
@@ -64,8 +69,9 @@ class Network(Policy):
         super().start(public)
         self._memory = np.zeros((2, public.num_ids, self._units), np.float32)
         # A tick network keeps every input: its sums must round as they did when it was scored.
-        self._inputs = np.flatnonzero(self.uses()) if self.decide == "event" else slice(None)
-        self._first = np.ascontiguousarray(self.tensors["dense.0.weight"][self._inputs])
+        first = self.tensors["dense.0.weight"]
+        self._inputs = np.flatnonzero(first.any(axis=1)) if self.decide == "event" else slice(None)
+        self._first = np.ascontiguousarray(first[self._inputs])
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
         super().new_game(ids, seeds, decks)
@@ -92,7 +98,9 @@ class Network(Policy):
     def logits(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         if "bounds" in self.tensors:
             observations = observations.clip(*self.tensors["bounds"])
-        values = self._remember(observations, ids) if self._units else observations
+        return self._dense(self._remember(observations, ids) if self._units else observations)
+
+    def _dense(self, values: np.ndarray) -> np.ndarray:
         values = values[:, self._inputs] @ self._first + self.tensors["dense.0.bias"]
         for layer in range(1, self._depth):
             values = self._apply(f"dense.{layer}", ACTIVATIONS[self.activation](values))

@@ -10,6 +10,7 @@ import safetensors.numpy
 
 from ers_agents.counting import CountingNetwork
 from ers_agents.network import ACTIVATIONS, Network
+from ers_agents.recall import RecurrentNetwork, StackingNetwork
 from ers_env import InputError, Options
 from ers_env.actions import parse_decide
 from ers_env.files import MAX_FILE_BYTES, parse_stamped, read_bytes, stamp, write_whole
@@ -74,8 +75,8 @@ def read_policy(path: Path) -> Network:
             raise InputError("it has weights that are not finite")
         for options in about["trained_on"]:
             Options.parse(options)
-        counts_cards = any(name.startswith("memory.") for name in tensors)
-        return (CountingNetwork if counts_cards else Network)(
+        decide = parse_decide(about["decide"]) if about["version"] > 1 else "tick"
+        return kind_of(tensors, level, decide)(
             {name: tensor.astype(np.float32) for name, tensor in tensors.items()},
             level,
             choice("activation", about["activation"], ACTIVATIONS),
@@ -84,11 +85,23 @@ def read_policy(path: Path) -> Network:
             list(about["trained_on"]),
             dict(about["training"]),
             name=str(path),
-            decide=parse_decide(about["decide"]) if about["version"] > 1 else "tick",
+            decide=decide,
         )
     except (KeyError, TypeError, ValueError, IndexError) as error:
         cause = f"its metadata lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is damaged: {cause}") from None
+
+
+def kind_of(tensors: Mapping[str, np.ndarray], level: str, decide: str) -> type[Network]:
+    """The class that plays these tensors."""
+    if any(name.startswith("memory.") for name in tensors):
+        return CountingNetwork
+    if decide == "tick":
+        return Network
+    if "embed.weight" in tensors:
+        return RecurrentNetwork
+    stacks = "lstm.weight" not in tensors and len(tensors["dense.0.weight"]) > LEVELS[level].width
+    return StackingNetwork if stacks else Network
 
 
 def _layout(level: str) -> dict[str, list[int]]:

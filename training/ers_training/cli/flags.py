@@ -6,11 +6,11 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
 
-from ers_env import Options
+from ers_env import TASKS, Options
 from ers_env.options import OPTION_NAMES
 from ers_env.parsing import items
 from ers_training.output import say
-from ers_training.settings import read_settings
+from ers_training.settings import GivenSettings, read_settings
 
 AGENT_HELP = "a policy's name, a run folder, a policy file or file.py:object"
 
@@ -59,11 +59,24 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
     add_setting_flags(parser, Options, "the table")
 
 
+def add_task_flag(parser: argparse.ArgumentParser) -> None:
+    about = f"the table and the rival of a card-counting task: {', '.join(TASKS)}"
+    parser.add_argument("--task", metavar="NAME", help=about, default=argparse.SUPPRESS)
+
+
+def given_table(args: argparse.Namespace) -> GivenSettings:
+    """The settings of `--config`, with the task of `--task`."""
+    given = read_settings(args.config) if args.config else GivenSettings({}, [{}])
+    given.training.update(given_flags(args, ("task",)))
+    return given
+
+
 def table_options(args: argparse.Namespace, seats_named: bool = False) -> dict[str, Any]:
-    """The options that were given, as keywords. A file's training settings are left aside."""
-    stored, *others = read_settings(args.config).tables if args.config else [{}]
+    """The options that were given, as keywords. Of training settings, only the task counts."""
+    given = given_table(args)
+    stored, *others = given.tables
     if others:
         say(f"{args.config} has {len(others) + 1} tables; this command plays the first")
     if seats_named:  # that wins over the file, as a flag does
         stored.pop("num_players", None)
-    return stored | given_flags(args, OPTION_NAMES)
+    return given._replace(tables=[stored | given_flags(args, OPTION_NAMES)]).full_tables()[0]

@@ -84,7 +84,7 @@ def _train(opened: Run) -> None:
 
 def _evaluate(opened: Run) -> None:
     training, evaluations = opened.training, []
-    against = list(dict.fromkeys([*BASELINES, *training.against]))
+    against = list(dict.fromkeys([*(() if training.task else BASELINES), *training.against]))
     for table in opened.tables if training.eval_games else ():
         games, options = training.eval_games, table.as_dict()
         evaluations.append(evaluate(opened.folder, against, games=games, progress=True, **options))

@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from ers_env import InputError, Options
+from ers_env.envs.tasks import RIVAL
 from ers_env.replay import Replay
 from ers_training.cli.clip import MOVIES, Clip, add_clip_flags
-from ers_training.cli.flags import AGENT_HELP, table_options
+from ers_training.cli.flags import AGENT_HELP, add_task_flag, given_table, table_options
 from ers_training.cli.one_game import (
     PERSON_NAME,
     add_game_flags,
@@ -20,17 +21,21 @@ from ers_training.cli.one_game import (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    about = f"one for each seat, or one for all: {AGENT_HELP}"
+    about = f"one for each seat, or one for all, or one to face a task's rival: {AGENT_HELP}"
     parser.add_argument("agents", nargs="+", metavar="AGENT", help=about)
     add_clip_flags(parser, "a .gif, a .webp or a .json replay")
+    add_task_flag(parser)
     add_game_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     clip = Clip.parse(args)
     table = table_options(args, seats_named=len(args.agents) > 1)
-    options = Options.parse(table | {"num_players": count_seats(args.agents, 0, table)})
-    game = set_up(args, args.agents, 0, options)
+    agents = args.agents
+    options = Options.parse(table | {"num_players": count_seats(agents, 0, table)})
+    if len(agents) == 1 and given_table(args).training.get("task"):
+        agents = [*agents, *[RIVAL] * (options.num_players - 1)]
+    game = set_up(args, agents, 0, options)
     check_target("--save", args.save, (*MOVIES, ".json"))
     if args.save and args.save.suffix.lower() == ".json" and not is_free(args.save):
         _check_replaceable(args.save)

@@ -31,7 +31,7 @@ class EventPPO(StablePPO):
 
         # The actor has no weights on the critic's secrets, and never gets any.
         first = self._actor[0].weight
-        allowed = torch.arange(first.shape[1], device=first.device) < len(self._inputs.columns)
+        allowed = torch.arange(first.shape[1], device=first.device) < self._inputs.width
         first.data *= allowed
         first.register_hook(lambda gradient: gradient * allowed)
 

@@ -8,14 +8,16 @@ from gymnasium.spaces import Box
 
 from ers_agents.counting import MEMORY, CountingNetwork, Estimator
 from ers_agents.network import Network
+from ers_agents.policy_file import kind_of
 from ers_env import Options
-from ers_env.cards import LETTERS, MAX_SEATS
+from ers_env.cards import JOKER, LETTERS, MAX_SEATS, NUM_RANKS, RANKS
 from ers_env.engine.tables import Tables
 from ers_env.layout import LEVELS, TABLE_FIELDS, Layout
 from ers_training.settings import Training
 
 # The "memory" fields say all that matters of these. They would only slow learning down.
 NOISE_AT_MEMORY = ("top_cards", "first_card", "landed", "collected", "last_latency")
+ABOUT_LETTERS = ("challenger", "chances_left", "pile_letters", "own_letters")
 SECRETS = 2 * len(LETTERS)
 
 # Takes observations (tables, seats, width), those tables' indices, and whether they are new deals.
@@ -28,12 +30,13 @@ class Inputs:
     Tick steps take every column. Event steps take only those that can matter on the run's tables.
     The secrets, for an informed critic alone, are `Tables.letters`. A run that starts from a
     network that counts cards is trained on the `"memory"` level as that network estimates it.
+    With a stack, the columns come once for each of the latest steps, newest first.
     """
 
     def __init__(self, kinds: list[Options], training: Training, start: Network | None) -> None:
         self.start, self._counts_cards = start, isinstance(start, CountingNetwork)
         self.layout = MEMORY if self._counts_cards else LEVELS[training.observation]
-        self._level = training.observation
+        self._level, self._stack = training.observation, training.stack
         self.secrets = SECRETS * training.informed_critic
         self._hidden = [self.layout.slices[name] for name in training.hide]
         self.columns = np.arange(self.layout.width)
@@ -41,7 +44,17 @@ class Inputs:
         if training.decide == "event":
             wanted = _useful_columns(self.layout, kinds, training)
             self.columns = np.flatnonzero(wanted | (start.uses() if start else False))
-            self.space = Box(0, np.inf, (len(self.columns) + self.secrets,))
+            self.space = Box(0, np.inf, (self.width + self.secrets,))
+
+    @property
+    def width(self) -> int:
+        """How many of them the actor takes."""
+        return len(self.columns) * self._stack
+
+    def places(self, field: str) -> np.ndarray:
+        """Where in a row the columns of one field are."""
+        where = self.layout.slices.get(field, slice(0, 0))
+        return np.flatnonzero((self.columns >= where.start) & (self.columns < where.stop))
 
     def reader(self, tables: Tables, learners: int) -> Reader:
         """Its rows are those of each table's first few seats, table by table."""
@@ -49,16 +62,21 @@ class Inputs:
         if self.start and self._counts_cards:
             estimator = Estimator(self.start.tensors, tables.num_tables * learners, tables.shape[1])
 
+        latest = np.zeros((tables.num_tables * learners, self.width), np.float32)
+
         def read(observations: np.ndarray, which: np.ndarray, dealt: bool) -> np.ndarray:
             rows = observations.reshape(len(which) * learners, -1)
+            ids = (which[:, None] * learners + np.arange(learners)).ravel()
             if estimator:
-                ids = (which[:, None] * learners + np.arange(learners)).ravel()
                 estimator.forget(ids if dealt else ids[:0])
                 rows = estimator.complete(rows, ids)
             for where in self._hidden:
                 rows[:, where] = 0
             if len(self.columns) < self.layout.width:
                 rows = rows.take(self.columns, axis=1)
+            if self._stack > 1:
+                earlier = latest[ids, : -len(self.columns)]
+                rows = latest[ids] = np.hstack([rows, 0 * earlier if dealt else earlier])
             if self.secrets:
                 rows = np.hstack([rows, tables.letters(which, learners).reshape(len(rows), -1)])
             return rows
@@ -68,23 +86,34 @@ class Inputs:
     def network(
         self, tensors: dict[str, np.ndarray], kinds: list[Options], **about: Any
     ) -> Network:
-        """An event policy of ReLU layers, whose `dense.0` was trained on these inputs."""
-        trained = tensors["dense.0.weight"][: len(self.columns)]
-        tensors["dense.0.weight"] = np.zeros((self.layout.width, trained.shape[1]), np.float32)
-        tensors["dense.0.weight"][self.columns] = trained
-        about |= {"trained_on": [kind.as_dict() for kind in kinds], "decide": "event"}
+        """An event policy of ReLU layers, whose first layer was trained on these inputs."""
+        first = "embed.weight" if "embed.weight" in tensors else "dense.0.weight"
+        trained = tensors[first][: self.width].reshape(self._stack, len(self.columns), -1)
+        weight = np.zeros((self._stack, self.layout.width, trained.shape[2]), np.float32)
+        weight[:, self.columns] = trained
+        tensors[first] = np.vstack(list(weight))
         if self.start and self._counts_cards:
-            return CountingNetwork({**self.start.tensors, **tensors}, self._level, "relu", **about)
-        return Network(tensors, self._level, "relu", **about)
+            tensors = {**self.start.tensors, **tensors}
+        about |= {"trained_on": [kind.as_dict() for kind in kinds], "decide": "event"}
+        return kind_of(tensors, self._level, "event")(tensors, self._level, "relu", **about)
 
 
 def _useful_columns(layout: Layout, kinds: list[Options], training: Training) -> np.ndarray:
     wanted, seats = np.ones(layout.width, bool), max(kind.num_players for kind in kinds)
     differs = np.ptp(np.vstack([_first_observations(kind) for kind in kinds]), axis=0) > 0
+    ranks = [any(rank in kind.ranks for kind in kinds) for rank in RANKS[:JOKER]]
+    ranks.append(any(kind.jokers for kind in kinds))
+    unused = set(training.hide)
+    if layout is MEMORY and not training.predict:
+        unused.update(NOISE_AT_MEMORY)
+    if not any(letter in kind.ranks for kind in kinds for letter in kind.chances):
+        unused.update(ABOUT_LETTERS)
     for name, field in layout.fields.items():
         columns = wanted[layout.slices[name]]
-        if name in training.hide or (layout is MEMORY and name in NOISE_AT_MEMORY):
+        if name in unused:
             columns[:] = False
+        elif name in ("top_cards", "first_card"):
+            columns.reshape(-1, NUM_RANKS)[:] = ranks
         elif name in TABLE_FIELDS and not (name == "latency_mean" and training.latency_range):
             columns[:] = differs[layout.slices[name]]
         elif name == "out":

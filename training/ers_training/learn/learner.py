@@ -9,7 +9,12 @@ from ers_agents.network import Network
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
 
-LEARNERS = {"tick": "tick_ppo:TickPPO", "event": "event_ppo:EventPPO"}
+LEARNERS = {  # by the kind of step, and whether the network is recurrent
+    ("tick", False): "tick_ppo:TickPPO",
+    ("tick", True): "tick_ppo:TickPPO",
+    ("event", False): "event_ppo:EventPPO",
+    ("event", True): "recurrent_ppo:RecurrentPPO",
+}
 
 
 class Learner(Protocol):
@@ -34,5 +39,5 @@ class Learner(Protocol):
 
 
 def make_learner(env: TrainingVecEnv, training: Training) -> Learner:
-    module, name = LEARNERS[training.decide].split(":")
+    module, name = LEARNERS[training.decide, training.recurrent].split(":")
     return getattr(import_module(f"{__package__}.{module}"), name)(env, training)

@@ -117,9 +117,8 @@ class TrainingTables:
 
     def _record_games(self) -> None:
         over, fair_share = np.flatnonzero(self.tables.over), 1 / self.tables.shape[1]
-        for table, winner in zip(
-            over.tolist(), self.tables.infos(over)["winner"].tolist(), strict=True
-        ):
-            self.totals.update(games=int(winner >= 0), wins=int(winner == 0))
+        winners = self.tables.infos(over)["winner"]
+        self.totals.update(games=int((winners >= 0).sum()), wins=int((winners == 0).sum()))
+        for table in over.tolist() if self.league.adapts else ():
             rival = self.lineup.seating[table, 1]
             self.league.record(rival, self.tables.card_share(table, 0), fair_share)

@@ -1,24 +1,22 @@
 """The settings of a training run. One parser for each serves flags, files and sweeps."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
 from ers_agents import load_agent
 from ers_agents.held_out import HELD_OUT
 from ers_agents.loading import agent_path
 from ers_agents.network import Network
-from ers_env import InputError, Options, Policy
-from ers_env.actions import DECISIONS, parse_decide
+from ers_agents.recall import RecurrentNetwork, StackingNetwork
+from ers_env import InputError, Policy
+from ers_env.actions import DECISIONS
 from ers_env.engine.tables import REWARDS
+from ers_env.envs.tasks import parse_task
 from ers_env.latency import MAX_MS
 from ers_env.layout import LEVELS
 from ers_env.options import (
-    FIRST_OPTIONS,
     MAX_TICKS,
-    OPTION_NAMES,
     between,
     one_of,
     parse_settings,
@@ -29,7 +27,6 @@ from ers_env.parsing import (
     choice,
     flag,
     items,
-    keyed,
     number,
     parse_seed,
     plain,
@@ -39,9 +36,7 @@ from ers_env.parsing import (
     words,
 )
 from ers_env.policy import decide_of
-from ers_training.runs.settings_file import read_toml
 
-VERSION = 2  # adds event steps. A run that needs nothing new is stored as version 1
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
 
@@ -90,7 +85,7 @@ class Agents(NamedTuple):
 
 @dataclass(frozen=True)
 class Training:
-    """The defaults are those of tick steps. Event steps have their own, in `EVENT_DEFAULTS`."""
+    """The defaults are those of tick steps. Other kinds of run have their own, in `defaults`."""
 
     steps: int = setting(3_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
@@ -148,6 +143,18 @@ class Training:
     eval_every: int = setting(
         0, between(0, MAX_STEPS), "steps between evaluations during training; 0 for none"
     )
+    task: str | None = setting(
+        None,
+        lambda name, value: parse_task(value),
+        "a card-counting task, such as CardCount10-v0: its table, its level and its rival",
+    )
+    predict: bool = setting(
+        False, flag, "also learn to predict the next card; implies recurrent and event steps"
+    )
+    stack: int = setting(1, between(1, 64), "how many of the latest observations the network gets")
+    attention: int = setting(
+        0, between(0, 1024), "over how many of the latest steps a recurrent network may look back"
+    )
 
     @property
     def total_steps(self) -> int:
@@ -186,9 +193,12 @@ class Training:
         if not self.start_from:
             return None
         start = load_agent(self.start_from)
-        if not can_go_on_training(start):
-            allowed = "a network of event steps and dense ReLU layers, such as ers train makes"
+        if not (isinstance(start, RecurrentNetwork) or can_go_on_training(start)):
+            allowed = "a network of event steps without a stack, such as ers train makes"
             raise refuse("start_from", allowed, self.start_from)
+        if isinstance(start, RecurrentNetwork) != self.recurrent:
+            needed = "false" if self.recurrent else "true"
+            raise InputError(f"{self.start_from} needs --recurrent {needed}")
         if start.observation != self.observation:
             raise InputError(f"{self.start_from} needs --observation {start.observation}")
         return start
@@ -197,9 +207,7 @@ class Training:
         parse_settings(self)
         if self.steps == 0 and not self.imitate:
             raise refuse("steps", "at least 1, unless the run imitates an agent", 0)
-        for name in ("informed_critic", "start_from"):
-            if getattr(self, name) and (self.decide == "tick" or self.recurrent):
-                raise InputError(f"{name} needs event steps, and a network that is not recurrent")
+        self._check_network()
         usual = ("reflex", "gambler", "counter") if self.self_play else ("reflex",)
         object.__setattr__(self, "against", self.against or usual)
         known = LEVELS[self.observation].fields
@@ -207,9 +215,24 @@ class Training:
         object.__setattr__(self, "hide", tuple(name for name in known if name in hidden))
         whole("num_tables times n_steps", self.num_tables * self.n_steps, 2, MAX_ROLLOUT)
 
+    def _check_network(self) -> None:
+        by_event = self.decide == "event"
+        for name, used in ("informed_critic", self.informed_critic), ("stack", self.stack > 1):
+            if used and (not by_event or self.recurrent):
+                raise InputError(f"{name} needs event steps, and a network that is not recurrent")
+        for name in ("predict", "attention"):
+            if getattr(self, name) and not (by_event and self.recurrent):
+                raise InputError(f"{name} needs event steps, and a recurrent network")
+        if self.start_from and (not by_event or self.stack > 1):
+            raise InputError("start_from needs event steps, and no stack")
+        if self.predict and (hidden := {"top_cards", "pile_count"} & set(map(spelling, self.hide))):
+            raise InputError(f"predict learns from the field {min(hidden)}, so it cannot be hidden")
+
 
 def can_go_on_training(policy: Policy) -> TypeGuard[Network]:
-    if not isinstance(policy, Network) or policy.tensors.keys() & {"lstm.weight", "bounds"}:
+    if not isinstance(policy, Network) or isinstance(policy, StackingNetwork):
+        return False
+    if policy.tensors.keys() & {"lstm.weight", "bounds"}:
         return False
     return (policy.decide, policy.activation) == ("event", "relu")
 
@@ -218,98 +241,3 @@ TRAINING_NAMES = tuple(each.name for each in fields(Training))
 
 
 FIRST_SETTINGS = TRAINING_NAMES[: TRAINING_NAMES.index("decide")]  # those of version 1
-
-EVENT_DEFAULTS: dict[str, Any] = {
-    "decide": "event",
-    "steps": 8_000_000,
-    "against": ("reflex", "counter", "random", "risk"),
-    "mirror": 0.5,
-    "num_tables": 256,
-    "n_steps": 32,
-    "n_epochs": 1,
-    "learning_rate": 0.003,
-    "gamma": 0.99,
-    "gae_lambda": 0.7,
-    "ent_coef": 0.02,
-    "last_ent_coef": 0.002,
-    "informed_critic": True,
-}
-
-
-def _event_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
-    """`EVENT_DEFAULTS`, less those that do not suit the settings that were given."""
-    defaults = dict(EVENT_DEFAULTS)
-    if "against" in given:
-        defaults["mirror"] = 0
-    level = spelling(given.get("observation", "memory"))
-    if level != "memory" or flag("recurrent", given.get("recurrent", False)):
-        defaults["informed_critic"] = False  # what such a run remembers, it must learn unaided
-    return defaults
-
-
-class GivenSettings(NamedTuple):
-    """Settings as far as the user gave them: for the run, and for each of its tables.
-
-    `for_ticks` names something among them that was written for tick steps, if there is any.
-    """
-
-    training: dict[str, Any]
-    tables: list[dict[str, Any]]
-    for_ticks: str = ""
-
-    @property
-    def keeps_ticks(self) -> bool:
-        """Whether it is `for_ticks` that decides the kind of step."""
-        return bool(self.for_ticks) and "decide" not in self.training
-
-    def parse(self) -> tuple[Training, list[Options]]:
-        defaults: dict[str, Any] = {}
-        if not self.keeps_ticks and parse_decide(self.training.get("decide", "event")) == "event":
-            defaults = _event_defaults(self.training)
-        training = Training(**defaults | self.training)
-        whole("num_tables", training.num_tables, len(self.tables), 2**16)
-        tables = [Options.parse(table) for table in self.tables]
-        seats = 1 + training.mirror * (max(table.num_players for table in tables) - 1)
-        if training.num_tables * training.n_steps * seats > MAX_ROLLOUT:
-            raise InputError(
-                f"num_tables times n_steps times the learner's seats is over {MAX_ROLLOUT:,}"
-            )
-        return training, tables
-
-
-def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
-    """Sort settings by kind. `tables` lists further options for each of several tables."""
-    given = keyed("setting", flat, (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version"))
-    version = whole("version", given.pop("version", 1), 1, 10**9)
-    if version > VERSION:
-        raise InputError("these settings are from a newer version of ers-env: upgrade it")
-    tables = given.pop("tables", [{}])
-    if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
-        raise refuse("tables", "a list of tables' options", tables)
-    common = {name: value for name, value in given.items() if name in OPTION_NAMES}
-    return GivenSettings(
-        {name: value for name, value in given.items() if name in TRAINING_NAMES},
-        [common | keyed("option", table, OPTION_NAMES) for table in tables],
-        "a file without `version = 2`" if version == 1 else "",
-    )
-
-
-def read_settings(path: Path) -> GivenSettings:
-    stored = read_toml(path)
-    try:
-        return split_settings(stored)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def join_settings(training: Training, tables: list[Options]) -> dict[str, Any]:
-    """What `split_settings` takes."""
-    listed, stored = (
-        [table.as_dict() for table in tables],
-        stored_settings(training, FIRST_SETTINGS),
-    )
-    table_part = listed[0] if len(listed) == 1 else {"tables": listed}
-    if set(stored).union(*listed) <= {*FIRST_SETTINGS, *FIRST_OPTIONS}:
-        return {"version": 1, **stored, **table_part}
-    stored = stored_settings(training, (*FIRST_SETTINGS, *EVENT_DEFAULTS))
-    return {"version": VERSION, **stored, **table_part}

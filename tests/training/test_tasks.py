@@ -1,0 +1,73 @@
+"""The card-counting tasks: their environments, their references, and `--task`."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+from ers_env import TASKS, InputError, Options
+from ers_env.replay import Replay
+from ers_training.settings import join_settings, split_settings
+
+TEN = "CardCount10-v0"
+
+
+def parsed(**given):
+    return split_settings({"task": TEN, **given}).parse()
+
+
+@pytest.mark.parametrize(
+    ("cards", "max_cycles"), [(10, 3000), (16, 3000), (27, 3000), (52, 60_000)]
+)
+def test_a_task_is_a_duel_against_a_faster_hand(cards, max_cycles):
+    name = f"ers_env:CardCount{cards}-v0"
+    single, vector = gymnasium.make(name).unwrapped, gymnasium.make_vec(name, 2)
+    check_env(single, skip_render_check=True)
+    assert single.options == vector.options and single.options.max_cycles == max_cycles
+    assert list(map(str, single.options.latency_ms)) == ["380/54/66", "330/54/66"]
+    first = single.reset(seed=3)[0]
+    assert np.array_equal(first, vector.reset(seed=3)[0][0])
+    seen = single.layout.read(first)
+    assert seen["card_counts"].sum() == cards and list(seen)[-1] == "slappable"
+    assert single.action_space == vector.single_action_space == gymnasium.spaces.Discrete(11)
+
+
+def test_a_tasks_defaults_can_be_overridden():
+    env = gymnasium.make(TEN, num_players=3, suits=4, observation="raw", decide="tick").unwrapped
+    assert (env.options.suits, env.decide, len(env.options.latency_ms)) == (4, "tick", 3)
+    assert "slappable" not in env.layout.fields
+    with pytest.raises(InputError, match="num_players"):
+        gymnasium.make_vec(TEN, 2, num_players=1)
+
+
+def test_the_recall_score_runs_between_the_references():
+    for task in TASKS.values():
+        assert task.recall_score(task.without_memory) == 0
+        assert task.recall_score(task.perfect_recall) == 1
+
+
+@pytest.mark.parametrize(
+    "given", [{}, {"recurrent": True}, {"predict": True}, {"observation": "memory"}, {"suits": 4}]
+)
+def test_a_task_trains_on_event_steps_against_its_rival_with_nothing_hidden(given):
+    training, (table,) = settings = parsed(**given)
+    assert (training.decide, training.against, training.mirror) == ("event", ("reflex",), 0)
+    assert training.observation == given.get("observation", "pattern")
+    assert training.recurrent == bool(given.keys() & {"recurrent", "predict"})
+    assert not training.informed_critic
+    assert table == Options(**TASKS[TEN].table(suits=given.get("suits", 2)))
+    assert split_settings(join_settings(training, [table])).parse() == settings
+
+
+def test_a_task_is_named_as_gymnasium_names_it():
+    assert parsed(task="ers_env:cardcount10-v0")[0].task == TEN
+    with pytest.raises(InputError, match="did you mean 'CardCount16-v0'"):
+        parsed(task="CardCount16")
+
+
+def test_watching_one_agent_seats_the_rival_too(ers, tmp_path):
+    path = tmp_path / "game.json"
+    assert ers("watch", "counter", "--task", TEN, "--seed", 1, "--save", path)[0] == 0
+    replay = Replay.load(path)
+    assert list(replay.names) == ["counter", "reflex"]
+    assert replay.options == Options(**TASKS[TEN].table())

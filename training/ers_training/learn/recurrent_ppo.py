@@ -1,0 +1,197 @@
+"""Recurrent PPO on event steps, which may also learn to predict the next card."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ers_agents.network import Network
+from ers_env.actions import NUM_PLANS
+from ers_env.layout import TOP_CARDS
+from ers_training.learn.checkpoint import restore_torch_state, torch_state
+from ers_training.learn.event_ppo import FIRST_WAIT_LOGIT
+from ers_training.learn.recurrent_model import Memory, RecurrentModel
+from ers_training.learn.vec_env import TrainingVecEnv
+from ers_training.settings import Training
+
+WATCHED_STEPS = 128  # of each row, before a run, to measure its inputs and returns
+LEAST_VARIANCE = 1e-2
+
+
+class Rollout(NamedTuple):
+    """Each part has a row for each step and a column for each seat. The first two go one step
+    further, to the inputs that the last plans led to."""
+
+    inputs: Tensor
+    ages: Tensor  # steps since the deal
+    plans: Tensor
+    log_chances: Tensor  # of those plans
+    advantages: Tensor
+    returns: Tensor
+
+    def columns(self, which: Tensor) -> "Rollout":
+        return Rollout(*(part[:, which] for part in self))
+
+
+class RecurrentPPO:
+    def __init__(self, env: TrainingVecEnv, training: Training) -> None:
+        self.env, self.training, start = env, training, env.inputs.start
+        self._ranks = env.inputs.places("top_cards").reshape(TOP_CARDS, -1)[0].tolist()
+        self._slappable = env.inputs.places("slappable").tolist()
+        plans = NUM_PLANS * int(np.prod(env.action_space.shape or 1))
+        heads = [plans, 1, len(self._ranks), len(self._slappable)]
+        layers = start.hidden_layers() if start else list(training.layers)
+        units = start.tensors["lstm.bias"].size // 4 if start else training.lstm_units
+        torch.manual_seed(training.seed)
+        self.model = RecurrentModel(env.inputs.width, layers, units, heads).to(training.device)
+        self.model.dense[-1].bias.data[0] = FIRST_WAIT_LOGIT
+        self.optimiser = torch.optim.Adam(self.model.parameters(), eps=1e-5, fused=True)
+        self._reward_scale = np.zeros(1)  # until it is measured
+
+    def begin(self, seed: int) -> None:
+        torch.manual_seed(seed)
+        self.env.seed(seed)
+        self._inputs = self._tensor(self.env.reset())
+        self._ages = torch.zeros_like(self._inputs[:, 0], dtype=torch.int64)
+        self._memory = self.model.blank_memory(self.env.num_envs)
+        if not self._reward_scale:
+            self._measure()
+
+    def update(self, done: int) -> dict[str, float]:
+        training, memory = self.training, self._memory
+        imitates = bool(training.imitate) and done < training.imitate_steps
+        self.env.advice = [] if imitates else None
+        rollout = self._play(training.n_steps)
+        if imitates:
+            advice = self._tensor(self.env.advice)[..., : rollout.plans.shape[2]]
+            rollout = rollout._replace(plans=advice)
+            rate, ent_coef = training.learning_rate * (1 - done / training.imitate_steps), 0.0
+        else:
+            rate, ent_coef = training.schedule(done)
+        self.optimiser.param_groups[0]["lr"] = rate
+        weights = {
+            "policy_loss": not imitates,
+            "imitation_loss": imitates,
+            "entropy": -ent_coef,
+            "value_loss": training.vf_coef,
+            "prediction_loss": training.predict,
+        }
+        history = defaultdict(list)
+        for _ in range(training.n_epochs):
+            shuffled = torch.randperm(self.env.num_envs, device=training.device)
+            for seats in shuffled.split(max(1, training.batch_size // training.n_steps)):
+                figures = self._assess(rollout.columns(seats), memory.rows(seats), imitates)
+                self.optimiser.zero_grad()
+                terms = [weights.get(name, 0) * each for name, each in figures.items()]
+                torch.stack(terms).sum().backward()
+                nn.utils.clip_grad_norm_(self.model.parameters(), training.max_grad_norm)
+                self.optimiser.step()
+                for name, each in figures.items():
+                    history[name].append(each.item())
+        means = {name: float(np.mean(each)) for name, each in history.items()}
+        return means | {"learning_rate": rate}
+
+    def state(self) -> dict[str, np.ndarray]:
+        return torch_state(self.model, self.optimiser) | {"reward_scale": self._reward_scale}
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        restore_torch_state(arrays, self.model, self.optimiser)
+        self._reward_scale = arrays["reward_scale"]
+
+    def export(self, **about: Any) -> Network:
+        return self.env.inputs.network(self.model.tensors(), self.env.table_options, **about)
+
+    def _measure(self) -> None:
+        """Fix the scales of inputs and rewards for the whole run, by watching it play."""
+        start, columns = self.env.inputs.start, self.env.inputs.columns
+        if start:
+            self.model.take_over(start, columns)
+        self._reward_scale[:] = 1
+        rollout = self._play(WATCHED_STEPS)
+        self.env.take_figures()
+        variance, self.model.mean = torch.var_mean(rollout.inputs, dim=(0, 1))
+        self.model.deviation = (variance + LEAST_VARIANCE).sqrt()
+        self._reward_scale[:] = (rollout.returns.var().item() + LEAST_VARIANCE / 10) ** -0.5
+        if start:
+            self.model.take_over(start, columns)
+
+    @torch.no_grad()
+    def _play(self, steps: int) -> Rollout:
+        gamma, inputs, ages, taken = self.training.gamma, [self._inputs], [self._ages], []
+        for _ in range(steps):
+            (logits, values, *_), self._memory = self.model(
+                inputs[-1][None], ages[-1][None], self._memory
+            )
+            log_chances = _log_chances(logits[0])
+            below = log_chances.exp().cumsum(dim=2)[..., :-1]
+            plans = (below < torch.rand_like(below[..., :1])).sum(dim=2)
+            choices = plans.cpu().numpy().reshape(-1, *self.env.action_space.shape or ())
+            seen, paid, over, infos = self.env.step(choices)
+            rewards = self._tensor(paid * self._reward_scale.item())
+            if cut := [row for row in np.flatnonzero(over).tolist() if infos[row]]:
+                last = self._tensor([infos[row]["terminal_observation"] for row in cut])
+                rows = self._tensor(cut)
+                rewards[rows] += gamma * self._value(last, ages[-1][rows] + 1, rows)
+            inputs.append(self._tensor(seen))
+            ages.append((ages[-1] + 1) * self._tensor(~over))
+            taken.append((plans, _of(plans, log_chances), values[0, :, 0], rewards))
+        self._inputs, self._ages = inputs[-1], ages[-1]
+
+        plans, log_chances, values, rewards = map(torch.stack, zip(*taken, strict=True))
+        goes_on = torch.stack(ages[1:]) > 0
+        last_values = self._value(self._inputs, self._ages, slice(None))
+        advantages = rewards + gamma * goes_on * torch.vstack([values[1:], last_values]) - values
+        carried = gamma * self.training.gae_lambda * goes_on
+        for step in reversed(range(steps - 1)):
+            advantages[step] += carried[step] * advantages[step + 1]
+        returns = advantages + values
+        return Rollout(
+            torch.stack(inputs), torch.stack(ages), plans, log_chances, advantages, returns
+        )
+
+    def _value(self, inputs: Tensor, ages: Tensor, rows: Any) -> Tensor:
+        (_, values, *_), _ = self.model(inputs[None], ages[None], self._memory.rows(rows))
+        return values[0, :, 0]
+
+    def _assess(self, batch: Rollout, memory: Memory, imitates: bool) -> dict[str, Tensor]:
+        """The losses and other figures of some seats' steps, from their memory before those."""
+        (logits, values, *guesses), _ = self.model(batch.inputs[:-1], batch.ages[:-1], memory)
+        log_chances = _log_chances(logits)
+        figures = {"value_loss": (values[..., 0] - batch.returns).square().mean()}
+        if self.training.predict:
+            figures["prediction_loss"] = self._prediction_loss(batch, *guesses)
+        if imitates:
+            return figures | {"imitation_loss": -_of(batch.plans, log_chances).mean()}
+        change = _of(batch.plans, log_chances) - batch.log_chances
+        ratio, clip = change.exp(), self.training.clip_range
+        advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
+        gain = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip))
+        return figures | {
+            "policy_loss": -gain.mean(),
+            "entropy": -(log_chances.exp() * log_chances).sum(dim=(2, 3)).mean(),
+            "approx_kl": (ratio - 1 - change).mean().detach(),
+        }
+
+    def _prediction_loss(self, batch: Rollout, ranks: Tensor, slappable: Tensor) -> Tensor:
+        """The labels are the seat's own next inputs, wherever those show a newly flipped card."""
+        (pile,), following = self.env.inputs.places("pile_count"), batch.inputs[1:]
+        flipped = following[..., pile] > batch.inputs[:-1, :, pile]
+        losses = -(ranks.log_softmax(dim=2) * following[..., self._ranks]).sum(dim=2)
+        losses += nn.functional.binary_cross_entropy_with_logits(
+            slappable, following[..., self._slappable], reduction="none"
+        ).sum(dim=2)
+        return (losses * flipped).sum() / flipped.sum().clamp(min=1)
+
+    def _tensor(self, values: Any) -> Tensor:
+        return torch.as_tensor(np.asarray(values), device=self.training.device)
+
+
+def _log_chances(logits: Tensor) -> Tensor:
+    """With an axis for the slap and perhaps the flip, and then one for their ticks."""
+    return logits.unflatten(-1, (-1, NUM_PLANS)).log_softmax(dim=-1)
+
+
+def _of(plans: Tensor, log_chances: Tensor) -> Tensor:
+    return log_chances.gather(-1, plans[..., None]).sum(dim=(-2, -1))

@@ -1,0 +1,96 @@
+"""Settings as users give them, in flags and files, and as runs store them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ers_env import InputError, Options
+from ers_env.envs.tasks import TASKS, parse_task
+from ers_env.options import (
+    FIRST_OPTIONS,
+    OPTION_NAMES,
+    stored_settings,
+)
+from ers_env.parsing import (
+    keyed,
+    refuse,
+    whole,
+)
+from ers_training.runs.settings_file import read_toml
+from ers_training.settings.defaults import defaults_for
+from ers_training.settings.training import FIRST_SETTINGS, MAX_ROLLOUT, TRAINING_NAMES, Training
+
+VERSION = 2  # adds event steps. A run that needs nothing new is stored as version 1
+
+
+class GivenSettings(NamedTuple):
+    """Settings as far as the user gave them: for the run, and for each of its tables.
+
+    `for_ticks` names something among them that was written for tick steps, if there is any.
+    """
+
+    training: dict[str, Any]
+    tables: list[dict[str, Any]]
+    for_ticks: str = ""
+
+    @property
+    def keeps_ticks(self) -> bool:
+        """Whether it is `for_ticks` that decides the kind of step."""
+        return bool(self.for_ticks) and not self.training.keys() & {"decide", "task", "predict"}
+
+    def full_tables(self) -> list[dict[str, Any]]:
+        """Each table's options, with those of the task where none is given."""
+        if not (task := self.training.get("task")):
+            return self.tables
+        return [TASKS[parse_task(task)].table(**table) for table in self.tables]
+
+    def parse(self) -> tuple[Training, list[Options]]:
+        defaults = {} if self.keeps_ticks else defaults_for(self.training)
+        training = Training(**defaults | self.training)
+        whole("num_tables", training.num_tables, len(self.tables), 2**16)
+        tables = [Options.parse(table) for table in self.full_tables()]
+        seats = 1 + training.mirror * (max(table.num_players for table in tables) - 1)
+        if training.num_tables * training.n_steps * seats > MAX_ROLLOUT:
+            raise InputError(
+                f"num_tables times n_steps times the learner's seats is over {MAX_ROLLOUT:,}"
+            )
+        return training, tables
+
+
+def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
+    """Sort settings by kind. `tables` lists further options for each of several tables."""
+    given = keyed("setting", flat, (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version"))
+    version = whole("version", given.pop("version", 1), 1, 10**9)
+    if version > VERSION:
+        raise InputError("these settings are from a newer version of ers-env: upgrade it")
+    tables = given.pop("tables", [{}])
+    if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
+        raise refuse("tables", "a list of tables' options", tables)
+    common = {name: value for name, value in given.items() if name in OPTION_NAMES}
+    return GivenSettings(
+        {name: value for name, value in given.items() if name in TRAINING_NAMES},
+        [common | keyed("option", table, OPTION_NAMES) for table in tables],
+        "a file without `version = 2`" if version == 1 else "",
+    )
+
+
+def read_settings(path: Path) -> GivenSettings:
+    stored = read_toml(path)
+    try:
+        return split_settings(stored)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def join_settings(training: Training, tables: list[Options]) -> dict[str, Any]:
+    """What `split_settings` takes."""
+    listed = [table.as_dict() for table in tables]
+    if training.task:  # an option that is left out would be the task's
+        for options, table in zip(listed, tables, strict=True):
+            options |= {"ranks": list(table.ranks), "suits": table.suits}
+    table_part = listed[0] if len(listed) == 1 else {"tables": listed}
+    stored = stored_settings(training, FIRST_SETTINGS)
+    if set(stored).union(*listed) <= {*FIRST_SETTINGS, *FIRST_OPTIONS}:
+        return {"version": 1, **stored, **table_part}
+    stored = stored_settings(training, (*FIRST_SETTINGS, "decide", *defaults_for(vars(training))))
+    return {"version": VERSION, **stored, **table_part}
