@@ -58,6 +58,9 @@ def test_a_function_a_class_and_a_duck_are_policies():
         ("seen['slappable'] + 5", "not 5"),
         ("seen['slapable']", "did you mean 'slappable'"),
         ("exit()", "SystemExit"),
+        ("seen['slappable'] or seen['age'] > 5", "(a) | (b), (a) & (b), ~a and np.where"),
+        ("1 if seen['slappable'] else 0", "np.where"),
+        ("None", "is `return` missing?"),
     ],
 )
 def test_a_faulty_policy_is_reported_by_name(tmp_path, ers, body, message):

@@ -4,13 +4,14 @@ import copy
 import multiprocessing
 import pickle
 import random
+import warnings
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
-from ers_env import BatchEnv, ers_v0
+from ers_env import BatchEnv, InputError, ers_v0
 
 RIVALS = {"opponents": ["sloppy", "random:p=0.05", "counter"]}
 KINDS = {
@@ -213,3 +214,38 @@ def test_workers_live_under_every_start_method(method):
     theirs, ours = play("vector", workers, 30), play("vector", started("vector"), 30)
     workers.close()
     assert np.array_equal(theirs[-1][0], ours[-1][0])
+
+
+@pytest.mark.parametrize("kind", ["aec", "parallel", "single", "vector"])
+def test_an_assigned_np_random_decides_the_deal(kind):
+    def dealt(seed):
+        env = KINDS[kind]()
+        env.unwrapped.np_random = np.random.default_rng(seed)
+        env.reset()
+        return hands(env)
+
+    assert dealt(1) == dealt(1) != dealt(2)
+
+
+@pytest.mark.parametrize("kind", ["aec", "parallel", "single"])
+def test_copies_that_would_all_deal_the_same_games_warn(kind):
+    env = started(kind)
+    first, second, seeded = (copy.deepcopy(env) for _ in range(3))
+    with warnings.catch_warnings(action="error"):
+        first.reset()
+        seeded.reset(seed=5)
+        seeded.reset()
+    with pytest.warns(UserWarning, match="all its copies deal the same games"):
+        second.reset()
+
+
+@pytest.mark.parametrize("make", [ers_v0.env, ers_v0.raw_env])
+def test_last_before_reset_says_to_reset(make):
+    with pytest.raises((InputError, AssertionError), match="reset"):
+        make().last()
+
+
+def test_the_vector_has_each_tables_state():
+    envs, single = started("vector", seed=4), started("single", seed=6)
+    assert np.array_equal(envs.state()[2], single.unwrapped.state())
+    assert envs.single_state_space.contains(envs.state()[0])

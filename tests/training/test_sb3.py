@@ -1,5 +1,6 @@
 """Users' own Stable-Baselines3 code: the VecEnv, and policy files that play as torch does."""
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -85,3 +86,61 @@ def test_a_model_that_has_lost_its_normalisation_is_refused(tmp_path):
     PPO("MlpPolicy", VecNormalize(make_vec_env(1))).learn(0).save(tmp_path / "model")
     with pytest.raises(InputError, match="VecNormalize"):
         save_policy(PPO.load(tmp_path / "model"), tmp_path / "p")
+
+
+def test_a_model_reloaded_into_a_fresh_normaliser_is_refused(tmp_path):
+    def normalised():
+        return VecNormalize(make_vec_env(8, seed=0))
+
+    PPO("MlpPolicy", normalised(), **ROLLOUT).learn(512).save(tmp_path / "model")
+    with pytest.raises(InputError, match="missing or blank"):
+        save_policy(PPO.load(tmp_path / "model", env=normalised()), tmp_path / "p")
+    assert not (tmp_path / "p").exists()
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        gymnasium.wrappers.NormalizeObservation,
+        lambda env: gymnasium.wrappers.TransformObservation(env, np.sqrt, env.observation_space),
+    ],
+)
+def test_a_model_whose_wrappers_change_its_observations_is_refused(tmp_path, wrap):
+    model = PPO("MlpPolicy", wrap(gymnasium.make("ers_env:ERS-v0")), **ROLLOUT).learn(64)
+    torch.nn.init.normal_(model.policy.action_net.weight)
+    with pytest.raises(InputError, match="would not play as the model does"):
+        save_policy(model, tmp_path / "p")
+
+
+@pytest.mark.parametrize("flip", ["auto", "manual"])
+def test_a_model_of_event_steps_is_exported_to_plan_as_it_does(tmp_path, flip):
+    env = gymnasium.make("ers_env:ERS-v0", decide="event", flip=flip)
+    model = PPO("MlpPolicy", gymnasium.wrappers.ClipReward(env, -1, 1), **ROLLOUT).learn(64)
+    for weights in model.policy.parameters():  # so that its plans vary
+        torch.nn.init.normal_(weights)
+    save_policy(model, tmp_path / "p")
+    network = load_agent(tmp_path / "p")
+    network.start(Public(env.unwrapped.options, env.unwrapped.layout, 50))
+    views = np.array([env.step(env.action_space.sample() * 0)[0] for _ in range(50)])
+    plans = model.predict(views, deterministic=True)[0]
+    assert network.decide == "event" and len(np.unique(plans)) > 1
+    assert np.array_equal(network.plan(views, np.arange(50)), plans)
+
+
+def test_the_vec_env_has_what_video_recorders_and_callbacks_ask_for():
+    env = make_vec_env(2, seed=0, render_mode="rgb_array", max_cycles=1)
+    env.reset()
+    first_seeds = [info["game_seed"] for info in env.reset_infos]
+    infos = env.step(np.zeros(2, int))[3]
+    assert [info["game_seed"] for info in infos] == first_seeds
+    assert not {info["game_seed"] for info in env.reset_infos} & set(first_seeds)
+    assert env.metadata["render_fps"] == 10
+    assert [image.ndim for image in env.get_images()] == [3, 3]
+
+
+def test_actions_may_be_tensors_that_need_detaching():
+    env = make_vec_env(2, seed=0)
+    env.reset()
+    assert env.step(torch.ones(2, dtype=torch.int64))[0].shape == (2, 170)
+    with pytest.raises(InputError, match="integers"):
+        env.step(torch.ones(2, requires_grad=True))

@@ -1,0 +1,76 @@
+"""Ways in which the kernel could be handed what it must not touch."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+
+from envs.test_common_faults import each_kind, play, started
+from ers_env import BatchEnv, InputError, Options, Policy
+from tables import random_actions
+
+
+@each_kind
+def test_an_environment_unpickled_onto_shared_memory_leaves_it_alone(kind):
+    env, buffers = started(kind), []
+    data = pickle.dumps(env, 5, buffer_callback=buffers.append)
+    shared = [bytes(buffer.raw()) for buffer in buffers]  # read-only, as a store's are
+    before = [bytearray(each) for each in shared]
+    twin = pickle.loads(data, buffers=shared)
+    assert data_equivalence(play(kind, twin, 40), play(kind, env, 40))
+    assert shared == before != []
+
+
+@pytest.mark.parametrize("decide", ["tick", "event"])
+def test_two_threads_on_one_environment_lose_no_card(decide):
+    env = BatchEnv(512, decide=decide, tick_ms=1000, flip_ms=1000)
+    env.reset(seed=0)
+
+    def work(seed):
+        for actions in random_actions(np.random.default_rng(seed), (200, 512, 4), 0.3):
+            env.step(actions)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(work, range(2)))
+    seen = env.state_layout.read(env.state())
+    assert (seen["card_counts"].sum(axis=1) + seen["pile_count"] + seen["burnt_count"] == 52).all()
+
+
+def test_a_policy_cannot_edit_the_rules_or_the_layout():
+    class Meddler(Policy):
+        def start(self, public):
+            for mapping, key in (public.options.chances, "J"), (public.layout.slices, "age"):
+                with pytest.raises(TypeError):
+                    mapping[key] = 9
+            public.options.chances.clear()
+
+        def act(self, observations, ids):
+            return ids * 0
+
+    with pytest.raises(InputError, match="Meddler"):
+        gymnasium.make("ers_env:ERS-v0", opponents=Meddler)
+    assert Options().chances == {"J": 1, "Q": 2, "K": 3, "A": 4}
+
+
+@pytest.mark.parametrize("kind", ["single", "vector"])
+def test_a_reset_that_fails_in_an_opponent_has_dealt_nothing(kind):
+    failing = []
+
+    class Moody(Policy):
+        def new_game(self, ids, seeds, decks):
+            if failing:
+                raise RuntimeError("not today")
+
+        def act(self, observations, ids):
+            return ids * 0
+
+    env, twin = (started(kind, opponents=Moody) for _ in range(2))
+    failing.append(True)
+    with pytest.raises(InputError, match="not today"):
+        env.reset(seed=99)
+    failing.clear()
+    assert data_equivalence(play(kind, env, 20), play(kind, twin, 20))
+    assert data_equivalence(env.reset(), twin.reset())

@@ -1,0 +1,114 @@
+"""`ers train` on event steps: when it takes them, that it learns, and what it leaves."""
+
+import csv
+import json
+import tomllib
+
+import numpy as np
+import pytest
+
+from ers_agents import load_agent
+from ers_agents.policy_file import read_tensors, write_tensors
+from ers_env import InputError
+from ers_env.replay import Replay
+from ers_training import evaluate
+from ers_training.learn import checkpoint
+from training.test_train import flags
+
+TINY = ["--num-tables", 4, "--batch-size", 64, "--eval-games", 0, "--steps", 128]
+
+
+def stored_settings(run):
+    return tomllib.loads((run / "settings.toml").read_text())
+
+
+def test_a_few_seconds_of_event_steps_beat_reflex_and_every_tool_takes_the_agent(ers, tmp_path):
+    run, events, replay = tmp_path / "run", tmp_path / "events.csv", tmp_path / "game.json"
+    ers("train", "--out", run, "--against", "reflex", "--steps", "5e5", "--eval-games", 0)
+    assert load_agent(run).decide == "event"
+    (result,) = evaluate(run, games=200)["results"]
+    assert result["win_rate"] > 0.85
+
+    status, out, _ = ers("eval", run, "--games", 4, "--events", events, "--json")
+    assert status == 0 and json.loads(out)["results"][0]["games"] == 4
+    rows = list(csv.DictReader(events.read_text().splitlines()))
+    assert any(row["blind"] == "1" and row["seat"] == row["agent_seat"] for row in rows)
+    assert ers("watch", run, "reflex", "--seconds", 60, "--save", replay)[0] == 0
+    assert any(
+        event["kind"] == "sent"
+        for each in Replay.load(replay).snapshots()
+        for event in each["events"]
+        if event["seat"] == 0
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "decide", "noted"),
+    [
+        ([], "event", False),
+        (["--gamma", 0.9], "tick", True),
+        (["--self-play"], "tick", True),
+        (["--gamma", 0.9, "--decide", "event"], "event", False),
+        (["--decide", "tick"], "tick", False),
+        (["--config", "old.toml"], "tick", True),
+        (["--config", "new.toml"], "event", False),
+    ],
+)
+def test_what_was_written_for_ticks_keeps_them(ers, tmp_path, monkeypatch, words, decide, noted):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old.toml").write_text("burn = 2")
+    (tmp_path / "new.toml").write_text("version = 2\nburn = 2")
+    status, _, err = ers("train", "--out", "run", *TINY, *words)
+    assert status == 0 and ("--decide event learns faster" in err) == noted
+    assert load_agent("run").decide == decide
+    assert stored_settings(tmp_path / "run")["version"] == (2 if decide == "event" else 1)
+
+
+def test_against_alone_means_no_other_rival(ers, tmp_path):
+    ers("train", "--out", tmp_path, *TINY, "--against", "sloppy")
+    stored = stored_settings(tmp_path)
+    assert (stored["against"], stored["mirror"]) == (["sloppy"], 0)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"flip": "manual"},
+        {"num_players": 6, "self_play": "true", "snapshots": 2},
+        {"latency_range": [200, 600], "hide": "age", "observation": "raw"},
+        {"ranks": [2, 3, 4], "sight_ms": [0, 200, 0, 0], "mirror": 0},
+    ],
+)
+def test_its_settings_train_the_same_policy_again_and_it_goes_further(ers, tmp_path, more):
+    first, second = tmp_path / "first", tmp_path / "second"
+    status, _, err = ers("train", "--out", first, *flags(decide="event", steps=600, **more))
+    assert status == 0, err
+    ers("train", "--out", second, "--config", first / "settings.toml")
+    assert len({(run / "policy.safetensors").read_bytes() for run in (first, second)}) == 1
+    assert ers("train", "--out", second, "--resume", "--steps", 2000)[0] == 0
+    assert len({(run / "policy.safetensors").read_bytes() for run in (first, second)}) == 2
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [(lambda array: array * np.nan, "not finite"), (lambda array: array[:1], "has shape")],
+)
+def test_a_damaged_checkpoint_is_one_message(ers, tmp_path, damage, message):
+    ers("train", "--out", tmp_path, *TINY)
+    path = tmp_path / "checkpoint.safetensors"
+    arrays, about = read_tensors(path, "checkpoint", checkpoint.VERSION)
+    arrays["policy/action_net.bias"] = damage(arrays["policy/action_net.bias"])
+    write_tensors(path, arrays, about)
+    status, _, err = ers("train", "--out", tmp_path, "--resume", "--steps", 999)
+    assert status == 2 and message in err and str(path) in err
+
+
+def test_a_checkpoint_may_be_larger_than_other_files(ers, tmp_path):
+    """That of `--lstm-units 2048` has 420 MB."""
+    ers("train", "--out", tmp_path, *TINY)
+    path = tmp_path / "checkpoint.safetensors"
+    arrays, about = read_tensors(path, "checkpoint", checkpoint.VERSION)
+    write_tensors(path, arrays | {"ballast": np.zeros(300 * 2**20, np.uint8)}, about)
+    with pytest.raises(InputError, match="256"):
+        read_tensors(path, "checkpoint", checkpoint.VERSION)
+    assert ers("train", "--out", tmp_path, "--resume", "--steps", 999)[0] == 0
