@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ers_env import InputError
+from ers_env.envs.tasks import parse_task
 from ers_env.extras import require_extra
 from ers_env.parsing import whole
+from ers_training.cli.flags import add_task_flag
 from ers_training.folders import claimed
 from ers_training.output import print_table, progress_bar, say, with_interval
 from ers_training.streams import forgiving_streams
@@ -26,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="default: runs/ and the file's name"
     )
+    add_task_flag(parser)
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--workers", metavar="N", help="local processes (default: one a core)")
     where.add_argument(
@@ -39,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     workers = whole("workers", args.workers or min(os.cpu_count() or 1, 1024), 1, 1024)
-    trials = read_trials(args.file)
+    trials = read_trials(args.file, parse_task(args.task) if "task" in args else None)
     folder = args.out or Path("runs", args.file.stem)
     for extra in ("ray", "train") if args.ray else ("train",):
         require_extra(extra)

@@ -40,8 +40,9 @@ class RecurrentModel(nn.Module):
         self.dense: Any = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
         self.heads = heads
         with torch.no_grad():
-            self.lstm.weight_ih_l0[:, -1] = SHUT * (torch.arange(4 * units) < 2 * units)
-            self.lstm.bias_ih_l0[units : 2 * units] += 1  # it starts by keeping most
+            weight, _, bias, _ = self.lstm.parameters()
+            weight[:, -1] = SHUT * (torch.arange(4 * units) < 2 * units)
+            bias[units : 2 * units] += 1  # it starts by keeping most
             for parameter in self.dense[-1].parameters():
                 parameter.zero_()
 

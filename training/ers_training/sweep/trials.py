@@ -35,11 +35,14 @@ class Trial(NamedTuple):
     files: dict[str, bytes]  # agents that the user gave as files, by the names used above
 
 
-def read_trials(path: Path) -> list[Trial]:
+def read_trials(path: Path, task: str | None = None) -> list[Trial]:
+    """`task` takes the place of any that the file names."""
     stored = read_toml(path)
     try:
         common = keyed("setting", stored, (*SETTINGS, "grid", "method", "eval"))
         grid = _section(common, "grid", SETTINGS)
+        if task is not None:
+            grid["task"] = [task]
         evaluation = _section(common, "eval", ("against", "games", "seed"))
         for name, values in grid.items():
             if not isinstance(values, list) or not values:
