@@ -27,6 +27,7 @@ COMMANDS = {
     "watch": "watch agents play, or save their game",
     "replay": "play a saved game back",
     "play": "play against agents with the space bar",
+    "web": "write the game as one page for a browser",
 }
 # PyTorch raises a RuntimeError, in other words for each device and system.
 TORCH_OUT_OF_MEMORY = "out of memory|DefaultCPUAllocator|bad.alloc|ALLOC_FAILED"

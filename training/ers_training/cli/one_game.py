@@ -51,13 +51,18 @@ def set_up(
 ) -> LiveGame:
     loaded = {agent: load_agent(agent) for agent in dict.fromkeys(agents)}
     seated = list(agents) * ((options.num_players - people) // len(agents))
-    names = [PERSON_NAME] * people + [
-        f"{agent} {seat}" if seated.count(agent) > 1 else agent
-        for seat, agent in enumerate(seated, people)
-    ]
+    names = seat_names(seated, people)
     seed = fresh_seed() if args.seed is None else args.seed
     replay = Replay(options, seed, args.names or names, args.hands, args.first)
     return LiveGame(replay, [loaded[agent] for agent in seated])
+
+
+def seat_names(seated: Sequence[str], people: int) -> list[str]:
+    """The people, and then the agents. One that has several seats is numbered."""
+    return [PERSON_NAME] * people + [
+        f"{agent} {seat}" if seated.count(agent) > 1 else agent
+        for seat, agent in enumerate(seated, people)
+    ]
 
 
 def check_target(flag: str, path: Path | None, suffixes: Sequence[str]) -> None:

@@ -1,0 +1,80 @@
+"""The page as one file: its markup, style and scripts, the kernel, the rivals and a replay."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from ers_agents import load_agent
+from ers_agents.counting import CountingNetwork
+from ers_agents.network import Network
+from ers_agents.policy_file import write_policy
+from ers_env import InputError, Options
+from ers_env.engine.player import Player
+from ers_env.replay import Replay
+from ers_training.human.rules import EXAMPLES
+from ers_training.web import wasm
+from ers_training.web.bundle import bundle
+
+HERE = Path(__file__).parent
+
+
+class Rivals(NamedTuple):
+    """One choice on the page's first screen."""
+
+    title: str
+    about: str
+    options: Options
+    names: Sequence[str]  # of every seat
+    agents: Sequence[str]  # of each seat after the person's
+
+
+def make_page(
+    options: Options, choices: Sequence[Rivals], chosen: int, replay: Replay | None = None
+) -> str:
+    """`options` is the table at which a student's own policy plays. With a `replay`, the page
+    opens on that."""
+    agents = dict.fromkeys(agent for rivals in choices for agent in rivals.agents)
+    content = {
+        "kernel": b64encode(wasm.MODULE.read_bytes()).decode(),
+        "options": options.as_dict(),
+        "lineups": [rivals._asdict() | {"options": rivals.options.as_dict()} for rivals in choices],
+        "chosen": chosen,
+        "agents": {agent: pack_agent(agent, options) for agent in agents},
+        "coaches": {agent: pack_agent(agent, options) for agent in ("never", "reflex")},
+        "examples": {name: example._asdict() for name, example in EXAMPLES.items()},
+        "replay": replay and _stored(replay.save).decode(),
+    }
+    parts = {
+        "style": (HERE / "page.css").read_text(encoding="utf-8"),
+        "script": bundle(HERE / "scripts" / "main.js"),
+        "content": json.dumps(content).replace("<", "\\u003c"),  # so no name can end the script
+    }
+    template = (HERE / "page.html").read_text(encoding="utf-8")
+    return re.sub(r"\{\{ (\w+) \}\}", lambda slot: parts[slot[1]], template)
+
+
+def pack_agent(agent: str, options: Options) -> dict[str, Any] | str:
+    """A baseline as the kernel's number for it and its parameters, or a policy file in base64."""
+    policy = load_agent(agent)
+    if isinstance(policy, CountingNetwork):
+        why = "it has a card memory, which only Python can run"
+    elif isinstance(policy, Network) and type(policy).__module__.startswith("ers_agents."):
+        weights_alone = replace(policy, trained_on=(), training={})
+        return b64encode(_stored(lambda path: write_policy(path, weights_alone))).decode()
+    elif (player := Player(policy, options, 1)).is_compiled:
+        return {name: player.chair[name].tolist() for name in ("rule", "parameters")}
+    else:
+        why = "it is Python code, and a page takes only baselines and policy files"
+    raise InputError(f"{agent} cannot play in a browser: {why}. Meet it with ers play --against")
+
+
+def _stored(save: Any) -> bytes:
+    """What `save` writes to the path that it is given."""
+    with TemporaryDirectory() as folder:
+        save(Path(folder, "file"))
+        return Path(folder, "file").read_bytes()

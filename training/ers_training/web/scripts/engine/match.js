@@ -1,0 +1,97 @@
+// A game in real time, in which a person's hand lands at the moment of their press.
+
+import { facts } from "./kernel.js";
+
+/** @import {Game} from "./game.js" */
+
+const STALL_MS = 250; // a longer wait for a frame holds the clock: no card is played unseen
+
+/**
+ * Times called `stamp` are the browser's, as in events. A tick is run once its time is over, with
+ * any press in it as the latency of a hand sent at its start.
+ */
+export class Match {
+  /** @type {number | null} the stamp of the game's time 0; null while the clock stands */
+  #zero = null;
+  /** @type {{tick: number, goBack: () => void}[]} from before each of the latest ticks */
+  #bookmarks = [];
+  /** @type {Set<number>} the ticks in which the person asked to flip */
+  #flipTicks = new Set();
+  #resumedMs = 0;
+
+  /**
+   * @param {Game} game
+   * @param {number} leadMs how long before the game's time 0 the clock starts
+   */
+  constructor(game, leadMs = 0) {
+    this.game = game;
+    this.tickMs = game.table.options.tick_ms;
+    this.nowMs = -leadMs;
+    /** The clock waits here. */
+    this.limitMs = Number.POSITIVE_INFINITY;
+    /** While this holds, the clock runs but no tick does. */
+    this.frozen = false;
+    /** @type {Map<number, number>} the time of the press in each tick that has one */
+    this.presses = new Map();
+  }
+
+  /** Hold the clock until the next call of `advance`. */
+  pause() {
+    this.#zero = null;
+  }
+
+  /** @param {number} stamp */
+  advance(stamp) {
+    if (this.#zero === null || stamp - this.#zero - this.nowMs > STALL_MS) {
+      this.#zero = stamp - this.nowMs;
+      this.#resumedMs = this.nowMs;
+    }
+    this.nowMs = Math.max(this.nowMs, stamp - this.#zero);
+    if (this.nowMs >= this.limitMs) {
+      this.nowMs = this.limitMs;
+      this.pause();
+    }
+    this.#runTicks();
+  }
+
+  /**
+   * An event can arrive after its tick has run. Then that tick is taken back, and run again.
+   * @param {number} stamp
+   */
+  press(stamp) {
+    this.advance(stamp);
+    const sinceZeroMs = this.#zero === null ? this.nowMs : stamp - this.#zero;
+    const atMs = Math.round(Math.max(sinceZeroMs, this.#resumedMs, this.nowMs - STALL_MS));
+    const tick = Math.floor(Math.min(atMs, this.nowMs) / this.tickMs);
+    const place = this.#bookmarks.findIndex((bookmark) => bookmark.tick === tick);
+    const tooLate = this.game.table.over && place < 0;
+    if (tick < 0 || tooLate || this.presses.has(tick)) return; // a seat has one hand a tick
+    this.presses.set(tick, atMs);
+    if (place >= 0) this.#bookmarks.splice(place)[0].goBack();
+    this.#runTicks();
+  }
+
+  /** Turn the person's card as soon as the table allows, in this gap. */
+  flip() {
+    this.#flipTicks.add(this.game.table.tick);
+  }
+
+  /** When the person pressed, if the tick that judges that press has yet to run. */
+  get pendingMs() {
+    return this.game.table.over ? undefined : this.presses.get(this.game.table.tick);
+  }
+
+  #runTicks() {
+    const { game, tickMs } = this;
+    while (!this.frozen && !game.table.over && game.timeMs + tickMs <= this.nowMs) {
+      const { tick } = game.table;
+      this.#bookmarks.push({ tick, goBack: game.bookmark() });
+      if (this.#bookmarks.length > STALL_MS / tickMs + 2) this.#bookmarks.shift();
+      const pressMs = this.presses.get(tick);
+      const flips = this.#flipTicks.has(tick);
+      if (pressMs !== undefined) game.step(facts.actions.slap, pressMs - game.timeMs);
+      else game.step(flips ? facts.actions.flip : facts.actions.wait);
+      if (flips && game.table.record.get("age") > 0) this.#flipTicks.add(tick + 1);
+    }
+  }
+}

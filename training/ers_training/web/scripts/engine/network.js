@@ -1,0 +1,166 @@
+// A trained actor, as `ers_agents.network` and `ers_agents.recall` play it.
+
+import { InputError } from "./checks.js";
+import { call, facts, ndarray } from "./kernel.js";
+
+/** @typedef {{shape: number[], values: Float32Array}} Tensor */
+/** @typedef {{weight: Float32Array, bias: Float32Array}} Layer */
+/** @typedef {ReturnType<Network["newMind"]>} Mind what one seat keeps during a game */
+
+/** @type {Record<string, (value: number) => number>} */
+export const ACTIVATIONS = { tanh: Math.tanh, relu: (value) => Math.max(value, 0) };
+
+export class Network {
+  /**
+   * @param {Map<string, Tensor>} tensors
+   * @param {{level: string, activation: string, sample: boolean, decide: "tick" | "event"}} about
+   */
+  constructor(tensors, about) {
+    this.about = about;
+    const inputs = facts.widths[about.level];
+    this.bounds = tensors.get("bounds");
+    if (this.bounds && `${this.bounds.shape}` !== `2,${inputs}`) {
+      throw new InputError(`its bounds are not those of ${inputs} inputs`);
+    }
+    const byEvent = about.decide === "event";
+    this.embed =
+      byEvent && tensors.has("embed.weight") ? takeLayer(tensors, "embed", inputs) : null;
+    const embedded = this.embed?.bias.length ?? 0;
+    this.units = Math.floor((tensors.get("lstm.weight")?.shape[1] ?? 0) / 4);
+    const recurs = this.units > 0 || this.embed;
+    const lstmInputs = (embedded || inputs) + this.units;
+    this.lstm = recurs ? takeLayer(tensors, "lstm", lstmInputs, 4 * this.units) : null;
+    const stacked = Math.floor((tensors.get("dense.0.weight")?.shape[0] ?? 0) / inputs);
+    this.stackWidth = inputs * (byEvent && !recurs ? Math.max(1, stacked) : 1);
+    let width = recurs ? embedded + this.units : this.stackWidth;
+    /** @type {Layer[]} */
+    this.layers = [];
+    while (tensors.has(`dense.${this.layers.length}.weight`)) {
+      const layer = takeLayer(tensors, `dense.${this.layers.length}`, width);
+      this.layers.push(layer);
+      width = layer.bias.length;
+    }
+    const allowed = about.decide === "tick" ? [2, 3] : [facts.plans, 2 * facts.plans];
+    if (!this.layers.length || !allowed.includes(width)) {
+      throw new InputError(`its last layer must have ${allowed.join(" or ")} outputs`);
+    }
+    const layers = [...this.layers, this.lstm, this.embed].filter(Boolean);
+    const known = 2 * layers.length + (this.bounds ? 1 : 0);
+    if (tensors.size > known) throw new InputError("it has layers that this page does not know");
+  }
+
+  /** @param {bigint} seed */
+  newMind(seed) {
+    const [output, cell] = [new Float32Array(this.units), new Float32Array(this.units)];
+    const [latest, begun] = [new Float32Array(this.stackWidth), new Uint8Array(1)];
+    return { stream: BigUint64Array.of(seed), output, cell, latest, begun };
+  }
+
+  /**
+   * The fields of its chair that say what it does.
+   * @param {Float32Array} observation
+   * @param {Mind} mind
+   * @returns {Record<string, number>}
+   */
+  choose(observation, mind) {
+    const logits = this.#logits(observation, mind);
+    if (this.about.decide === "tick") return { action: this.#pick(logits, mind) };
+    const [slaps, flips] = [logits.subarray(0, facts.plans), logits.subarray(facts.plans)];
+    const slapAt = this.#pick(slaps, mind);
+    return { slap_at: slapAt, flip_from: flips.length ? this.#pick(flips, mind) : 0 };
+  }
+
+  /**
+   * @param {Float32Array} observation
+   * @param {Mind} mind
+   */
+  #logits(observation, mind) {
+    let values = observation;
+    if (this.bounds) {
+      const ends = this.bounds.values;
+      values = values.map((x, n) => Math.min(Math.max(x, ends[n]), ends[observation.length + n]));
+    }
+    values = this.#recall(values, mind);
+    for (const [depth, layer] of this.layers.entries()) {
+      values = apply(layer, depth ? values.map(ACTIVATIONS[this.about.activation]) : values);
+    }
+    return values;
+  }
+
+  /**
+   * What the dense layers take: an LSTM's output, or the latest few observations.
+   * @param {Float32Array} observation
+   * @param {Mind} mind
+   */
+  #recall(observation, mind) {
+    if (!this.lstm) {
+      mind.latest.copyWithin(observation.length, 0).set(observation);
+      return mind.latest;
+    }
+    if (!this.embed) return remember(this.lstm, observation, mind);
+    const embedded = apply(this.embed, observation).map(ACTIVATIONS[this.about.activation]);
+    if (mind.begun[0]) remember(this.lstm, embedded, mind); // a game's first step shows no card
+    mind.begun[0] = 1;
+    return Float32Array.from([...embedded, ...mind.output]);
+  }
+
+  /**
+   * @param {Float32Array} logits
+   * @param {Mind} mind
+   */
+  #pick(logits, mind) {
+    const best = Math.max(...logits);
+    if (!this.about.sample) return Math.max(0, logits.indexOf(best));
+    const odds = logits.map((logit) => Math.exp(logit - best));
+    for (let n = 1; n < odds.length; n++) odds[n] += odds[n - 1];
+    const draw = new Float64Array(1);
+    call("draw_uniforms", ndarray(mind.stream), ndarray(draw));
+    return odds.slice(0, -1).filter((sum) => sum <= draw[0] * odds[odds.length - 1]).length;
+  }
+}
+
+/**
+ * @param {Map<string, Tensor>} tensors
+ * @param {string} name
+ * @param {number} inputs
+ * @param {number} [outputs]
+ * @returns {Layer}
+ */
+function takeLayer(tensors, name, inputs, outputs) {
+  const [weight, bias] = [tensors.get(`${name}.weight`), tensors.get(`${name}.bias`)];
+  const fits = weight && bias && `${weight.shape}` === `${inputs},${outputs ?? bias.values.length}`;
+  if (!fits || `${bias.shape}` !== `${weight.shape[1]}`) {
+    throw new InputError(`its layer ${name} does not take ${inputs} inputs`);
+  }
+  return { weight: weight.values, bias: bias.values };
+}
+
+/**
+ * @param {Layer} layer
+ * @param {Float32Array} inputs
+ */
+function apply({ weight, bias }, inputs) {
+  const sums = Float64Array.from(bias);
+  for (let row = 0; row < inputs.length; row++) {
+    if (inputs[row] === 0) continue;
+    for (let n = 0; n < sums.length; n++) sums[n] += inputs[row] * weight[row * sums.length + n];
+  }
+  return Float32Array.from(sums);
+}
+
+/**
+ * One step of an LSTM, with gates in PyTorch's order.
+ * @param {Layer} lstm
+ * @param {Float32Array} inputs
+ * @param {Mind} mind
+ */
+function remember(lstm, inputs, { output, cell }) {
+  const gates = apply(lstm, Float32Array.from([...inputs, ...output]));
+  const sigmoid = (/** @type {number} */ value) => (Math.tanh(value / 2) + 1) / 2;
+  for (let n = 0; n < cell.length; n++) {
+    const [write, keep, candidate, show] = [0, 1, 2, 3].map((k) => gates[k * cell.length + n]);
+    cell[n] = sigmoid(keep) * cell[n] + sigmoid(write) * Math.tanh(candidate);
+    output[n] = sigmoid(show) * Math.tanh(cell[n]);
+  }
+  return output;
+}

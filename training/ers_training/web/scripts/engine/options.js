@@ -1,0 +1,100 @@
+// A table's options as files store them (`Options.as_dict`), checked before the kernel sees them.
+
+import { choice, InputError, list, mapping, refuse, whole } from "./checks.js";
+import { facts } from "./kernel.js";
+
+/** @typedef {ReturnType<typeof parseOptions>} Options */
+
+export const MAX_LATENCY_MS = 60_000;
+const MAX_SIGHT_TICKS = 100;
+const TEN_HOURS_MS = 36_000_000;
+
+/** @param {unknown} stored */
+export function parseOptions(stored) {
+  const named = mapping("options", stored);
+  /** @type {Record<string, any>} */
+  const given = { ...facts.defaults, ...named };
+  const seats = whole("num_players", given.num_players, 2, facts.maxSeats);
+  const tickMs = whole("tick_ms", given.tick_ms, 1, 1000);
+  /** @type {(name: string) => unknown[]} */
+  const eachSeat = (name) =>
+    Array.isArray(given[name]) ? list(name, given[name], seats) : Array(seats).fill(given[name]);
+  /** @type {(name: string, allowed: string[]) => string[]} */
+  const someOf = (name, allowed) => {
+    const chosen = list(name, given[name]).map((each) => choice(`one of ${name}`, each, allowed));
+    return allowed.filter((each) => chosen.includes(each));
+  };
+  const ticks = named.max_cycles ?? Math.ceil(TEN_HOURS_MS / tickMs);
+  const options = {
+    num_players: seats,
+    patterns: someOf("patterns", facts.patterns),
+    chances: parseChances(given.chances),
+    jokers: whole("jokers", given.jokers, 0, 2),
+    burn: whole("burn", given.burn, 0, facts.maxCards),
+    short_challenge: choice("short_challenge", given.short_challenge, ["pass_on", "forfeit"]),
+    cardless_false_slap: choice("cardless_false_slap", given.cardless_false_slap, facts.penalties),
+    slap_in: choice("slap_in", given.slap_in, [true, false]),
+    tick_ms: tickMs,
+    flip_ms: parseGap(given.flip_ms),
+    flip: choice("flip", given.flip, ["auto", "manual"]),
+    latency_ms: eachSeat("latency_ms").map((each) => parseLatency(each).join("/")),
+    max_cycles: whole("max_cycles", ticks, 1, 1e15),
+    ranks: someOf("ranks", facts.ranks.slice(0, -1)),
+    suits: whole("suits", given.suits, 1, 4),
+    sight_ms: eachSeat("sight_ms").map((ms) => whole("sight_ms", ms, 0, MAX_SIGHT_TICKS * tickMs)),
+  };
+  for (const name of Object.keys(given)) choice("an option's name", name, Object.keys(options));
+  if (options.ranks.length * options.suits + options.jokers < seats) {
+    throw new InputError("ranks, suits and jokers must make a deck with a card for each seat");
+  }
+  return options;
+}
+
+/**
+ * Options to store. Those that came after the first release are left out at their defaults.
+ * @param {Options} options
+ */
+export function storedOptions({ ranks, suits, sight_ms, ...first }) {
+  const usual = parseOptions({});
+  return {
+    ...first,
+    ...(ranks.length !== usual.ranks.length && { ranks }),
+    ...(suits !== usual.suits && { suits }),
+    ...(sight_ms.some(Boolean) && { sight_ms }),
+  };
+}
+
+/**
+ * An ex-Gaussian's mu, sigma and tau.
+ * @param {unknown} value
+ */
+export function parseLatency(value) {
+  const text = String(value);
+  if (Object.hasOwn(facts.presets, text)) return facts.presets[text];
+  const parts = text.split("/").map((part) => (part.trim() ? Number(part) : Number.NaN));
+  if (![1, 3].includes(parts.length) || !parts.every((ms) => ms >= 0 && ms <= MAX_LATENCY_MS)) {
+    const forms = `0 to ${MAX_LATENCY_MS}, three such numbers as "mu/sigma/tau", or a preset`;
+    throw refuse("latency_ms", forms, value);
+  }
+  return [...parts, 0, 0].slice(0, 3);
+}
+
+/**
+ * @param {unknown} value
+ * @returns {Record<string, number>}
+ */
+function parseChances(value) {
+  return Object.fromEntries(
+    Object.entries(mapping("chances", value)).map(([card, count]) => [
+      choice("a letter card", card, facts.letters),
+      whole(`chances of ${card}`, count, 1, 9),
+    ]),
+  );
+}
+
+/** @param {unknown} value */
+function parseGap(value) {
+  const [shortest, longest = shortest] = list("flip_ms", [value].flat(), 1, 2);
+  whole("the shortest flip_ms", shortest, 1, MAX_LATENCY_MS);
+  return [shortest, longest].map((ms) => whole("flip_ms", ms, shortest, MAX_LATENCY_MS));
+}

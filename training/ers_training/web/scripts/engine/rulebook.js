@@ -1,0 +1,85 @@
+// Options, turned into the record that the kernel reads. A test holds it to `make_rulebook`.
+
+import { makeCard } from "./cards.js";
+import { facts } from "./kernel.js";
+import { Records } from "./records.js";
+
+/** @import {Options} from "./options.js" */
+
+/**
+ * How late each seat sees, in ticks.
+ * @param {Options} options
+ */
+export function sightTicks(options) {
+  return options.sight_ms.map((ms) => Math.ceil(ms / options.tick_ms));
+}
+
+/**
+ * How many ticks each late copy of the table is behind.
+ * @param {Options} options
+ */
+export function delays(options) {
+  return [...new Set(sightTicks(options))].filter(Boolean).sort((a, b) => a - b);
+}
+
+/** @param {Options} options */
+export function makeRulebook(options) {
+  const gap = options.flip_ms.map((ms) => Math.ceil(ms / options.tick_ms));
+  const gapMs = gap.map((ticks) => ticks * options.tick_ms);
+  const deck = [...options.ranks, "*"].flatMap((rank) => {
+    const length = rank === "*" ? options.jokers : options.suits;
+    return Array.from({ length }, (_, suit) => makeCard(rank, suit));
+  });
+  const rulebook = new Records(facts.records.rules, [1]);
+  rulebook.items[0].set({
+    num_players: options.num_players,
+    patterns: options.patterns.reduce((bits, name) => bits + 2 ** facts.patterns.indexOf(name), 0),
+    num_patterns: options.patterns.length,
+    deck_size: deck.length,
+    burn: options.burn,
+    penalty: facts.penalties.indexOf(options.cardless_false_slap),
+    tick_ms: options.tick_ms,
+    shortest_gap: gap[0],
+    longest_gap: gap[1],
+    shortest_ms: gapMs[0],
+    longest_ms: gapMs[1],
+    max_cycles: options.max_cycles,
+    chances: facts.ranks.map((rank) => options.chances[rank] ?? 0),
+    delays: delays(options),
+    deck,
+    forfeit: options.short_challenge === "forfeit",
+    slap_in: options.slap_in,
+    manual: options.flip === "manual",
+    pay_for_cards: true,
+    blank_view: blankView(options, gapMs),
+  });
+  return rulebook;
+}
+
+/**
+ * An observation with only the fields that never change.
+ * @param {Options} options
+ * @param {number[]} gapMs
+ */
+function blankView(options, gapMs) {
+  const fixed = {
+    num_players: options.num_players,
+    patterns: facts.patterns.map((name) => options.patterns.includes(name)),
+    chances: facts.letters.map((letter) => options.chances[letter] ?? 0),
+    burn: options.burn,
+    tick: options.tick_ms,
+    shortest_gap: gapMs[0],
+    longest_gap: gapMs[1],
+    manual_flip: options.flip === "manual",
+    forfeit: options.short_challenge === "forfeit",
+    cardless_false_slap: facts.penalties.map((name) => name === options.cardless_false_slap),
+    slap_in: options.slap_in,
+  };
+  const view = new Float32Array(facts.widths.memory);
+  for (const [name, value] of Object.entries(fixed)) {
+    const { start, stop, scale } = facts.fields[name];
+    const values = [value].flat().map((each) => Number(each) * scale);
+    view.set(values.slice(0, stop - start), start);
+  }
+  return view;
+}

@@ -1,0 +1,81 @@
+// The page's elements. Text always goes in as text, never as markup.
+
+import { rankOf, suitOf } from "../engine/cards.js";
+
+/**
+ * @template {Element} [Kind=HTMLElement]
+ * @param {string} id
+ * @returns {Kind}
+ */
+export function byId(id) {
+  return /** @type {any} */ (document.getElementById(id));
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, unknown>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Unchanged text is left alone, so that a screen reader does not say it again.
+ * @param {string} id
+ * @param {string} text
+ */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/**
+ * What each of these buttons does, from now on.
+ * @param {Record<string, () => void>} actions
+ */
+export function onClick(actions) {
+  for (const [id, action] of Object.entries(actions)) byId(id).onclick = () => action();
+}
+
+/**
+ * Fill a list of figures, each under its title.
+ * @param {string} id
+ * @param {Record<string, string>} figures
+ */
+export function setFigures(id, figures) {
+  const pairs = Object.entries(figures);
+  byId(id).replaceChildren(
+    ...pairs.map(([title, text]) => make("div", {}, make("dt", {}, title), make("dd", {}, text))),
+  );
+}
+
+/**
+ * Cards as small tiles in a line of text.
+ * @param {number[]} cards
+ */
+export function tiles(cards) {
+  const tile = (/** @type {number} */ card) => {
+    const className = [1, 2].includes(suitOf(card)) ? "tile red" : "tile";
+    return make("b", { className }, rankOf(card).replace("*", "★"));
+  };
+  return make("span", { className: "tiles" }, ...cards.map(tile));
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  make("a", { href, download: name }).click();
+}
+
+/**
+ * @param {string} name
+ * @param {(string | number)[][]} rows
+ */
+export function downloadCsv(name, rows) {
+  download(name, rows.map((row) => `${row.join(",")}\n`).join(""));
+}

@@ -1,0 +1,77 @@
+// A replay: play it, pause it, step and scrub through it, and jump between its slaps.
+
+import { playThrough } from "../engine/replay.js";
+import { clock } from "../picture/captions.js";
+import { LESS_MOTION, LINGER_MS } from "../picture/picture.js";
+import { byId, onClick, setText } from "./dom.js";
+import { present, show } from "./stage.js";
+
+/** @import {Replay} from "../engine/replay.js" */
+
+const LONGEST_FRAME_MS = 250;
+
+/**
+ * @param {Replay} replay
+ * @param {string} title
+ * @param {() => void} leave
+ */
+export function watch(replay, title, leave) {
+  const { timeline } = playThrough(replay);
+  const tickMs = replay.options.tick_ms;
+  const lengthMs = replay.ticks * tickMs;
+  const endMs = lengthMs + (timeline.last.over ? LINGER_MS : 0);
+  const hands = timeline.snapshots.flatMap((snapshot) => snapshot.hands);
+  const slaps = hands.filter((hand) => ["won", "false"].includes(hand.outcome));
+  const slapTimes = [...new Set(slaps.map((hand) => hand.stopMs))];
+  const [slider, speed] = /** @type {HTMLInputElement[]} */ ([byId("scrub"), byId("speed")]);
+  let [nowMs, running, lastStamp] = [0, !LESS_MOTION.matches, Number.NaN];
+
+  /** @param {number} ms */
+  const stopAt = (ms) => {
+    [nowMs, running] = [Math.min(endMs, Math.max(0, ms)), false];
+  };
+  const toggle = () => {
+    if (nowMs >= endMs) nowMs = 0;
+    running = !running;
+  };
+  const actions = {
+    "toggle-replay": toggle,
+    "step-back": () => stopAt((Math.ceil(nowMs / tickMs) - 1) * tickMs),
+    "step-on": () => stopAt((Math.floor(nowMs / tickMs) + 1) * tickMs),
+    "slap-back": () => stopAt(slapTimes.filter((ms) => ms < nowMs).pop() ?? 0),
+    "slap-on": () => stopAt(slapTimes.find((ms) => ms > nowMs) ?? endMs),
+    "leave-replay": leave,
+  };
+  /** @param {number} stamp */
+  const frame = (stamp) => {
+    const passedMs = stamp - lastStamp < LONGEST_FRAME_MS ? stamp - lastStamp : 0;
+    lastStamp = stamp;
+    if (running) nowMs += passedMs * Number(speed.value);
+    if (nowMs >= endMs) stopAt(endMs);
+    present({ timeline, names: replay.names, nowMs });
+    const shownMs = Math.min(nowMs, lengthMs);
+    const time = `${clock(shownMs)}.${Math.floor(shownMs / 100) % 10}`;
+    slider.value = `${nowMs}`;
+    slider.setAttribute("aria-valuetext", clock(shownMs));
+    setText("status", `${time} / ${clock(lengthMs)}`);
+    setText("toggle-replay", running ? "Pause" : "Play");
+  };
+
+  slider.max = `${endMs}`;
+  slider.oninput = () => stopAt(Number(slider.value));
+  setText("title", title);
+  onClick(actions);
+  show("viewer", {
+    frame,
+    keys: {
+      " ": toggle,
+      arrowleft: actions["step-back"],
+      arrowright: actions["step-on"],
+      arrowup: actions["slap-back"],
+      arrowdown: actions["slap-on"],
+      home: () => stopAt(0),
+      end: () => stopAt(endMs),
+      escape: leave,
+    },
+  });
+}
