@@ -1,14 +1,22 @@
-"""The benchmark's held-out rivals, whose rules are in `ers_env.kernel.held_out`.
+"""The benchmark's held-out rivals: three rules, in `ers_env.kernel.held_out`, and three networks.
 
-No training should meet them.
+Only `ers exploit` may train against them, and it marks what it makes.
 """
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ers_agents.heuristics import Baseline
+from ers_agents.network import Network
+from ers_agents.shipped import shipped
+from ers_env import Policy
 from ers_env.kernel import rivals
+from ers_env.parsing import items
 
 HELD_OUT = ("shark", "hothead", "miser")
+HELD_OUT_NETWORKS = ("net-rival-a", "net-rival-b", "net-rival-c")
+MARK = "trained_against_held_out"  # a key of a policy file's `training`: the rivals' names
 
 
 @dataclass
@@ -35,3 +43,20 @@ class Miser(Baseline):
 
     rule = rivals.MISER
     observation = "memory"
+
+
+def held_out_name(policy: Policy | None) -> str | None:
+    """Which held-out rival `policy` is, under whatever name or path it was loaded."""
+    if isinstance(policy, Network):
+        for name in HELD_OUT_NETWORKS:
+            weights = (each.tensors["dense.0.weight"] for each in (policy, shipped(name)))
+            if np.array_equal(*weights):
+                return name
+    rules = zip(HELD_OUT, (Shark, Hothead, Miser), strict=True)
+    return next((name for name, rule in rules if isinstance(policy, rule)), None)
+
+
+def trained_against_held_out(policy: Policy | None) -> list[str]:
+    """The held-out rivals that `policy` met in training, or that a network it came from met."""
+    marked = policy.training.get(MARK) if isinstance(policy, Network) else None
+    return [str(name) for name in items(marked)] if marked else []

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ers_agents.held_out import HELD_OUT
+from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS
 from ers_env import FLIP, SLAP, WAIT, Options, Public, make_policy
 from ers_env.cards import JACK, NUM_RANKS
 from ers_env.layout import LEVELS
@@ -85,3 +85,9 @@ def test_hothead_slaps_blind_only_in_the_pile_after_a_lost_race(collector, blind
 def test_shark_beats_three_counters():
     [played] = play([Fixture(["shark"] + ["counter"] * 3)], Options(max_cycles=8000), 60, seed=0)
     assert played.games["won"].mean() > 0.65
+
+
+@pytest.mark.parametrize("name", HELD_OUT_NETWORKS)
+def test_each_network_beats_three_counters(name):
+    [played] = play([Fixture([name] + ["counter"] * 3)], Options(max_cycles=8000), 60, seed=0)
+    assert played.games["won"].mean() > 0.35

@@ -8,6 +8,7 @@ from stable_baselines3 import PPO
 from torch import nn
 
 from ers_agents.network import Network
+from ers_env.actions import NUM_PLANS
 from ers_training.learn.export import actor_tensors, dense_layers, single_precision
 from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
@@ -27,6 +28,8 @@ class EventPPO(StablePPO):
         super().__init__(env, training, PPO, {"net_arch": layers, "activation_fn": nn.ReLU}, 1e-2)
         self._actor = dense_layers(self.model.policy)
         self._actor[-1].bias.data[0] = FIRST_WAIT_LOGIT
+        if start:  # one that plans no flips goes on flipping as late as it may
+            self._actor[-1].bias.data[::NUM_PLANS] = FIRST_WAIT_LOGIT
         self._is_new = True
 
         # The actor has no weights on the critic's secrets, and never gets any.
@@ -53,7 +56,9 @@ class EventPPO(StablePPO):
         self._is_new = False
 
     def export(self, **about: Any) -> Network:
-        tensors = single_precision(actor_tensors(self.model.policy, self.normaliser))
+        # Statistics that stopped at the start cannot tell which inputs never varied.
+        prune = not self._inputs.start
+        tensors = single_precision(actor_tensors(self.model.policy, self.normaliser, prune))
         return self._inputs.network(tensors, self.env.table_options, **about)
 
     def _take_over(self, start: Network, seed: int) -> None:

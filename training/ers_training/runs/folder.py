@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ers_agents.held_out import MARK, held_out_name, trained_against_held_out
 from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
 from ers_env import InputError, Options
 from ers_env.files import stamp, write_whole
@@ -54,7 +55,10 @@ class Run:
 
     def recipe(self) -> dict[str, Any]:
         """What its policy files say of their training."""
-        return self.training.recipe()
+        opponents, teacher, start = self.agents
+        met = {name for policy in opponents if (name := held_out_name(policy))}
+        met.update(trained_against_held_out(teacher), trained_against_held_out(start))
+        return self.training.recipe() | ({MARK: sorted(met)} if met else {})
 
     def save(self) -> None:
         settings = join_settings(self.training, self.tables)
@@ -77,11 +81,14 @@ def default_folder(resume: bool) -> Path:
 
 
 @contextmanager
-def open_run(folder: Path, given: GivenSettings, resume: bool) -> Iterator[Run]:
+def open_run(
+    folder: Path, given: GivenSettings, resume: bool, held_out_too: bool = False
+) -> Iterator[Run]:
     """Hold a new or resumed run. Nothing is written until its settings are known to be good."""
-    _plan(folder, given, resume)
+    _plan(folder, given, resume, held_out_too)
     with claimed(folder):
-        run = _plan(folder, given, resume)  # again: another command may just have finished here
+        # Again, as another command may just have finished here.
+        run = _plan(folder, given, resume, held_out_too)
         if not run.finished:
             run.commands.append([Path(sys.argv[0]).name, *sys.argv[1:]])
             run.save()
@@ -112,7 +119,7 @@ def _last_steps(sheet: Path) -> str:
     return lines[-1].partition(",")[0] if lines else ""
 
 
-def _plan(folder: Path, given: GivenSettings, resume: bool) -> Run:
+def _plan(folder: Path, given: GivenSettings, resume: bool, held_out_too: bool) -> Run:
     held = {path.name for path in contents(folder)} if folder.is_dir() else set()
     learnt_nothing = RUN_FILE in held and held <= BEFORE_A_CHECKPOINT
     if learnt_nothing:
@@ -126,7 +133,7 @@ def _plan(folder: Path, given: GivenSettings, resume: bool) -> Run:
         raise InputError(f"{folder} holds a run already: add --resume, or choose another --out")
     else:
         raise InputError(f"{folder} is not empty: give --out a new or empty folder")
-    run.agents = run.training.load_agents()
+    run.agents = run.training.load_agents(held_out_too)
     if run.training.device == "cuda" and not import_module("torch").cuda.is_available():
         raise InputError("device is cuda, but PyTorch finds no GPU here: use --device cpu")
     return run

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeGuard
 
 from ers_agents import load_agent
-from ers_agents.held_out import HELD_OUT
+from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS, held_out_name
 from ers_agents.loading import agent_path
 from ers_agents.network import Network
 from ers_agents.recall import RecurrentNetwork, StackingNetwork
@@ -178,16 +178,17 @@ class Training:
         return {name: value for name, value in stored.items() if name not in aside}
 
     def load_agents(self, held_out_too: bool = False) -> Agents:
-        for name in (*self.against, self.imitate or "", self.start_from or ""):
-            if not held_out_too and spelling(name.partition(":")[0]) in HELD_OUT:
+        teacher = load_agent(self.imitate) if self.imitate else None
+        agents = Agents([load_agent(name) for name in self.against], teacher, self._load_start())
+        for policy in (*agents.opponents, teacher, agents.start):
+            if not held_out_too and (name := held_out_name(policy)):
                 raise InputError(
                     f"{name} is held out for ers bench: train with any agent but "
-                    f"{', '.join(HELD_OUT)}"
+                    f"{', '.join(HELD_OUT + HELD_OUT_NETWORKS)}"
                 )
-        teacher = load_agent(self.imitate) if self.imitate else None
         if teacher and self.decide == "event" and decide_of(teacher) != "event":
             raise InputError(f"{self.imitate} makes no plans to imitate: use --decide tick")
-        return Agents([load_agent(name) for name in self.against], teacher, self._load_start())
+        return agents
 
     def _load_start(self) -> Network | None:
         if not self.start_from:
