@@ -21,7 +21,7 @@ COMMANDS = {
     "train": "train an agent with PPO, then evaluate it",
     "eval": "measure agents against opponents",
     "bench": "score agents on the slap-v1 suite",
-    "report": "turn a benchmark's folder into one HTML page",
+    "report": "turn the folder of a benchmark or a sweep into one HTML page",
     "sweep": "train and evaluate a grid of seeds and settings",
     "fit-latency": "fit a latency to measured reaction times",
     "watch": "watch agents play, or save their game",

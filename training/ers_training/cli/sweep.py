@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import time
 from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     folder = args.out or Path("runs", args.file.stem)
     for extra in ("ray", "train") if args.ray else ("train",):
         require_extra(extra)
-    failed = 0
+    failed, next_summary = 0, 0.0
     with claimed(folder):
         if todo := results.prepare(folder, trials):
             if args.ray:
@@ -63,10 +64,14 @@ def run(args: argparse.Namespace) -> None:
                     else:
                         results.keep(folder, trial, outcome)
                     advance(1)
+                    if time.monotonic() > next_summary:  # so that `ers report` works midway
+                        began = time.monotonic()
+                        results.summarise(folder, trials)
+                        next_summary = began + 20 * (time.monotonic() - began)
         _print(results.summarise(folder, trials))
     if failed:
         raise InputError(f"{failed} of {len(trials)} trials failed; the command again retries them")
-    say(f"The sweep is in {folder}")
+    say(f"The sweep is in {folder}; `ers report` on that folder draws it")
 
 
 def _needs_gpu(trial: Trial) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ers_env import InputError
+from ers_env import InputError, Options
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
 from ers_training import evaluation, stats
 from ers_training.folders import contents
@@ -54,7 +54,7 @@ def summarise(folder: Path, trials: list[Trial]) -> dict[str, Any]:
     """Write the summary of the finished trials, as JSON and as CSV, and return it."""
     results, groups = [], defaultdict(list)
     for trial in (trial for trial in trials if (folder / trial.name).exists()):
-        for result, per_deal in final_results(folder / trial.name):
+        for result, per_deal in read_evaluation(folder / trial.name)[1]:
             results.append({"settings": trial.point, **result})
             groups[_group(results[-1])].append((result, per_deal))
     across_seeds = []
@@ -72,17 +72,17 @@ def summarise(folder: Path, trials: list[Trial]) -> dict[str, Any]:
     return sweep
 
 
-def final_results(trial: Path) -> list[tuple[dict[str, Any], np.ndarray]]:
-    """For each opponent, a trial's figures and its win rate in each deal.
+def read_evaluation(trial: Path) -> tuple[Options, list[tuple[Any, np.ndarray]]]:
+    """A trial's table and, for each opponent, its final figures and its win rate in each deal.
 
-    A trial that release 0.1 ran has no `mean_return`.
+    A trial that the first release ran has no `mean_return`.
     """
     path = trial / EVALUATION_FILE
     stored = parse_stamped(read_text(path, "evaluation"), path, "evaluation", evaluation.VERSION)
     returns = {point["against"]: point["mean_return"] for point in read_points(trial)}
     try:
-        wins = _wins(trial / GAMES_FILE)
-        wins = wins.reshape(len(stored["results"]), -1, stored["options"]["num_players"])
+        table, wins = Options.parse(stored["options"]), _wins(trial / GAMES_FILE)
+        wins = wins.reshape(len(stored["results"]), -1, table.num_players)
         for result in stored["results"]:
             if result["against"] in returns:
                 result["mean_return"] = returns[result["against"]]
@@ -90,7 +90,7 @@ def final_results(trial: Path) -> list[tuple[dict[str, Any], np.ndarray]]:
         raise
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{trial} is damaged: delete it, and ers sweep runs it again") from None
-    return list(zip(stored["results"], wins.mean(axis=2), strict=True))
+    return table, list(zip(stored["results"], wins.mean(axis=2), strict=True))
 
 
 def _returns_and_truncations(results: list[dict[str, Any]]) -> dict[str, Any]:
