@@ -19,7 +19,7 @@ from ers_agents import load_agent
 from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
-from ers_training import evaluate
+from ers_training import crew, evaluate
 from ers_training.bench import runner
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
@@ -106,7 +106,7 @@ def test_results_agree_with_eval_and_with_the_spreadsheets(finished):
 
 
 def test_a_finished_agent_is_not_played_again(out, finished, bench, ers, monkeypatch):
-    monkeypatch.setattr(runner, "play", lambda *_: pytest.fail("played again"))
+    monkeypatch.setattr(crew, "play", lambda *_, **__: pytest.fail("played again"))
     assert bench("Counter", "counter") == finished[1]
     table = ers("bench", "counter", "--quick", "--out", out)[1]
     assert f"{finished[1]['results'][0]['score']:.3f} [" in table

@@ -11,7 +11,7 @@ import pytest
 
 from ers_agents import load_agent
 from ers_agents.policy_file import read_policy, write_policy
-from ers_training.bench import runner
+from ers_training import crew
 from ers_training.bench.fingerprint import fingerprint
 from tables import SAMPLES
 
@@ -66,7 +66,7 @@ def test_a_released_folder_gives_its_leaderboard_with_nothing_played(ers, monkey
         archive.extractall(filter="data")
     released, rows = leaderboard(), set(Path("bench-v1/rows").glob("*.json"))
     Path("bench-v1/leaderboard.csv").unlink()
-    monkeypatch.setattr(runner, "play", lambda *_: pytest.fail("played again"))
+    monkeypatch.setattr(crew, "play", lambda *_, **__: pytest.fail("played again"))
     status, printed, err = ers("bench", "counter", "--quick", "--out", "bench-v1", "--json")
     assert status == 0, err
     assert set(Path("bench-v1/rows").glob("*.json")) == rows

@@ -1,50 +1,36 @@
 """How well agents play: what `ers eval` calls."""
 
-import json
 import os
-from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import combinations
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
-from ers_agents import load_agent
-from ers_agents.network import Network
-from ers_env import InputError, Options, Policy
+from ers_env import InputError, Options
 from ers_env.latency import parse_latency
 from ers_env.parsing import parse_seed, whole
-from ers_env.policy import PolicyLike, name_of
-from ers_training import stats
+from ers_env.policy import name_of
+from ers_training.comparisons import AcrossSeeds, Difference, across_seeds, differences
+from ers_training.crew import Crew, Job, cut_into_jobs, parse_workers, play_job
 from ers_training.event_log import event_log
-from ers_training.figures import Figures, summarise_games
-from ers_training.matches import GAME, MAX_GAMES, Fixture, play
+from ers_training.figures import Figures, Totals
+from ers_training.matches import GAME, MAX_GAMES, Fixture, Played, Watcher
 from ers_training.output import csv_file, progress_bar
+from ers_training.portable import Agent, Portable
 
-Agent: TypeAlias = PolicyLike | os.PathLike[str]
 VERSION = 1
-KEYWORDS = "against", "seats", "games", "seed", "agent_latency_ms", "games_out", "events"
-
-
-class Difference(TypedDict):
-    """One agent's win rate less another's, paired by deal."""
-
-    agent: str
-    minus: str
-    against: str
-    difference: float
-    difference_ci: list[float]
-
-
-class AcrossSeeds(TypedDict):
-    """The interquartile mean of the win rates of runs that differ only in seed."""
-
-    agents: list[str]
-    against: str
-    iqm: float
-    iqm_ci: list[float]
+KEYWORDS = (
+    "against",
+    "seats",
+    "games",
+    "seed",
+    "agent_latency_ms",
+    "games_out",
+    "events",
+    "workers",
+)
 
 
 class Evaluation(TypedDict):
@@ -71,39 +57,49 @@ def evaluate(
     games_out: str | os.PathLike[str] | None = None,
     events: str | os.PathLike[str] | None = None,
     progress: bool = False,
+    workers: int | None = 1,
     **options: Any,
 ) -> Evaluation:
     """Seat each agent against copies of each opponent in turn (`"reflex"` by default), or at one
     mixed table of `seats`, and play every deal from every seat.
 
+    `workers` processes share the games; `None` is one for each core, if the job pays for them.
     Returns the object that `ers eval --json` prints.
     """
     players = _load("agents", agents)
     table, rivals = _table_and_rivals(against, seats, Options.named(options, *KEYWORDS))
-    rounds = -(-whole("games", games, 1, MAX_GAMES) // table.num_players)
-    seed, latencies = parse_seed(seed), list(table.latency_ms)
+    deals = -(-whole("games", games, 1, MAX_GAMES) // table.num_players)
+    seed, workers, latencies = parse_seed(seed), parse_workers(workers), list(table.latency_ms)
     if agent_latency_ms is not None:
         latencies[0] = parse_latency(agent_latency_ms, "agent_latency_ms")
     if games_out and events and Path(games_out).resolve() == Path(events).resolve():
         raise InputError(f"games_out and events must be two files, not both {events}")
 
-    fixtures = [Fixture([player, *rest], latencies) for _, rest in rivals for player in players]
-    labels = [(name_of(player), name) for name, _ in rivals for player in players]
+    lineups = [[player, *rest] for _, rest in rivals for player in players]
+    labels = [(name_of(player.policy), name) for name, _ in rivals for player in players]
+    everyone = {str(id(each)): each for lineup in lineups for each in lineup}  # names can repeat
+    fixtures = [Fixture([str(id(each)) for each in lineup], latencies) for lineup in lineups]
+    jobs, totals = cut_into_jobs(fixtures, table, seed, deals), [Totals() for _ in fixtures]
+
     # The files open first, so that a bad path costs no games. They close first too, so that a
     # bar which cannot be printed costs no files.
-    with ExitStack() as screen, ExitStack() as files:
+    with ExitStack() as screen, ExitStack() as files, closing(Crew(everyone, workers)) as crew:
         header = ("agent", "against", "game", *(GAME.names or ()))
         write = files.enter_context(csv_file(Path(games_out), header)) if games_out else None
-        watch = files.enter_context(event_log(Path(events), labels, rounds)) if events else None
-        total = len(fixtures) * rounds * table.num_players
+        watch = files.enter_context(event_log(Path(events), labels, deals)) if events else None
+        total = sum(job.games for job in jobs)
         advance = screen.enter_context(progress_bar("games", total)) if progress else None
-        played = [each.games for each in play(fixtures, table, games, seed, advance, watch)]
-        if write:
-            for label, rows in zip(labels, played, strict=True):
-                for number, row in enumerate(rows.ravel()):
-                    write((*label, number, *row.item()))
+        finishing = _watched(everyone, jobs, advance, watch) if watch else crew.play(jobs, advance)
+        for job, played in _in_order(jobs, finishing):
+            for number, (rows, _) in zip(job.fixtures, played, strict=True):
+                totals[number].add(rows)
+                if write:
+                    first_game = job.deals.start * table.num_players
+                    for game, row in enumerate(rows.ravel().tolist(), first_game):
+                        write((*labels[number], game, *row))
 
-    wins = np.reshape([rows["won"].mean(axis=1) for rows in played], (len(rivals), -1, rounds))
+    policies = [player.policy for player in players]
+    wins = np.reshape([each.win_rates() for each in totals], (len(rivals), len(players), deals))
     by_rival = [(name, per_deal) for (name, _), per_deal in zip(rivals, wins, strict=True)]
     return {
         "format": "ers-evaluation",
@@ -111,29 +107,55 @@ def evaluate(
         "options": table.as_dict(),
         "seed": seed,
         "agent_latency_ms": str(latencies[0]),
-        "results": [
-            summarise_games(*label, rows) for label, rows in zip(labels, played, strict=True)
-        ],
-        "differences": [row for each in by_rival for row in _differences(players, *each)],
-        "across_seeds": [row for each in by_rival for row in _across_seeds(players, *each)],
+        "results": [each.figures(*label) for label, each in zip(labels, totals, strict=True)],
+        "differences": [row for each in by_rival for row in differences(policies, *each)],
+        "across_seeds": [row for each in by_rival for row in across_seeds(policies, *each)],
     }
 
 
-def _load(name: str, agents: Agent | Sequence[Agent]) -> list[Policy]:
+def _watched(
+    players: dict[str, Portable],
+    jobs: list[Job],
+    advance: Callable[[int], None] | None,
+    watch: Watcher,
+) -> Iterator[tuple[int, list[Played]]]:
+    """A watcher needs the tables in this process. It gets the games numbered across the jobs."""
+    before = 0
+
+    def renumbered(tables: Any, which: np.ndarray, playing: np.ndarray) -> None:
+        watch(tables, which, before + playing)
+
+    for index, job in enumerate(jobs):
+        yield index, play_job(players, job, advance, renumbered)
+        before += job.games
+
+
+def _in_order(
+    jobs: list[Job], finishing: Iterator[tuple[int, list[Played]]]
+) -> Iterator[tuple[Job, list[Played]]]:
+    early: dict[int, list[Played]] = {}
+    for index, job in enumerate(jobs):
+        while index not in early:
+            early.update([next(finishing)])
+        yield job, early.pop(index)
+
+
+def _load(name: str, agents: Agent | Sequence[Agent]) -> list[Portable]:
     listed: Any = agents if isinstance(agents, list | tuple) else [agents]
     if not listed:
         raise InputError(f"{name} must name at least one policy")
-    return [load_agent(agent) for agent in listed]
+    return [agent if isinstance(agent, Portable) else Portable(agent) for agent in listed]
 
 
 def _table_and_rivals(
     against: Agent | Sequence[Agent] | None, seats: Sequence[Agent] | None, options: dict[str, Any]
-) -> tuple[Options, list[tuple[str, list[Policy]]]]:
+) -> tuple[Options, list[tuple[str, list[Portable]]]]:
     """The table, and a name and policies for each set of other seats."""
     if seats is None:
         table = Options.parse(options)
         opponents = _load("against", "reflex" if against is None else against)
-        return table, [(name_of(each), [each] * (table.num_players - 1)) for each in opponents]
+        copies = table.num_players - 1
+        return table, [(name_of(each.policy), [each] * copies) for each in opponents]
     if against is not None:
         raise InputError("give against or seats, not both")
     others = _load("seats", seats)
@@ -144,34 +166,4 @@ def _table_and_rivals(
             f"seats names {len(others)} other seats, so num_players must be {len(others) + 1} "
             f"or left out, not {table.num_players}"
         )
-    return table, [(" + ".join(map(name_of, others)), others)]
-
-
-def _differences(players: list[Policy], against: str, wins: np.ndarray) -> list[Difference]:
-    return [
-        {
-            "agent": name_of(players[first]),
-            "minus": name_of(players[second]),
-            "against": against,
-            "difference": float((wins[first] - wins[second]).mean()),
-            "difference_ci": list(stats.difference_interval(wins[first], wins[second])),
-        }
-        for first, second in combinations(range(len(players)), 2)
-    ]
-
-
-def _across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list[AcrossSeeds]:
-    """A row for each group of runs that differ only in seed."""
-    groups: dict[str, dict[str, int]] = defaultdict(dict)
-    for index, player in enumerate(players):
-        if isinstance(player, Network) and "seed" in player.training:
-            training = dict(player.training)
-            seed = str(training.pop("seed"))
-            recipe = json.dumps([training, player.trained_on], sort_keys=True)
-            groups[recipe].setdefault(seed, index)
-    rows: list[AcrossSeeds] = []
-    for runs in (list(group.values()) for group in groups.values() if len(group) > 1):
-        centre, interval = stats.across_runs(wins[runs])
-        agents = [name_of(players[index]) for index in runs]
-        rows.append({"agents": agents, "against": against, "iqm": centre, "iqm_ci": list(interval)})
-    return rows
+    return table, [(" + ".join(name_of(each.policy) for each in others), others)]

@@ -1,12 +1,13 @@
 """Plays those of a suite's matches that a folder still lacks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 
-from ers_agents import load_agent
-from ers_env import Policy
+import numpy as np
+
 from ers_env.layout import parse_level
 from ers_env.parsing import spelling
 from ers_env.policy import policy_names
@@ -17,35 +18,27 @@ from ers_training.bench.results import Summary
 from ers_training.bench.spreadsheets import write_spreadsheets
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.summary import summarise
+from ers_training.crew import Crew, Job, cut_into_jobs
 from ers_training.folders import claimed
-from ers_training.matches import Fixture, play
+from ers_training.matches import Fixture, Played
 from ers_training.output import progress_bar
+from ers_training.portable import Portable
 
-MOST_AT_ONCE = 48  # matches in one pool of tables: the most that a stop can lose
 
-
-def run_bench(agents: Sequence[str], out: Path, suite: Suite) -> Summary:
+def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:
     """Enter `agents` in the folder `out`. The `results` are theirs alone."""
     registered = {spelling(name): name for name in policy_names()}
     typed = [registered.get(spelling(agent), agent) for agent in agents]
     names = list(dict.fromkeys(map(_printable, typed)))
-    policies, players = {}, {}
+    players, identities = {}, {}
     for agent in dict.fromkeys([*typed, *suite.players]):
-        policies[_printable(agent)] = policy = load_agent(agent)
-        digest = fingerprint(agent, policy)  # first, as its trial games name a broken policy
-        track = parse_level(getattr(policy, "observation", "memory"))
-        players[_printable(agent)] = Identity(track, digest)
-    field = dict.fromkeys([*names, *suite.baselines])
+        players[_printable(agent)] = player = Portable(agent)
+        identities[_printable(agent)] = _identify(agent, player)
     with claimed(out):
         folder = BenchFolder.for_suite(out, suite)
-        folder.enter(names, players)
-        with claimed(out / ROWS):
-            duels = (suite.duel(*pair) for pair in combinations(field, 2))
-            _play("round robin", duels, policies, folder)
-            for name in names:
-                scenarios = [suite.scenario_match(name, each) for each in suite.scenarios]
-                _play(name, [*scenarios, *shifted_matches(folder, name).values()], policies, folder)
-                _play(f"{name}, handicap", shifted_matches(folder, name).values(), policies, folder)
+        folder.enter(names, identities)
+        with claimed(out / ROWS), closing(Crew(players, workers)) as crew:
+            _play_suite(names, crew, folder)
         summary = summarise(folder)
         write_spreadsheets(folder, summary)
     summary["results"] = [row for row in summary["results"] if row["agent"] in names]
@@ -56,23 +49,56 @@ def _printable(agent: str) -> str:
     return agent.encode(errors="backslashreplace").decode()  # a path need not be UTF-8
 
 
-def _play(
-    label: str, matches: Iterable[Match], policies: Mapping[str, Policy], folder: BenchFolder
-) -> None:
-    """Matches on one table share a pool, which waits for the longest games only once."""
-    matches = list(matches)
+def _identify(agent: str, player: Portable) -> Identity:
+    digest = fingerprint(agent, player.policy)  # first, as its trial games name a broken policy
+    return Identity(parse_level(getattr(player.policy, "observation", "memory")), digest)
+
+
+def _play_suite(agents: list[str], crew: Crew, folder: BenchFolder) -> None:
+    """One agent after another, so that a stop leaves the earlier ones finished."""
+    suite, field = folder.suite, list(folder.suite.baselines)
+    _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), crew, folder)
+    for agent in agents:
+        scenarios = [suite.scenario_match(agent, scenario) for scenario in suite.scenarios]
+        duels = [suite.duel(agent, rival) for rival in field if rival != agent]
+        _play(agent, [*scenarios, *shifted_matches(folder, agent).values(), *duels], crew, folder)
+        _play(f"{agent}, handicap", shifted_matches(folder, agent).values(), crew, folder)
+        field.append(agent)
+
+
+def _play(label: str, matches: Iterable[Match], crew: Crew, folder: BenchFolder) -> None:
+    wanted = list({repr(match): match for match in matches}.values())
+    missing = [match for match in wanted if match not in folder]
+    if not missing:
+        return
+    jobs, matches_of = _jobs(missing)
+    total = sum(match.games for match in wanted)
+    pieces: dict[str, list[Played]] = defaultdict(list)
+    with progress_bar(label, total, total - sum(match.games for match in missing)) as advance:
+        for index, played in crew.play(jobs, advance):
+            for match, piece in zip(matches_of[index], played, strict=True):
+                so_far = pieces[repr(match)]
+                so_far.append(piece)
+                if sum(each.games.size for each in so_far) == match.games:
+                    folder.save(match, _joined(so_far))
+
+
+def _jobs(matches: list[Match]) -> tuple[list[Job], list[list[Match]]]:
+    """The jobs, and the matches of each. Matches on one table share a batch, which calls a policy
+    once for all of them and waits for the longest games only once."""
     pools = defaultdict(list)
     for match in matches:
-        if match not in folder:
-            pools[repr(match.table), match.deals].append(match)
-    if not pools:
-        return
-    done = sum(match.games for match in matches if match in folder)
-    with progress_bar(label, sum(match.games for match in matches), done) as advance:
-        for pool in pools.values():
-            for start in range(0, len(pool), MOST_AT_ONCE):
-                batch = pool[start : start + MOST_AT_ONCE]
-                fixtures = [Fixture([policies[n] for n in m.seats], m.latencies) for m in batch]
-                played = play(fixtures, batch[0].table, batch[0].games, batch[0].seed, advance)
-                for match, rows in zip(batch, played, strict=True):
-                    folder.save(match, rows)
+        pools[repr(match.table), match.seed, match.deals].append(match)
+    jobs, matches_of = [], []
+    for (_, seed, deals), pool in pools.items():
+        fixtures = [Fixture(match.seats, match.latencies) for match in pool]
+        for job in cut_into_jobs(fixtures, pool[0].table, seed, deals):
+            jobs.append(job)
+            matches_of.append([pool[number] for number in job.fixtures])
+    return jobs, matches_of
+
+
+def _joined(pieces: list[Played]) -> Played:
+    games = np.concatenate([piece.games for piece in pieces])
+    timing = np.sum([piece.timing for piece in pieces], axis=0)
+    return Played(games[games["deal"][:, 0].argsort()], timing)

@@ -10,6 +10,7 @@ from ers_training.bench.results import Result, Summary
 from ers_training.bench.runner import run_bench
 from ers_training.bench.suites import DEFAULT, FULL, SUITES
 from ers_training.cli.flags import AGENT_HELP
+from ers_training.crew import WORKERS_HELP, parse_workers
 from ers_training.output import print_json, print_table, say, with_interval
 
 
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", type=Path, metavar="DIR", help="a folder to fill or go on with (runs/SUITE)"
     )
     parser.add_argument("--quick", action="store_true", help="a tenth of the games")
+    parser.add_argument("--workers", metavar="N", help=WORKERS_HELP)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
@@ -30,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     suite = SUITES[FULL[name].quick().name if args.quick else name]
     out = args.out or Path("runs", suite.name)
     with redirect_stdout(sys.stderr):  # a policy's own prints are no result
-        summary = run_bench(args.agents, out, suite)
+        summary = run_bench(args.agents, out, suite, parse_workers(args.workers))
     (print_json if args.json else _print_summary)(summary)
     say(f"for the plots: {command_line('ers', 'report', out)}")
 

@@ -6,15 +6,17 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from ers_agents import load_agent
 from ers_agents.network import Network
 from ers_env import Policy
 from ers_env.policy import name_of
 from ers_training import evaluate
 from ers_training.cli.flags import AGENT_HELP, add_table_flags, table_options
-from ers_training.evaluation import AcrossSeeds, Difference, Evaluation
+from ers_training.comparisons import AcrossSeeds, Difference
+from ers_training.crew import WORKERS_HELP
+from ers_training.evaluation import Evaluation
 from ers_training.figures import Figures
 from ers_training.output import print_json, print_table, say, with_interval
+from ers_training.portable import Portable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,13 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--agent-latency-ms", metavar="L", help="the latency of the agent alone")
     parser.add_argument("--games-out", type=Path, metavar="FILE.csv", help="a row for each game")
     parser.add_argument("--events", type=Path, metavar="FILE.csv", help="a row a flip and a hand")
+    parser.add_argument("--workers", metavar="N", help=WORKERS_HELP)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_table_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     with redirect_stdout(sys.stderr):  # a policy's own prints are no result
-        agents = [load_agent(agent) for agent in args.agents]
+        agents = [Portable(agent) for agent in args.agents]
         evaluation = evaluate(
             agents,
             args.against,
@@ -46,10 +49,11 @@ def run(args: argparse.Namespace) -> None:
             games_out=args.games_out,
             events=args.events,
             progress=True,
+            workers=args.workers,
             **table_options(args, seats_named=bool(args.seats)),
         )
     for agent in agents:
-        _note_other_table(agent, evaluation["options"])
+        _note_other_table(agent.policy, evaluation["options"])
     (print_json if args.json else print_evaluation)(evaluation)
 
 
