@@ -112,6 +112,12 @@ def test_a_finished_agent_is_not_played_again(out, finished, bench, ers, monkeyp
     assert f"{finished[1]['results'][0]['score']:.3f} [" in table
 
 
+def test_workers_and_small_jobs_leave_the_same_folder(finished, ers, monkeypatch):
+    monkeypatch.setattr(crew, "GAMES_PER_JOB", 4)  # half a match
+    assert ers("bench", "counter", "--quick", "--out", "out", "--workers", 2)[0] == 0
+    assert stored("out") == stored(finished[0])
+
+
 def test_a_changed_file_is_played_again_and_earlier_agents_stay(out, bench):
     Path("mine.py").write_text(SLAPS)
     [before] = bench("mine.py:policy")["results"]
@@ -203,6 +209,20 @@ def test_it_goes_on_after_a_full_disk(finished, bench, ers, monkeypatch):
     assert stored("out") == stored(finished[0])
 
 
+def test_a_spreadsheet_that_is_open_elsewhere_is_a_warning(out, finished, ers, monkeypatch):
+    def replace(draft, target):
+        if Path(target).name == "leaderboard.csv":
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        return os.replace(draft, target)  # noqa: PTH105
+
+    (out / "games.csv").unlink()
+    monkeypatch.setattr(Path, "replace", replace)
+    status, printed, err = ers("bench", "counter", "--quick", "--out", out, "--json")
+    assert (status, json.loads(printed)) == (0, finished[1])
+    assert "warning: cannot write" in err
+    assert stored(out) == stored(finished[0])
+
+
 def test_damaged_rows_are_played_again(out, finished, ers):
     cut, swapped, short, *_ = sorted(out.glob("rows/*.json"))
     swapped.write_bytes(cut.read_bytes())
@@ -283,5 +303,5 @@ def test_a_name_stays_text(out, bench, ers):
         assert {row["agent"] for row in sheet(out / file)} == {"counter", "'" + name}
     ers("report", out)
     page = Page(out / "report.html")
-    assert name in page.texts
+    assert "".join(page.texts).count(name) >= 3
     assert "script" not in page.tags

@@ -17,7 +17,7 @@ from ers_env import InputError
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
 from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
-from ers_env.parsing import choice
+from ers_env.parsing import choice, items
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.suites import SUITES
 from ers_training.matches import GAME, Played
@@ -32,6 +32,12 @@ class Identity(NamedTuple):
 
     track: str
     fingerprint: str
+    held_out_rivals: tuple[str, ...] = ()  # those that it was trained against
+
+    @classmethod
+    def parse(cls, stored: dict[str, Any]) -> "Identity":
+        rivals = tuple(map(str, items(stored.get("held_out_rivals", ()))))
+        return cls(parse_level(stored["track"]), str(stored["fingerprint"]), rivals)
 
 
 class UnplayedError(LookupError):
@@ -53,10 +59,7 @@ class BenchFolder:
         index = parse_stamped(read_text(path / INDEX, "file"), path / INDEX, "bench", VERSION)
         try:
             suite = SUITES[choice("suite", index["suite"], SUITES)]
-            players = {
-                name: Identity(parse_level(player["track"]), str(player["fingerprint"]))
-                for name, player in index["players"].items()
-            }
+            players = {name: Identity.parse(each) for name, each in index["players"].items()}
             agents = list(dict.fromkeys(index["agents"]))
             if missing := {*agents, *suite.players} - players.keys():
                 raise KeyError(missing.pop())

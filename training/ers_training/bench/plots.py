@@ -9,8 +9,9 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ers_training.bench.results import Result, Timing
+from ers_training.bench.results import Performance, Timing
 
 BLUE, ORANGE, GREY, INK = "#1f63a8", "#d9730d", "#d3d7dc", "#4a5159"
 STYLE = {
@@ -29,19 +30,28 @@ STYLE = {
 }
 
 
-def latency_plot(result: Result, everyone: Sequence[Result], fair: float, key: str) -> str:
-    """An agent's win rate against its own latency, in front of the other agents'."""
+def latency_plot(
+    result: Performance,
+    reference: Performance | None,
+    others: Sequence[Performance],
+    fair: float,
+    key: str,
+) -> str:
+    """An agent's win rate against its own latency, in front of a reference's and the others'."""
     with _axes() as axes:
-        for other in everyone:
+        for other in others:
             axes.plot(*_curve(other)[:2], color=GREY, linewidth=0.8)
+        if reference:
+            axes.plot(*_curve(reference)[:2], color=INK, linewidth=1, linestyle="--")
         shifts, rates, intervals = _curve(result)
         axes.axhline(fair, color=INK, linewidth=0.8, linestyle=":")
         axes.fill_between(shifts, *intervals.T, color=BLUE, alpha=0.18, linewidth=0, zorder=2)
         axes.plot(shifts, rates, color=BLUE, marker="o", markersize=2.5)
         if result["handicap_ms"] is not None:
             axes.plot(result["handicap_ms"], fair, "D", color=ORANGE, markersize=6)
-        axes.set(xlabel="added to its own mu (ms)", ylabel="win rate", ylim=(-0.03, 1.03))
-        axes.set_xticks(range(shifts[0], shifts[-1] + 1, 300))
+        axes.set(xlabel="added to its latency (ms)", ylabel="games won", ylim=(-0.03, 1.03))
+        axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 3, 5]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
         return _svg(axes, key)
 
 
@@ -61,7 +71,7 @@ def timing_plot(timing: Timing, key: str) -> str:
         return _svg(axes, key)
 
 
-def _curve(result: Result) -> list[np.ndarray]:
+def _curve(result: Performance) -> list[np.ndarray]:
     points = [(p["shift_ms"], p["win_rate"], p["win_rate_ci"]) for p in result["latency_curve"]]
     return [np.array(column) for column in zip(*points, strict=True)]
 
@@ -69,7 +79,7 @@ def _curve(result: Result) -> list[np.ndarray]:
 @contextmanager
 def _axes() -> Iterator[Axes]:
     with matplotlib.style.context(["default", STYLE]):
-        yield Figure().add_axes((0.135, 0.18, 0.82, 0.79))
+        yield Figure().add_axes((0.155, 0.18, 0.8, 0.79))
 
 
 def _svg(axes: Axes, key: str) -> str:

@@ -1,13 +1,20 @@
 """A benchmark's saved rows as one HTML page that needs no network."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from ers_env import InputError
 from ers_env.layout import LEVELS
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.plots import latency_plot, timing_plot
+from ers_training.bench.references import beside, references
+from ers_training.bench.results import Performance, Result
+from ers_training.bench.shortfall import best_reference
 from ers_training.bench.summary import summarise
 from ers_training.output import with_interval
 
@@ -15,18 +22,10 @@ from ers_training.output import with_interval
 def render_report(path: Path) -> str:
     folder = BenchFolder.read(path)
     summary, suite = summarise(folder), folder.suite
-    results = summary["results"]
+    results, shipped = summary["results"], references(suite.name)
     if not results:
         raise InputError(f"no agent in {path} has finished: run the same ers bench command again")
-    fair, shown = suite.handicap_scenario.fair_share, []
-    for number, result in enumerate(results):
-        anchor = f"agent-{number}"
-        plots = {
-            "latency_svg": latency_plot(result, results, fair, f"{anchor}-latency"),
-            "timing_svg": timing_plot(result["timing"], f"{anchor}-timing"),
-        }
-        shown.append({**result, **plots, "anchor": anchor})
-    tracks = {level: [r for r in shown if r["track"] == level] for level in reversed(LEVELS)}
+    fair = suite.handicap_scenario.fair_share
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -34,6 +33,33 @@ def render_report(path: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    pages.filters["breakable"] = _breakable
     return pages.get_template("report.html").render(
-        summary, suite=suite, results=shown, tracks=tracks, with_interval=with_interval
+        summary,
+        suite=suite,
+        rows=beside(results, shipped),
+        tracks=list(reversed(LEVELS)),
+        rated={row["agent"]: row for row in summary["ratings"]},
+        sections={each["agent"]: _section(each, results, shipped, fair) for each in results},
+        with_interval=with_interval,
     )
+
+
+def _section(
+    result: Result, results: list[Result], shipped: Sequence[Performance], fair: float
+) -> dict[str, Any]:
+    anchor, name = f"agent-{results.index(result)}", result["agent"]
+    best = best_reference(name, shipped)
+    others = [each for each in results if each["agent"] not in (name, best and best["agent"])]
+    return {
+        "anchor": anchor,
+        "best": best,
+        "others": others,
+        "latency_svg": latency_plot(result, best, others, fair, f"{anchor}-latency"),
+        "timing_svg": timing_plot(result["timing"], f"{anchor}-timing"),
+    }
+
+
+def _breakable(name: str) -> Markup:
+    """A name that may wrap between its parts, and so seldom has to wrap inside a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[/\\:,=_])|(?=\.[a-z])", name))

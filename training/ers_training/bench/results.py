@@ -8,6 +8,7 @@ from ers_training.figures import Figures
 class ScenarioResult(Figures):
     scenario: str
     score: float
+    losses: dict[str, float]  # by cause
 
 
 class CurvePoint(TypedDict):
@@ -37,6 +38,7 @@ class Standing(TypedDict):
     truncation_rate: float
     handicap_ms: int | None
     handicap_ci: list[int] | None
+    held_out_rivals: list[str]  # those that it was trained against
 
 
 class Performance(Standing):
@@ -47,11 +49,21 @@ class Performance(Standing):
     timing: Timing
 
 
+class Shortfall(TypedDict):
+    """The scenario in which an agent is furthest behind a reference, and the largest cause."""
+
+    reference: str
+    scenario: str | None
+    cause: str | None
+    words: str
+
+
 class Result(Performance):
     """With what depends on the other players."""
 
     rating: float
     rating_ci: list[float]
+    shortfall: Shortfall | None
 
 
 class Rating(TypedDict):
@@ -59,6 +71,7 @@ class Rating(TypedDict):
     rating: float
     rating_ci: list[float]
     duels: dict[str, float]  # its win rate against each rival
+    held_out_rivals: list[str]
 
 
 class Summary(TypedDict):
@@ -70,3 +83,4 @@ class Summary(TypedDict):
     results: list[Result]
     ratings: list[Rating]
     unfinished: list[str]
+    references: list[Standing]

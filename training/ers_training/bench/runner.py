@@ -1,7 +1,7 @@
 """Plays those of a suite's matches that a folder still lacks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import combinations
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ers_env.layout import parse_level
-from ers_env.parsing import spelling
+from ers_env.parsing import items, spelling
 from ers_env.policy import policy_names
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import ROWS, BenchFolder, Identity
@@ -51,7 +51,10 @@ def _printable(agent: str) -> str:
 
 def _identify(agent: str, player: Portable) -> Identity:
     digest = fingerprint(agent, player.policy)  # first, as its trial games name a broken policy
-    return Identity(parse_level(getattr(player.policy, "observation", "memory")), digest)
+    track = parse_level(getattr(player.policy, "observation", "memory"))
+    training = getattr(player.policy, "training", None)  # on a torch module, this is a flag
+    met = training.get("held_out_rivals") if isinstance(training, Mapping) else None
+    return Identity(track, digest, tuple(map(str, items(met or ()))))
 
 
 def _play_suite(agents: list[str], crew: Crew, folder: BenchFolder) -> None:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 
@@ -10,15 +11,18 @@ from ers_training import stats
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, shifted_matches
 from ers_training.bench.ratings import ratings
+from ers_training.bench.references import references
 from ers_training.bench.results import (
     CurvePoint,
     Performance,
     Rating,
     Result,
     ScenarioResult,
+    Standing,
     Summary,
 )
 from ers_training.bench.score import scaled, score
+from ers_training.bench.shortfall import losses, shortfall
 from ers_training.bench.suite import Scenario
 from ers_training.figures import summarise_games
 
@@ -33,8 +37,14 @@ def summarise(folder: BenchFolder) -> Summary:
             with suppress(UnplayedError):
                 finished[agent] = performance(folder, agent)
     rated = _round_robin(folder, list(finished)) if finished else {}
+    shipped = references(folder.suite.name)
     results: list[Result] = [
-        {**own, "rating": rated[agent]["rating"], "rating_ci": rated[agent]["rating_ci"]}
+        {
+            **own,
+            "rating": rated[agent]["rating"],
+            "rating_ci": rated[agent]["rating_ci"],
+            "shortfall": shortfall(own, shipped),
+        }
         for agent, own in finished.items()
     ]
     return {
@@ -44,6 +54,7 @@ def summarise(folder: BenchFolder) -> Summary:
         "results": sorted(results, key=lambda result: -result["score"]),
         "ratings": sorted(rated.values(), key=lambda row: -row["rating"]),
         "unfinished": [agent for agent in folder.agents if agent not in finished],
+        "references": [_standing(reference) for reference in shipped],
     }
 
 
@@ -71,6 +82,7 @@ def performance(folder: BenchFolder, agent: str) -> Performance:
         "truncation_rate": float(np.mean([row["truncation_rate"] for row in scenarios])),
         "handicap_ms": handicap_ms,
         "handicap_ci": handicap_ci,
+        "held_out_rivals": list(folder.players[agent].held_out_rivals),
         "scenarios": scenarios,
         "latency_curve": [_point(shift, wins) for shift, wins in curve.items()],
         "timing": {"first_bin_ms": FIRST_BIN_MS, "bin_ms": BIN_MS, "left": left, "landed": landed},
@@ -80,7 +92,12 @@ def performance(folder: BenchFolder, agent: str) -> Performance:
 def scenario_result(agent: str, scenario: Scenario, games: np.ndarray) -> ScenarioResult:
     figures = summarise_games(agent, scenario.against, games)
     on_scale = float(scaled(figures["win_rate"], scenario.table.num_players))
-    return {"scenario": scenario.name, "score": on_scale, **figures}
+    return {"scenario": scenario.name, "score": on_scale, **figures, "losses": losses(games)}
+
+
+def _standing(whole: Performance) -> Standing:
+    kept = Standing.__annotations__
+    return cast(Standing, {key: value for key, value in whole.items() if key in kept})
 
 
 def _has_met_the_baselines(folder: BenchFolder, agent: str) -> bool:
@@ -106,6 +123,12 @@ def _round_robin(folder: BenchFolder, agents: list[str]) -> dict[str, Rating]:
                 duels[names.index(winner), names.index(loser)] = wins.sum(axis=1)
                 win_rates[winner][loser] = float(wins.mean())
     return {
-        name: Rating(agent=name, rating=rating, rating_ci=list(interval), duels=win_rates[name])
+        name: Rating(
+            agent=name,
+            rating=rating,
+            rating_ci=list(interval),
+            duels=win_rates[name],
+            held_out_rivals=list(folder.players[name].held_out_rivals),
+        )
         for name, (rating, interval) in zip(names, ratings(duels, len(names)), strict=True)
     }

@@ -1,12 +1,15 @@
 """`ers bench`."""
 
 import argparse
+import shutil
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from textwrap import fill
 
 from ers_env.parsing import choice, command_line
-from ers_training.bench.results import Result, Summary
+from ers_training.bench.references import beside
+from ers_training.bench.results import Rating, Standing, Summary
 from ers_training.bench.runner import run_bench
 from ers_training.bench.suites import DEFAULT, FULL, SUITES
 from ers_training.cli.flags import AGENT_HELP
@@ -39,24 +42,54 @@ def run(args: argparse.Namespace) -> None:
 
 def _print_summary(summary: Summary) -> None:
     results = summary["results"]
-    header = ["agent", "track", "worst\nscenario", f"{summary['suite']}\nscore [95%]"]
-    print_table([*header, "worst", "trun-\ncated", "handi-\ncap ms"], map(_row, results), names=3)
+    rows = beside(results, summary["references"])
+    header = ["agent", "track", "worst\nscenario", "its\nscore"]
+    header += [f"{summary['suite']}\nscore [95%]", "trun-\ncated", "handi-\ncap ms"]
+    print_table(header, (_row(*row) for row in rows), names=3)
+    notes = ["A score is no win rate: 0 is no wins, 0.5 a fair share and 1 all wins."]
+    if any(is_reference for _, is_reference in rows):
+        notes.append("(ref) is a reference: a result that comes with ers-env, on the same deals.")
+    listed: list[Standing | Rating] = [*(row for row, _ in rows), *summary["ratings"]]
+    marked = {row["agent"]: row["held_out_rivals"] for row in listed}
+    notes += [
+        f"(!) {agent} was trained against held-out rivals: {', '.join(rivals)}."
+        for agent, rivals in marked.items()
+        if rivals
+    ]
+    _print_text(notes)
+    for result in results:
+        if shortfall := result["shortfall"]:
+            _print_text([shortfall["words"]])
+
     print_table(
         ["round robin", "rating [95%]"],
         (
-            [row["agent"], with_interval(row["rating"], row["rating_ci"], "z.0f")]
+            [
+                row["agent"] + " (!)" * bool(row["held_out_rivals"]),
+                with_interval(row["rating"], row["rating_ci"], "z.0f"),
+            ]
             for row in summary["ratings"]
         ),
     )
 
 
-def _row(result: Result) -> list[object]:
+def _row(row: Standing, is_reference: bool) -> list[object]:
     return [
-        result["agent"],
-        result["track"],
-        result["worst_scenario"],
-        with_interval(result["score"], result["score_ci"]),
-        f"{result['worst_score']:.3f}",
-        f"{result['truncation_rate']:.3f}",
-        result["handicap_ms"],
+        row["agent"] + " (ref)" * is_reference + " (!)" * bool(row["held_out_rivals"]),
+        row["track"],
+        row["worst_scenario"],
+        f"{row['worst_score']:.3f}",
+        with_interval(row["score"], row["score_ci"]),
+        f"{row['truncation_rate']:.1%}",
+        row["handicap_ms"],
     ]
+
+
+def _print_text(lines: list[str]) -> None:
+    """A paragraph. Only a terminal gets it wrapped, and never inside a name."""
+    if sys.stdout and sys.stdout.isatty():
+        width = min(shutil.get_terminal_size().columns, 100)
+        lines = [
+            fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines
+        ]
+    print(*lines, sep="\n", end="\n\n")
