@@ -99,7 +99,7 @@ def test_bradley_terry_recovers_strengths_from_their_expected_wins():
     strengths = np.array([0, 6, -5, 0.3])
     wins = 50 / (1 + np.exp(strengths - strengths[:, None]))
     wins[1, 2] = wins[2, 1] = 0  # these two never met
-    assert bradley_terry(wins) == pytest.approx(strengths, abs=1e-5)
+    assert bradley_terry(wins[None])[0] == pytest.approx(strengths, abs=1e-5)
 
 
 def test_winning_every_duel_gives_a_finite_rating_and_some_doubt():

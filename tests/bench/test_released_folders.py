@@ -74,4 +74,5 @@ def test_a_released_folder_gives_its_leaderboard_with_nothing_played(ers, monkey
     now = leaderboard()
     for column in "agent", "track", "score", "handicap_ms", "worst_scenario", "worst_score":
         assert now[column] == released[column]
-    assert float(now["rating"]) == pytest.approx(float(released["rating"]))
+    for column in "rating", "rating_low", "rating_high":
+        assert float(now[column]) == pytest.approx(float(released[column]))

@@ -43,9 +43,9 @@ def run(args: argparse.Namespace) -> None:
 def _print_summary(summary: Summary) -> None:
     results = summary["results"]
     rows = beside(results, summary["references"])
-    header = ["agent", "track", "worst\nscenario", "its\nscore"]
-    header += [f"{summary['suite']}\nscore [95%]", "trun-\ncated", "handi-\ncap ms"]
-    print_table(header, (_row(*row) for row in rows), names=3)
+    header = ["agent", "track", f"{summary['suite']}\nscore [95%]"]
+    header += ["worst\nscenario", "its\nscore", "trun-\ncated", "handi-\ncap ms"]
+    print_table(header, (_row(*row) for row in rows), names=2)
     notes = ["A score is no win rate: 0 is no wins, 0.5 a fair share and 1 all wins."]
     if any(is_reference for _, is_reference in rows):
         notes.append("(ref) is a reference: a result that comes with ers-env, on the same deals.")
@@ -77,9 +77,9 @@ def _row(row: Standing, is_reference: bool) -> list[object]:
     return [
         row["agent"] + " (ref)" * is_reference + " (!)" * bool(row["held_out_rivals"]),
         row["track"],
+        with_interval(row["score"], row["score_ci"]),
         row["worst_scenario"],
         f"{row['worst_score']:.3f}",
-        with_interval(row["score"], row["score_ci"]),
         f"{row['truncation_rate']:.1%}",
         row["handicap_ms"],
     ]
