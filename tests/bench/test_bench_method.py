@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from ers_agents.held_out import HELD_OUT
+from ers_training import stats
 from ers_training.bench.latency import crossing, handicap
 from ers_training.bench.ratings import bradley_terry, ratings
 from ers_training.bench.score import scaled, score
@@ -59,6 +60,33 @@ def test_the_scale_is_two_straight_lines(seats):
 def test_a_score_with_no_wins_still_has_an_interval():
     found, (low, high) = score([np.zeros((20, 4), bool), np.zeros((20, 2), bool)])
     assert found == low == 0 < high < 0.3
+
+
+def rare_wins(rng, chance, in_whole_deals):
+    """Five scenarios of 20 deals."""
+    shapes = [(20, seats) for seats in (2, 4, 4, 4, 6)]
+    draws = (rng.random((20, 1) if in_whole_deals else shape) for shape in shapes)
+    return [np.broadcast_to(d < chance, shape) for d, shape in zip(draws, shapes, strict=True)]
+
+
+@pytest.mark.parametrize("in_whole_deals", [False, True])
+@pytest.mark.parametrize("near", [0, 1])
+def test_the_scores_interval_covers_the_truth_near_0_and_1(near, in_whole_deals, monkeypatch):
+    monkeypatch.setattr(stats, "RESAMPLES", 400)
+    rng = np.random.default_rng(0)
+    for chance in 0.004, 0.02, 0.06:
+        truth = np.mean([scaled(abs(near - chance), seats) for seats in (2, 4, 4, 4, 6)])
+        samples = (rare_wins(rng, chance, in_whole_deals) for _ in range(100))
+        intervals = [score([each ^ bool(near) for each in wins])[1] for wins in samples]
+        assert sum(low <= truth <= high for low, high in intervals) >= 92
+
+
+def test_the_first_wins_do_not_lower_the_scores_upper_end():
+    wins, highs = np.zeros((3, 20, 4), bool), []
+    for deal in range(12):
+        highs.append(score(list(wins))[1][1])
+        wins[deal % 3, deal, 0] = True
+    assert highs == sorted(highs)
 
 
 def test_the_scores_interval_covers_the_truth_when_deals_are_lucky_in_all_scenarios():

@@ -50,25 +50,30 @@ def difference_interval(first: np.ndarray, second: np.ndarray) -> Interval:
 def _mean_interval(per_deal: np.ndarray, lowest: int) -> Interval:
     """For values from `lowest` to 1. The bootstrap draws only deals that were seen, so it takes
     over from a score interval, step by step, only when enough of them stand out."""
-    standing_out = np.abs(per_deal - np.median(per_deal)).sum()
-    trust = np.interp(standing_out, BOOTSTRAP_TAKES_OVER, (0, 1))
-    ends = (1 - trust) * np.array([_score_end(per_deal, lowest), _score_end(per_deal, 1)])
+    mean, trust = per_deal.mean(), trust_in_bootstrap(per_deal)
+    score_ends = [mean + unseen_share(per_deal, end) * (end - mean) for end in (lowest, 1)]
+    ends = (1 - trust) * np.array(score_ends)
     if trust:
         ends += trust * np.array(percentiles(resampled_means(per_deal, np.random.default_rng(0))))
     return float(ends[0]), float(ends[1])
 
 
-def _score_end(per_deal: np.ndarray, extreme: int) -> float:
-    """The mean if as many unseen deals were `extreme` as a score test allows. For deals that are
-    wholly won or lost, that is an end of Wilson's interval."""
-    mean, deals = float(per_deal.mean()), len(per_deal)
+def trust_in_bootstrap(per_deal: np.ndarray) -> float:
+    """From 0 to 1. The deals are the last axis."""
+    standing_out = np.abs(per_deal - np.median(per_deal, axis=-1, keepdims=True)).sum()
+    return float(np.interp(standing_out, BOOTSTRAP_TAKES_OVER, (0, 1)))
+
+
+def unseen_share(per_deal: np.ndarray, extreme: int) -> float:
+    """How large a share of deals could be `extreme` and yet unseen, by a score test. For deals that
+    are wholly won or lost, that gives an end of Wilson's interval. The deals are the last axis."""
+    mean = float(per_deal.mean())
     if mean == extreme:
-        return mean
-    # The share that is unseen solves: deals * share**2 = Z**2 * (1 - share) * (spread + share)
-    spread = float(per_deal.var()) / (extreme - mean) ** 2
-    a, b, c = deals / Z**2 + 1, spread - 1, -spread
-    share = (-b + sqrt(b**2 - 4 * a * c)) / (2 * a)
-    return mean + share * (extreme - mean)
+        return 0.0
+    # It solves: deals * share**2 = Z**2 * (1 - share) * (spread + share)
+    spread = float(per_deal.var(axis=-1).mean()) / (extreme - mean) ** 2
+    a, b, c = per_deal.size / Z**2 + 1, spread - 1, -spread
+    return (-b + sqrt(b**2 - 4 * a * c)) / (2 * a)
 
 
 def iqm_with_margin(figures: np.ndarray) -> tuple[float, float]:

@@ -30,9 +30,12 @@ def score(wins: Sequence[np.ndarray]) -> tuple[float, list[float]]:
     def mean_scaled(rates: np.ndarray) -> np.ndarray:
         return np.mean([scaled(rates[..., n], each.shape[1]) for n, each in enumerate(wins)], 0)
 
-    found = mean_scaled(np.array([each.mean() for each in wins]))
-    resampled = mean_scaled(resampled_rates(wins))
-    if np.ptp(resampled) > 0:
-        return float(found), list(stats.percentiles(resampled))
-    bounds = np.transpose([stats.wilson(each.mean(), len(each)) for each in wins])
-    return float(found), mean_scaled(bounds).tolist()
+    rates = np.array([each.mean() for each in wins])
+    drawn = np.array(stats.percentiles(mean_scaled(resampled_rates(wins))))
+
+    # Near 0 and 1 too few deals stand out for the bootstrap, so a score interval widens it.
+    per_deal = np.array([each.mean(axis=1) for each in wins])
+    unseen = [rates + stats.unseen_share(per_deal, end) * (end - rates) for end in (0, 1)]
+    trust = stats.trust_in_bootstrap(per_deal)
+    low, high = trust * drawn + (1 - trust) * mean_scaled(np.array(unseen))
+    return float(mean_scaled(rates)), [float(min(low, drawn[0])), float(max(high, drawn[1]))]
