@@ -42,6 +42,21 @@ def test_agents_get_the_same_deals():
     assert difference["difference"] == 0
 
 
+def test_an_agent_keeps_its_sight_in_every_seat(ers, tmp_path):
+    table = {"games": 60, "num_players": 2, "latency_ms": 100}
+    alone = evaluate("reflex", agent_sight_ms=200, games_out=tmp_path / "games.csv", **table)
+    assert alone["results"] == evaluate("reflex", sight_ms=[200, 0], **table)["results"]
+    assert (alone["agent_sight_ms"], "sight_ms" in alone["options"]) == (200, False)
+    games = rows(tmp_path / "games.csv")
+    assert {game["seat"] for game in games} == {"0", "1"}
+    assert {game["slaps_won"] for game in games} == {"0"} != {game["slaps"] for game in games}
+
+    words = "--latency-ms", 100, "--sight-ms", 200, "--agent-sight-ms", 0, "--json"
+    sharp = json.loads(ers("eval", "reflex", *DUEL, *words)[1])
+    assert (sharp["agent_sight_ms"], sharp["results"][0]["slap_share"]) == (0, 1)
+    assert "agent_sight_ms" not in evaluate("reflex", **table)
+
+
 def test_latencies_go_round_with_their_policies():
     table = {"games": 60, "num_players": 2}
     (listed,) = evaluate("reflex", latency_ms=[100, 400], **table)["results"]
@@ -137,6 +152,7 @@ def test_flags_win_over_the_config(ers, tmp_path):
         (["eval", "reflex", "--games", "1e12"], "games must be a whole number from 1 to"),
         (["eval", "reflex", "--seed", -1], "seed must be"),
         (["eval", "reflex", "--seats", "never", "--num-players", 4], "num_players must be 2"),
+        (["eval", "reflex", "--agent-sight-ms", 10_001], "agent_sight_ms must be a whole number"),
         (["eval", "no/such/run"], "no/such/run"),
         (["eval", "."], "not a run folder"),
         (["eval", "reflex", "--config", "none.toml"], "none.toml"),

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from ers_env import InputError, Options
 from ers_env.latency import parse_latency
+from ers_env.options import MAX_SIGHT_TICKS
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import name_of
 from ers_training.comparisons import AcrossSeeds, Difference, across_seeds, differences
@@ -27,6 +29,7 @@ KEYWORDS = (
     "games",
     "seed",
     "agent_latency_ms",
+    "agent_sight_ms",
     "games_out",
     "events",
     "workers",
@@ -41,6 +44,7 @@ class Evaluation(TypedDict):
     options: dict[str, Any]
     seed: int
     agent_latency_ms: str
+    agent_sight_ms: NotRequired[int]  # only if the agent sees late, or others do
     results: list[Figures]
     differences: list[Difference]
     across_seeds: list[AcrossSeeds]
@@ -54,6 +58,7 @@ def evaluate(
     games: int = 1000,
     seed: int = 0,
     agent_latency_ms: object = None,
+    agent_sight_ms: object = None,
     games_out: str | os.PathLike[str] | None = None,
     events: str | os.PathLike[str] | None = None,
     progress: bool = False,
@@ -72,6 +77,7 @@ def evaluate(
     seed, workers, latencies = parse_seed(seed), parse_workers(workers), list(table.latency_ms)
     if agent_latency_ms is not None:
         latencies[0] = parse_latency(agent_latency_ms, "agent_latency_ms")
+    seated = table if agent_sight_ms is None else _with_agent_sight(table, agent_sight_ms)
     if games_out and events and Path(games_out).resolve() == Path(events).resolve():
         raise InputError(f"games_out and events must be two files, not both {events}")
 
@@ -79,7 +85,7 @@ def evaluate(
     labels = [(name_of(player.policy), name) for name, _ in rivals for player in players]
     everyone = {str(id(each)): each for lineup in lineups for each in lineup}  # names can repeat
     fixtures = [Fixture([str(id(each)) for each in lineup], latencies) for lineup in lineups]
-    jobs, totals = cut_into_jobs(fixtures, table, seed, deals), [Totals() for _ in fixtures]
+    jobs, totals = cut_into_jobs(fixtures, seated, seed, deals), [Totals() for _ in fixtures]
 
     # The files open first, so that a bad path costs no games. They close first too, so that a
     # bar which cannot be printed costs no files.
@@ -101,7 +107,7 @@ def evaluate(
     policies = [player.policy for player in players]
     wins = np.reshape([each.win_rates() for each in totals], (len(rivals), len(players), deals))
     by_rival = [(name, per_deal) for (name, _), per_deal in zip(rivals, wins, strict=True)]
-    return {
+    evaluation: Evaluation = {
         "format": "ers-evaluation",
         "version": VERSION,
         "options": table.as_dict(),
@@ -111,6 +117,15 @@ def evaluate(
         "differences": [row for each in by_rival for row in differences(policies, *each)],
         "across_seeds": [row for each in by_rival for row in across_seeds(policies, *each)],
     }
+    if any(table.sight_ticks + seated.sight_ticks):
+        evaluation["agent_sight_ms"] = seated.sight_ticks[0] * table.tick_ms
+    return evaluation
+
+
+def _with_agent_sight(table: Options, sight_ms: object) -> Options:
+    own = whole("agent_sight_ms", sight_ms, 0, MAX_SIGHT_TICKS * table.tick_ms)
+    others = (ticks * table.tick_ms for ticks in table.sight_ticks[1:])
+    return replace(table, sight_ms=(own, *others))
 
 
 def _watched(

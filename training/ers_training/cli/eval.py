@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--games", default=1000, metavar="N", help="for each opponent (1000)")
     parser.add_argument("--seed", default=0, metavar="S", help="seed of the deals (0)")
     parser.add_argument("--agent-latency-ms", metavar="L", help="the latency of the agent alone")
+    parser.add_argument("--agent-sight-ms", metavar="MS", help="how late the agent alone sees")
     parser.add_argument("--games-out", type=Path, metavar="FILE.csv", help="a row for each game")
     parser.add_argument("--events", type=Path, metavar="FILE.csv", help="a row a flip and a hand")
     parser.add_argument("--workers", metavar="N", help=WORKERS_HELP)
@@ -46,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
             games=args.games,
             seed=args.seed,
             agent_latency_ms=args.agent_latency_ms,
+            agent_sight_ms=args.agent_sight_ms,
             games_out=args.games_out,
             events=args.events,
             progress=True,
