@@ -19,13 +19,14 @@ from ers_agents import load_agent
 from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
-from ers_training import crew, evaluate
+from ers_training import evaluate
 from ers_training.bench import runner
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.suites import SUITES
 from ers_training.bench.suites.slap_v1 import TWO
 from ers_training.folders import claimed
+from ers_training.parallel import crew
 from small_bench import QUICK, SMALL
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "bench"

@@ -11,8 +11,8 @@ import pytest
 
 from ers_agents import load_agent
 from ers_agents.policy_file import read_policy, write_policy
-from ers_training import crew
 from ers_training.bench.fingerprint import fingerprint
+from ers_training.parallel import crew
 from tables import SAMPLES
 
 RELEASED_FINGERPRINTS = {

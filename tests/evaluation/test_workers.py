@@ -16,9 +16,10 @@ import pytest
 
 from ers_agents.policy_file import read_policy, write_policy
 from ers_env import InputError, Options
-from ers_training import crew, evaluate
+from ers_training import evaluate
 from ers_training.matches import GAME, Fixture, Played
-from ers_training.portable import Portable
+from ers_training.parallel import crew
+from ers_training.parallel.portable import Portable
 from tables import SAMPLES
 
 NETWORK = SAMPLES / "run-v1" / "policy.safetensors"

@@ -15,12 +15,12 @@ from ers_env.options import MAX_SIGHT_TICKS
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import name_of
 from ers_training.comparisons import AcrossSeeds, Difference, across_seeds, differences
-from ers_training.crew import Crew, Job, cut_into_jobs, parse_workers, play_job
 from ers_training.event_log import event_log
 from ers_training.figures import Figures, Totals
 from ers_training.matches import GAME, MAX_GAMES, Fixture, Played, Watcher
 from ers_training.output import csv_file, progress_bar
-from ers_training.portable import Agent, Portable
+from ers_training.parallel.crew import Crew, Job, cut_into_jobs, parse_workers, play_job
+from ers_training.parallel.portable import Agent, Portable
 
 VERSION = 1
 KEYWORDS = (

@@ -18,11 +18,11 @@ from ers_training.bench.results import Summary
 from ers_training.bench.spreadsheets import write_spreadsheets
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.summary import summarise
-from ers_training.crew import Crew, Job, cut_into_jobs
 from ers_training.folders import claimed
 from ers_training.matches import Fixture, Played
 from ers_training.output import progress_bar
-from ers_training.portable import Portable
+from ers_training.parallel.crew import Crew, Job, cut_into_jobs
+from ers_training.parallel.portable import Portable
 
 
 def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:

@@ -12,11 +12,11 @@ from ers_env.policy import name_of
 from ers_training import evaluate
 from ers_training.cli.flags import AGENT_HELP, add_table_flags, table_options
 from ers_training.comparisons import AcrossSeeds, Difference
-from ers_training.crew import WORKERS_HELP
 from ers_training.evaluation import Evaluation
 from ers_training.figures import Figures
 from ers_training.output import print_json, print_table, say, with_interval
-from ers_training.portable import Portable
+from ers_training.parallel.crew import WORKERS_HELP
+from ers_training.parallel.portable import Portable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -15,11 +15,11 @@ from ers_env.parsing import whole
 from ers_training.cli.flags import add_task_flag
 from ers_training.folders import claimed
 from ers_training.output import print_table, progress_bar, say, with_interval
+from ers_training.parallel.workers import run_locally
 from ers_training.streams import forgiving_streams
 from ers_training.sweep import results
 from ers_training.sweep.ray_workers import run_on_ray
 from ers_training.sweep.trials import Trial, read_trials, run_trial
-from ers_training.workers import run_locally
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,8 +12,8 @@ from ers_agents.network import Network
 from ers_env import InputError, Options, Policy
 from ers_env.parsing import whole
 from ers_training.matches import Fixture, Played, Watcher, play
-from ers_training.portable import Portable
-from ers_training.workers import MAX_WORKERS, Workers, cores
+from ers_training.parallel.portable import Portable
+from ers_training.parallel.workers import MAX_WORKERS, Workers, cores
 
 # Every job ends by waiting for its longest games, and is the most that a stop can lose.
 GAMES_PER_JOB = 2048

@@ -1,0 +1,1 @@
+"""Games and trials shared among worker processes."""
