@@ -140,14 +140,17 @@ def test_training_against_held_out_rivals_is_marked_everywhere(small_suite, ers)
     }
     met = ["shark", "<b>"]
     write_policy(
-        Path("net.safetensors"), Network(tensors, "raw", training={"held_out_rivals": met})
+        Path("net.safetensors"), Network(tensors, "raw", training={"trained_against_held_out": met})
     )
     printed = ers("bench", "net.safetensors", "reflex", "--quick", "--out", "out")[1]
     assert printed.count("net.safetensors (!)") == 2  # by its score and by its rating
     assert "trained against held-out rivals: shark, <b>" in printed
     assert ("reflex (!)" in printed, "(ref)" in printed) == (False, False)
     with Path("out/leaderboard.csv").open(newline="") as file:
-        assert [row["held_out_rivals"] for row in csv.DictReader(file)] == ["", "shark + <b>"]
+        assert [row["trained_against_held_out"] for row in csv.DictReader(file)] == [
+            "",
+            "shark + <b>",
+        ]
 
     ers("report", "out")
     page = Path("out/report.html").read_text(encoding="utf-8")

@@ -32,11 +32,11 @@ class Identity(NamedTuple):
 
     track: str
     fingerprint: str
-    held_out_rivals: tuple[str, ...] = ()  # those that it was trained against
+    trained_against_held_out: tuple[str, ...] = ()  # the rivals' names
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> "Identity":
-        rivals = tuple(map(str, items(stored.get("held_out_rivals", ()))))
+        rivals = tuple(map(str, items(stored.get("trained_against_held_out", ()))))
         return cls(parse_level(stored["track"]), str(stored["fingerprint"]), rivals)
 
 

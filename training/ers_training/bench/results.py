@@ -38,7 +38,7 @@ class Standing(TypedDict):
     truncation_rate: float
     handicap_ms: int | None
     handicap_ci: list[int] | None
-    held_out_rivals: list[str]  # those that it was trained against
+    trained_against_held_out: list[str]  # the rivals' names
 
 
 class Performance(Standing):
@@ -71,7 +71,7 @@ class Rating(TypedDict):
     rating: float
     rating_ci: list[float]
     duels: dict[str, float]  # its win rate against each rival
-    held_out_rivals: list[str]
+    trained_against_held_out: list[str]
 
 
 class Summary(TypedDict):

@@ -1,15 +1,16 @@
 """Plays those of a suite's matches that a folder still lacks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
+from ers_agents.held_out import trained_against_held_out
 from ers_env.layout import parse_level
-from ers_env.parsing import items, spelling
+from ers_env.parsing import spelling
 from ers_env.policy import policy_names
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import ROWS, BenchFolder, Identity
@@ -52,9 +53,7 @@ def _printable(agent: str) -> str:
 def _identify(agent: str, player: Portable) -> Identity:
     digest = fingerprint(agent, player.policy)  # first, as its trial games name a broken policy
     track = parse_level(getattr(player.policy, "observation", "memory"))
-    training = getattr(player.policy, "training", None)  # on a torch module, this is a flag
-    met = training.get("held_out_rivals") if isinstance(training, Mapping) else None
-    return Identity(track, digest, tuple(map(str, items(met or ()))))
+    return Identity(track, digest, tuple(trained_against_held_out(player.policy)))
 
 
 def _play_suite(agents: list[str], crew: Crew, folder: BenchFolder) -> None:

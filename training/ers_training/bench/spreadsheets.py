@@ -24,10 +24,16 @@ def write_spreadsheets(folder: BenchFolder, summary: Summary) -> None:
 
 def _write_leaderboard(path: Path, results: list[Result]) -> None:
     bounds = [f"{name}_{end}" for name in RANGED for end in ("low", "high")]
-    with csv_file(path, [*PLAIN, *bounds, "held_out_rivals"]) as write:
+    with csv_file(path, [*PLAIN, *bounds, "trained_against_held_out"]) as write:
         for result in map(dict[str, Any], results):
             ends = [end for name in RANGED for end in result[f"{name}_ci"] or [None, None]]
-            write([*(result[key] for key in PLAIN), *ends, " + ".join(result["held_out_rivals"])])
+            write(
+                [
+                    *(result[key] for key in PLAIN),
+                    *ends,
+                    " + ".join(result["trained_against_held_out"]),
+                ]
+            )
 
 
 def _write_games(path: Path, folder: BenchFolder, summary: Summary) -> None:

@@ -82,7 +82,7 @@ def performance(folder: BenchFolder, agent: str) -> Performance:
         "truncation_rate": float(np.mean([row["truncation_rate"] for row in scenarios])),
         "handicap_ms": handicap_ms,
         "handicap_ci": handicap_ci,
-        "held_out_rivals": list(folder.players[agent].held_out_rivals),
+        "trained_against_held_out": list(folder.players[agent].trained_against_held_out),
         "scenarios": scenarios,
         "latency_curve": [_point(shift, wins) for shift, wins in curve.items()],
         "timing": {"first_bin_ms": FIRST_BIN_MS, "bin_ms": BIN_MS, "left": left, "landed": landed},
@@ -128,7 +128,7 @@ def _round_robin(folder: BenchFolder, agents: list[str]) -> dict[str, Rating]:
             rating=rating,
             rating_ci=list(interval),
             duels=win_rates[name],
-            held_out_rivals=list(folder.players[name].held_out_rivals),
+            trained_against_held_out=list(folder.players[name].trained_against_held_out),
         )
         for name, (rating, interval) in zip(names, ratings(duels, len(names)), strict=True)
     }

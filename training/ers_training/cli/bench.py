@@ -50,7 +50,7 @@ def _print_summary(summary: Summary) -> None:
     if any(is_reference for _, is_reference in rows):
         notes.append("(ref) is a reference: a result that comes with ers-env, on the same deals.")
     listed: list[Standing | Rating] = [*(row for row, _ in rows), *summary["ratings"]]
-    marked = {row["agent"]: row["held_out_rivals"] for row in listed}
+    marked = {row["agent"]: row["trained_against_held_out"] for row in listed}
     notes += [
         f"(!) {agent} was trained against held-out rivals: {', '.join(rivals)}."
         for agent, rivals in marked.items()
@@ -65,7 +65,7 @@ def _print_summary(summary: Summary) -> None:
         ["round robin", "rating [95%]"],
         (
             [
-                row["agent"] + " (!)" * bool(row["held_out_rivals"]),
+                row["agent"] + " (!)" * bool(row["trained_against_held_out"]),
                 with_interval(row["rating"], row["rating_ci"], "z.0f"),
             ]
             for row in summary["ratings"]
@@ -75,7 +75,7 @@ def _print_summary(summary: Summary) -> None:
 
 def _row(row: Standing, is_reference: bool) -> list[object]:
     return [
-        row["agent"] + " (ref)" * is_reference + " (!)" * bool(row["held_out_rivals"]),
+        row["agent"] + " (ref)" * is_reference + " (!)" * bool(row["trained_against_held_out"]),
         row["track"],
         with_interval(row["score"], row["score_ci"]),
         row["worst_scenario"],
