@@ -220,6 +220,10 @@ class Tables:
     def flips(self, which: np.ndarray) -> np.ndarray:
         return self.records["flips"][which]
 
+    def unseen(self, table: int) -> np.ndarray:
+        """How many cards of each rank have never been flipped: at the deal, the whole deck."""
+        return self.records["unseen"][table].astype(np.int64)
+
     def patterns(self) -> np.ndarray:
         """The patterns that each pile ends in, as a bit for each of `layout.PATTERNS`."""
         return self.records["matched"].copy()
