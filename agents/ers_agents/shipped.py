@@ -16,6 +16,7 @@ def shipped(name: str, /) -> Network:
 net_memory_v1 = partial(shipped, "net-memory-v1")
 net_pattern_v1 = partial(shipped, "net-pattern-v1")
 net_raw_v1 = partial(shipped, "net-raw-v1")
+net_memory_v2 = partial(shipped, "net-memory-v2")
 net_rival_a = partial(shipped, "net-rival-a")
 net_rival_b = partial(shipped, "net-rival-b")
 net_rival_c = partial(shipped, "net-rival-c")
