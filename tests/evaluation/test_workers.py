@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from ers_agents.policy_file import read_policy, write_policy
 from ers_env import InputError, Options
@@ -83,15 +84,30 @@ def test_only_a_long_job_starts_workers_by_itself(monkeypatch):
     class Started(Exception):
         pass
 
-    def start(_, count):
+    def start(_, jobs, count):
         raise Started(count)
 
     monkeypatch.setattr(crew, "GAMES_PER_JOB", 2048)
-    monkeypatch.setattr(crew, "cores", lambda: 3)
-    monkeypatch.setattr(crew, "Workers", start)
+    monkeypatch.setattr(crew, "cores", lambda: 5)
+    monkeypatch.setattr(crew.Workers, "run", start)
     assert evaluate("counter", games=3000, workers=None, max_cycles=1)["results"]
-    with pytest.raises(Started, match="3"):
-        evaluate(NETWORK, games=3000, workers=None)
+    for games, count in (3000, 2), (100_000, 5):
+        with pytest.raises(Started, match=str(count)):
+            evaluate(NETWORK, games=games, workers=None)
+
+
+def test_games_are_played_on_one_thread():
+    threads = set()
+
+    def policy(seen):
+        threads.update(pool["num_threads"] for pool in blas.info())
+        return seen["slappable"]
+
+    blas = ThreadpoolController().select(user_api="blas")
+    with blas.limit(limits=2):
+        evaluate(policy, games=1, max_cycles=1)
+        assert {pool["num_threads"] for pool in blas.info()} <= {2}
+    assert threads <= {1}
 
 
 def test_mistakes_are_named():

@@ -5,8 +5,10 @@ jobs without regard to the workers, and a job gives the same rows wherever it is
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
+
+from threadpoolctl import ThreadpoolController
 
 from ers_agents.network import Network
 from ers_env import InputError, Options, Policy
@@ -18,10 +20,10 @@ from ers_training.parallel.workers import MAX_WORKERS, Workers, cores
 # Every job ends by waiting for its longest games, and is the most that a stop can lose.
 GAMES_PER_JOB = 2048
 
-# Rough costs in seconds, which decide only whether workers are started.
+# Rough costs in seconds, which decide only how many workers are started.
 BASELINES_GAME, OTHER_GAME, OTHER_WAIT = 0.0003, 0.003, 0.5
-WORTH_WORKERS = 5
-WORKERS_HELP = "processes that share the games (default: one a core, if the job is long)"
+WORTH_A_WORKER = 4
+WORKERS_HELP = "processes that share the games (default: up to one a core, if the job is long)"
 
 
 class Job(NamedTuple):
@@ -58,25 +60,26 @@ def _even_runs(count: int, longest: int) -> list[range]:
 
 
 class Crew:
-    """With `workers=None`, there is one for each core once the jobs are long enough to pay for
-    starting them. Close it after use."""
+    """With `workers=None`, there are as many as the jobs so far are long enough to pay for, up to
+    one for each core. Close it after use."""
 
     def __init__(self, players: Mapping[str, Portable], workers: int | None) -> None:
-        self._players, self._workers = players, workers or cores()
-        self._seconds_to_spare: float = WORTH_WORKERS if workers is None else 0
+        self._players, self._workers = players, workers
+        self._seconds_so_far = 0.0
         self._pool: Workers | None = None
 
     def play(
         self, jobs: Sequence[Job], advance: Callable[[int], None] | None
     ) -> Iterator[tuple[int, list[Played]]]:
         """Each job's index and rows, as they finish. `advance` is told of finished games."""
-        self._seconds_to_spare -= sum(map(self._seconds, jobs))
-        if min(self._workers, len(jobs)) < 2 or self._seconds_to_spare > 0:
+        self._seconds_so_far += sum(map(self._seconds, jobs))
+        count = self._workers or min(cores(), int(self._seconds_so_far // WORTH_A_WORKER))
+        if min(count, len(jobs)) < 2:
             for index, job in enumerate(jobs):
                 yield index, play_job(self._players, job, advance)
             return
-        self._pool = self._pool or Workers(partial(_work, self._players), self._workers)
-        for (index, job), outcome in self._pool.run(list(enumerate(jobs))):
+        self._pool = self._pool or Workers(partial(_work, self._players))
+        for (index, job), outcome in self._pool.run(list(enumerate(jobs)), count):
             if isinstance(outcome, ChildProcessError):
                 raise InputError(
                     f"a batch of games was given up, as {outcome}: try fewer workers, or 1"
@@ -109,7 +112,14 @@ def play_job(
         for fixture in job.fixtures.values()
     ]
     games = len(job.deals) * job.table.num_players
-    return play(fixtures, job.table, games, job.seed, advance, watch, first_deal=job.deals.start)
+    # NumPy's own threads would fight the workers for the cores, and could change how sums round.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return play(fixtures, job.table, games, job.seed, advance, watch, job.deals.start)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _work(players: Mapping[str, Portable], numbered: tuple[int, Job]) -> list[Played]:

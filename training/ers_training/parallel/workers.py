@@ -28,23 +28,24 @@ def run_locally(
     work: Callable[[Any], Any], jobs: Sequence[Any], workers: int
 ) -> Generator[tuple[Any, Any], None, None]:
     """`Workers.run`, with a new process for each job."""
-    with closing(Workers(work, workers, reuse=False)) as pool:
-        yield from pool.run(jobs)
+    with closing(Workers(work, reuse=False)) as pool:
+        yield from pool.run(jobs, workers)
 
 
 class Workers:
-    """Up to `count` processes, started as they are needed, that call `work`. Close it after use."""
+    """Processes, started as they are needed, that call `work`. Close it after use."""
 
-    def __init__(self, work: Callable[[Any], Any], count: int, reuse: bool = True) -> None:
-        self._work, self._count, self._reuse = pickle.dumps(work), count, reuse
+    def __init__(self, work: Callable[[Any], Any], reuse: bool = True) -> None:
+        self._work, self._reuse = pickle.dumps(work), reuse
         self._processes: dict[Any, Any] = {}  # by their connections
 
-    def run(self, jobs: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-        """Each job with its result, or with the exception that ended it, as they finish."""
+    def run(self, jobs: Sequence[Any], count: int) -> Iterator[tuple[Any, Any]]:
+        """Each job with its result, or with the exception that ended it, as they finish. It starts
+        processes until there are `count`."""
         waiting = deque((job, 0) for job in jobs)
         running: dict[Any, tuple[Any, int]] = {}
         while waiting or running:
-            self._start(min(self._count, len(waiting) + len(running)) - len(self._processes))
+            self._start(min(count, len(waiting) + len(running)) - len(self._processes))
             for connection in self._processes:
                 if waiting and connection not in running:
                     running[connection] = waiting.popleft()
@@ -107,6 +108,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # for a library that a job imports, such as torch
     sys.stdout = sys.stderr  # what a job prints is no result
     load = cache(pickle.loads)
     with suppress(EOFError, ConnectionError):  # the parent has no more jobs
