@@ -1,44 +1,77 @@
-"""Makes the benchmark's reference results, full and quick, for the built-in agents named.
+"""Makes the benchmark's reference results, full and quick, and the manual's leaderboards.
 
-python recipes/references.py                 # every baseline of the suite
-python recipes/references.py net-memory-v1   # adds one agent, or makes it again
+    python recipes/references.py                     # every built-in agent, on every suite
+    python recipes/references.py net-memory-v1       # adds one agent, or makes it again
+    python recipes/references.py --suite slap-v2 slap-v2-quick
+
+The games are kept in --out, so the same command goes on after a stop.
 """
 
 import argparse
+import re
 from pathlib import Path
 
+from ers_env.files import write_whole
 from ers_env.policy import policy_names
-from ers_training.bench.folder import BenchFolder
-from ers_training.bench.references import Reference, write_reference
-from ers_training.bench.runner import run_bench
+from ers_training.bench.references import Reference, profile_of, references, write_reference
+from ers_training.bench.results import Profile
+from ers_training.bench.runner import run_unrated
 from ers_training.bench.suite import Suite
-from ers_training.bench.suites import DEFAULT, FULL
+from ers_training.bench.suites import SUITES
 from ers_training.bench.summary import performance
+from ers_training.output import with_interval
+
+PAGE = Path(__file__).parents[1] / "docs" / "leaderboards.md"
+HEADER = "agent", "track", "score [95%]", "worst scenario, and its score", "handicap in ms [95%]"
 
 
-def make_references(agents: list[str], suite: Suite, out: Path, workers: int | None) -> None:
-    for agent in agents:  # one at a time, so that a stop keeps those that are done
-        run_bench([agent], out, suite, workers)
-        folder = BenchFolder.read(out)
-        reference = Reference(folder.players[agent].fingerprint, performance(folder, agent))
-        print(write_reference(suite.name, reference))
+def make_reference(agent: str, suite: Suite, out: Path, workers: int | None) -> Path:
+    folder = run_unrated(agent, out, suite, workers)
+    played = (folder[suite.scenario_match(agent, scenario)] for scenario in suite.scenarios)
+    reference = Reference(
+        folder.players[agent].fingerprint,
+        [each.games["ticks"][0].tolist() for each in played],
+        profile_of(performance(folder, agent)),
+    )
+    return write_reference(suite.name, reference)
+
+
+def with_leaderboards(page: str) -> str:
+    """`page`, with the table after each `<!-- references of SUITE -->` brought up to date."""
+
+    def table(found: re.Match[str]) -> str:
+        rows = [HEADER, ["---"] * len(HEADER), *map(_cells, references(found[2]))]
+        return found[1] + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+    return re.sub(r"(<!-- references of (\S+) -->\n\n)(?:\|.*\n)*", table, page)
+
+
+def _cells(row: Profile) -> list[str]:
+    handicap, interval = row["handicap_ms"], row["handicap_ci"]
+    return [
+        f"`{row['agent']}`" + " (!)" * bool(row["trained_against_held_out"]),
+        row["track"],
+        with_interval(row["score"], row["score_ci"]),
+        f"`{row['worst_scenario']}` {row['worst_score']:.2f}",
+        "none" if handicap is None else with_interval(handicap, interval, "d"),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("agents", nargs="*", metavar="AGENT")
-    parser.add_argument("--suite", default=DEFAULT, choices=FULL)
+    parser.add_argument("agents", nargs="*", metavar="AGENT", default=policy_names())
+    parser.add_argument("--suite", nargs="+", default=list(SUITES), choices=SUITES)
     parser.add_argument("--out", type=Path, default=Path("runs/references"), help="for the games")
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
     if strangers := set(args.agents) - set(policy_names()):
         parser.error(f"a reference must be a registered name, not {', '.join(sorted(strangers))}")
-    full = FULL[args.suite]
-    for suite in full.quick(), full:
-        agents = args.agents or list(suite.baselines)
-        make_references(agents, suite, args.out / suite.name, args.workers)
+    for agent in args.agents:
+        for name in args.suite:
+            print(make_reference(agent, SUITES[name], args.out / name, args.workers), flush=True)
+            write_whole(PAGE, with_leaderboards(PAGE.read_text(encoding="utf-8")))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The suite's definition, and the figures that are worked out from its games."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,29 +10,31 @@ from ers_training import stats
 from ers_training.bench.latency import crossing, handicap
 from ers_training.bench.ratings import bradley_terry, ratings
 from ers_training.bench.score import scaled, score
-from ers_training.bench.suites import SUITES, slap_v1
+from ers_training.bench.suites import FULL, SUITES, slap_v1
+from tables import SAMPLES
 
-FROZEN = Path(__file__).parents[1] / "samples" / "slap-v1.json"
 SHIFTS = [-300, -100, 0, 100, 300]
 
 
-def definition():
+def definition(suite):
     """All that decides the games. Tables are written as changes to the first."""
-    full = SUITES["slap-v1"]
+    full = SUITES[suite]
     matches = {each.name: full.scenario_match("AGENT", each) for each in full.scenarios}
     matches |= {"sweep": full.shifted_match("AGENT", 100), "duel": full.duel("AGENT", "BASELINE")}
     described = {name: match.describe() for name, match in matches.items()}
-    first = described["four-seats"]["table"]
+    first = described[full.scenarios[0].name]["table"]
     for match in list(described.values())[1:]:
         match["table"] = {key: to for key, to in match["table"].items() if to != first[key]}
-    both = full, SUITES["slap-v1-quick"]
+    both = full, SUITES[f"{suite}-quick"]
     deals = {each.name: [each.scenario_deals, each.shift_deals, each.duel_deals] for each in both}
     listed = {"baselines": list(full.baselines), "shifts_ms": list(full.shifts_ms)}
     return {"deals": deals, **listed, **described}
 
 
-def test_slap_v1_is_frozen():
-    assert definition() == json.loads(FROZEN.read_text()), "a changed suite needs a new name"
+@pytest.mark.parametrize("suite", FULL)
+def test_a_suite_is_frozen(suite):
+    frozen = json.loads((SAMPLES / f"{suite}.json").read_text())
+    assert definition(suite) == frozen, "a changed suite needs a new name"
 
 
 @pytest.mark.parametrize("suite", SUITES.values(), ids=SUITES)

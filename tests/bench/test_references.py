@@ -5,40 +5,43 @@ import json
 import runpy
 import tarfile
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from ers_agents import load_agent
+from ers_agents.counting import CountingNetwork
 from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
 from ers_training.bench import references
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
-from ers_training.bench.references import read_reference
+from ers_training.bench.references import profile_of, read_reference
 from ers_training.bench.shortfall import shortfall
 from ers_training.bench.suites import FULL, SUITES
 from ers_training.bench.summary import performance, scenario_result
 from ers_training.matches import Fixture, play
+from ers_training.output import with_interval
 from small_bench import EVEN, QUICK, SMALL
 from tables import SAMPLES
 
 SHIPPED = sorted(references.FOLDER.glob("*/*.json"))
-RECIPE = Path(__file__).parents[2] / "recipes" / "references.py"
+RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "recipes" / "references.py"))
 
 
-def replay(suite, name, policy, scenario):
-    match = suite.scenario_match(name, scenario)
+def replay(suite, policy, scenario):
+    match = suite.scenario_match("agent", scenario)
     fixture = Fixture([policy, *scenario.rivals], match.latencies)
-    [played] = play([fixture], match.table, match.games, match.seed)
-    return scenario_result(name, scenario, played.games)
+    return play([fixture], match.table, match.games, match.seed)[0].games
 
 
-def flat(value):
-    """Numbers to nine digits, as the last ones depend on the machine."""
-    return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 9))
+@cache
+def loaded(name):
+    policy = load_agent(name)
+    return policy, fingerprint(name, policy)
 
 
 @pytest.fixture
@@ -56,28 +59,48 @@ def small_suite(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("suite", ["slap-v1", QUICK])
-def test_every_baseline_has_a_reference(suite):
-    assert {each["agent"] for each in references.references(suite)} >= set(SUITES[suite].baselines)
+@pytest.mark.parametrize("suite", SUITES)
+def test_every_rule_and_every_rival_has_a_reference(suite):
+    wanted = {*SUITES["slap-v1"].baselines, *SUITES[suite].players}
+    assert {each["agent"] for each in references.references(suite)} >= wanted
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_sample_of_each_reference_plays_again(path):
-    """Each takes another scenario. A network's full suite is too slow: its fingerprint, which
-    covers its weights and some games, stands for it."""
-    suite, stored, policy = SUITES[path.parent.name], read_reference(path), load_agent(path.stem)
-    rows, remake = stored.performance["scenarios"], f"python recipes/references.py {path.stem}"
-    assert [row["scenario"] for row in rows] == [each.name for each in suite.scenarios], remake
-    assert stored.fingerprint == fingerprint(path.stem, policy), remake
-    if suite.name not in FULL or not isinstance(policy, Network):
-        index = SHIPPED.index(path) % len(rows)
-        again = replay(suite, path.stem, policy, suite.scenarios[index])
-        assert flat(again) == flat(rows[index]), remake
+    """The first deal of a scenario, another for each reference. On another machine a network's
+    sums may round differently, and turn one game."""
+    suite, stored = SUITES[path.parent.name], read_reference(path)
+    (policy, digest), remake = loaded(path.stem), f"python recipes/references.py {path.stem}"
+    names = [row["scenario"] for row in stored.profile["scenarios"]]
+    assert (stored.fingerprint, names) == (digest, [each.name for each in suite.scenarios]), remake
+    index = SHIPPED.index(path) % len(names)
+    if isinstance(policy, CountingNetwork):  # it is slow, and a duel is short
+        index = int(np.argmin([len(each.rivals) for each in suite.scenarios]))
+    [games] = replay(replace(suite, scenario_deals=1), policy, suite.scenarios[index])
+    assert np.count_nonzero(games["ticks"] != stored.first_deal_ticks[index]) <= 1, remake
+
+
+@pytest.mark.parametrize("suite", FULL)
+def test_a_scenarios_figures_are_those_of_its_games(suite):
+    rules = set(SUITES["slap-v1"].baselines)
+    scenarios = enumerate(SUITES[suite].scenarios)
+    index, scenario = next((n, each) for n, each in scenarios if rules >= set(each.rivals))
+    again = scenario_result("counter", scenario, replay(SUITES[suite], "counter", scenario))
+    stored = read_reference(references.FOLDER / suite / "counter.json").profile["scenarios"]
+    assert profile_of({"scenarios": [again]})["scenarios"] == [stored[index]]
 
 
 def test_a_whole_reference_equals_what_the_release_played(released):
-    stored = read_reference(references.FOLDER / QUICK / "counter.json").performance
-    assert flat(performance(BenchFolder.read(released), "counter")) == flat(stored)
+    stored = read_reference(references.FOLDER / QUICK / "counter.json").profile
+    assert profile_of(performance(BenchFolder.read(released), "counter")) == stored
+
+
+def test_the_manuals_leaderboards_are_the_references():
+    page = RECIPE["PAGE"].read_text(encoding="utf-8")
+    assert RECIPE["with_leaderboards"](page) == page
+    for suite in FULL:
+        best = references.references(suite)[0]
+        assert with_interval(best["score"], best["score_ci"]) in page
 
 
 def test_references_stand_beside_the_users_agent_and_are_marked(released, ers):
@@ -116,19 +139,18 @@ def test_a_planted_fault_is_named(policy, cause):
         EVEN._replace(table=replace(EVEN.table, burn=2)),
     )
     own, best = (
-        {"agent": name, "scenarios": [replay(suite, name, each, harsh)]}
+        {"agent": name, "scenarios": [scenario_result(name, harsh, replay(suite, each, harsh))]}
         for name, each in [("mine", policy), ("reflex", "reflex")]
     )
-    found = shortfall(own, [best])
+    found = shortfall(own, [profile_of(best)])
     assert (found["scenario"], found["cause"]) == (cause and "even", cause)
     assert (cause or "no scenario").replace("_", " ") in found["words"]
 
 
 def test_the_recipe_adds_one_agent_at_a_time(small_suite):
-    make_references = runpy.run_path(str(RECIPE))["make_references"]
-    make_references(["reflex"], SMALL, Path("games"), 1)
+    RECIPE["make_reference"]("reflex", SMALL, Path("games"), 1)
     [first] = references.references(QUICK)
-    make_references(["counter"], SMALL, Path("games"), 1)
+    RECIPE["make_reference"]("counter", SMALL, Path("games"), 1)
     second, again = references.references(QUICK)
     assert (second["agent"], again) == ("counter", first)
 

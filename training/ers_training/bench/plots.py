@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ers_training.bench.results import Performance, Timing
+from ers_training.bench.results import Performance, Profile, Timing
 
 BLUE, ORANGE, GREY, INK = "#1f63a8", "#d9730d", "#d3d7dc", "#4a5159"
 STYLE = {
@@ -32,7 +32,7 @@ STYLE = {
 
 def latency_plot(
     result: Performance,
-    reference: Performance | None,
+    reference: Profile | None,
     others: Sequence[Performance],
     fair: float,
     key: str,
@@ -71,7 +71,7 @@ def timing_plot(timing: Timing, key: str) -> str:
         return _svg(axes, key)
 
 
-def _curve(result: Performance) -> list[np.ndarray]:
+def _curve(result: Performance | Profile) -> list[np.ndarray]:
     points = [(p["shift_ms"], p["win_rate"], p["win_rate_ci"]) for p in result["latency_curve"]]
     return [np.array(column) for column in zip(*points, strict=True)]
 

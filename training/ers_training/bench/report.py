@@ -13,7 +13,7 @@ from ers_env.layout import LEVELS
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.plots import latency_plot, timing_plot
 from ers_training.bench.references import beside, references
-from ers_training.bench.results import Performance, Result
+from ers_training.bench.results import Profile, Result
 from ers_training.bench.shortfall import best_reference
 from ers_training.bench.summary import summarise
 from ers_training.output import with_interval
@@ -46,7 +46,7 @@ def render_report(path: Path) -> str:
 
 
 def _section(
-    result: Result, results: list[Result], shipped: Sequence[Performance], fair: float
+    result: Result, results: list[Result], shipped: Sequence[Profile], fair: float
 ) -> dict[str, Any]:
     anchor, name = f"agent-{results.index(result)}", result["agent"]
     best = best_reference(name, shipped)

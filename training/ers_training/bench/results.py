@@ -5,10 +5,19 @@ from typing import TypedDict
 from ers_training.figures import Figures
 
 
-class ScenarioResult(Figures):
+class Outcome(TypedDict):
+    """How an agent did in one scenario."""
+
     scenario: str
     score: float
+    games: int
+    win_rate: float
+    win_rate_ci: list[float]
     losses: dict[str, float]  # by cause
+
+
+class ScenarioResult(Outcome, Figures):
+    pass
 
 
 class CurvePoint(TypedDict):
@@ -39,6 +48,13 @@ class Standing(TypedDict):
     handicap_ms: int | None
     handicap_ci: list[int] | None
     trained_against_held_out: list[str]  # the rivals' names
+
+
+class Profile(Standing):
+    """As much of a `Performance` as it takes to compare two agents."""
+
+    scenarios: list[Outcome]
+    latency_curve: list[CurvePoint]
 
 
 class Performance(Standing):

@@ -1,8 +1,8 @@
 """Plays those of a suite's matches that a folder still lacks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import combinations
 from pathlib import Path
 
@@ -28,6 +28,31 @@ from ers_training.parallel.portable import Portable
 
 def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:
     """Enter `agents` in the folder `out`. The `results` are theirs alone."""
+    with _entered(agents, out, suite, workers) as (names, crew, folder):
+        field = list(suite.baselines)
+        _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), crew, folder)
+        for name in names:  # one after another, so that a stop leaves the earlier ones finished
+            duels = [suite.duel(name, rival) for rival in field if rival != name]
+            _play_agent(name, duels, crew, folder)
+            field.append(name)
+        summary = summarise(folder)
+        write_spreadsheets(folder, summary)
+    summary["results"] = [row for row in summary["results"] if row["agent"] in names]
+    return summary
+
+
+def run_unrated(agent: str, out: Path, suite: Suite, workers: int | None = 1) -> BenchFolder:
+    """Play all that gives an agent's score and handicap, and no round robin."""
+    with _entered([agent], out, suite, workers) as ([name], crew, folder):
+        _play_agent(name, [], crew, folder)
+    return folder
+
+
+@contextmanager
+def _entered(
+    agents: Sequence[str], out: Path, suite: Suite, workers: int | None
+) -> Iterator[tuple[list[str], Crew, BenchFolder]]:
+    """Holds the folder, and gives the agents' names in it."""
     registered = {spelling(name): name for name in policy_names()}
     typed = [registered.get(spelling(agent), agent) for agent in agents]
     names = list(dict.fromkeys(map(_printable, typed)))
@@ -39,11 +64,7 @@ def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | Non
         folder = BenchFolder.for_suite(out, suite)
         folder.enter(names, identities)
         with claimed(out / ROWS), closing(Crew(players, workers)) as crew:
-            _play_suite(names, crew, folder)
-        summary = summarise(folder)
-        write_spreadsheets(folder, summary)
-    summary["results"] = [row for row in summary["results"] if row["agent"] in names]
-    return summary
+            yield names, crew, folder
 
 
 def _printable(agent: str) -> str:
@@ -56,16 +77,10 @@ def _identify(agent: str, player: Portable) -> Identity:
     return Identity(track, digest, tuple(trained_against_held_out(player.policy)))
 
 
-def _play_suite(agents: list[str], crew: Crew, folder: BenchFolder) -> None:
-    """One agent after another, so that a stop leaves the earlier ones finished."""
-    suite, field = folder.suite, list(folder.suite.baselines)
-    _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), crew, folder)
-    for agent in agents:
-        scenarios = [suite.scenario_match(agent, scenario) for scenario in suite.scenarios]
-        duels = [suite.duel(agent, rival) for rival in field if rival != agent]
-        _play(agent, [*scenarios, *shifted_matches(folder, agent).values(), *duels], crew, folder)
-        _play(f"{agent}, handicap", shifted_matches(folder, agent).values(), crew, folder)
-        field.append(agent)
+def _play_agent(agent: str, duels: list[Match], crew: Crew, folder: BenchFolder) -> None:
+    scenarios = [folder.suite.scenario_match(agent, each) for each in folder.suite.scenarios]
+    _play(agent, [*scenarios, *shifted_matches(folder, agent).values(), *duels], crew, folder)
+    _play(f"{agent}, handicap", shifted_matches(folder, agent).values(), crew, folder)
 
 
 def _play(label: str, matches: Iterable[Match], crew: Crew, folder: BenchFolder) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ers_training.bench.results import Performance, ScenarioResult, Shortfall
+from ers_training.bench.references import DIGITS
+from ers_training.bench.results import Outcome, Performance, Profile, Shortfall
 
 _EVIDENCE = {
     "late_hands": "it slapped and lost the race on {:.0f}% of patterns, against {:.0f}%",
@@ -32,19 +33,19 @@ def losses(games: np.ndarray) -> dict[str, float]:
     }
 
 
-def best_reference(agent: str, references: Sequence[Performance]) -> Performance | None:
+def best_reference(agent: str, references: Sequence[Profile]) -> Profile | None:
     """The first that is another agent."""
     return next((each for each in references if each["agent"] != agent), None)
 
 
-def shortfall(own: Performance, references: Sequence[Performance]) -> Shortfall | None:
+def shortfall(own: Performance, references: Sequence[Profile]) -> Shortfall | None:
     if (best := best_reference(own["agent"], references)) is None:
         return None
     agent, reference = own["agent"], best["agent"]
     title = "the best reference" if best is references[0] else "the next best reference"
     pairs = zip(own["scenarios"], best["scenarios"], strict=True)
     ours, theirs = max(pairs, key=lambda pair: pair[1]["score"] - pair[0]["score"])
-    if ours["score"] >= theirs["score"]:
+    if round(ours["score"], DIGITS) >= theirs["score"]:
         words = f"In no scenario is {agent} behind {reference}, {title}."
         return Shortfall(reference=reference, scenario=None, cause=None, words=words)
 
@@ -59,7 +60,7 @@ def shortfall(own: Performance, references: Sequence[Performance]) -> Shortfall 
     return Shortfall(reference=reference, scenario=ours["scenario"], cause=cause, words=words)
 
 
-def _cause(ours: ScenarioResult, theirs: ScenarioResult) -> tuple[str | None, str]:
+def _cause(ours: Outcome, theirs: Outcome) -> tuple[str | None, str]:
     excess = {cause: ours["losses"][cause] - theirs["losses"][cause] for cause in _EVIDENCE}
     cause = max(excess, key=excess.__getitem__)
     if excess[cause] <= 0:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from itertools import combinations
-from typing import cast
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ers_training import stats
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, shifted_matches
 from ers_training.bench.ratings import ratings
-from ers_training.bench.references import references
+from ers_training.bench.references import only, references
 from ers_training.bench.results import (
     CurvePoint,
     Performance,
@@ -54,7 +53,7 @@ def summarise(folder: BenchFolder) -> Summary:
         "results": sorted(results, key=lambda result: -result["score"]),
         "ratings": sorted(rated.values(), key=lambda row: -row["rating"]),
         "unfinished": [agent for agent in folder.agents if agent not in finished],
-        "references": [_standing(reference) for reference in shipped],
+        "references": [only(Standing, reference) for reference in shipped],
     }
 
 
@@ -93,11 +92,6 @@ def scenario_result(agent: str, scenario: Scenario, games: np.ndarray) -> Scenar
     figures = summarise_games(agent, scenario.against, games)
     on_scale = float(scaled(figures["win_rate"], scenario.table.num_players))
     return {"scenario": scenario.name, "score": on_scale, **figures, "losses": losses(games)}
-
-
-def _standing(whole: Performance) -> Standing:
-    kept = Standing.__annotations__
-    return cast(Standing, {key: value for key, value in whole.items() if key in kept})
 
 
 def _has_met_the_baselines(folder: BenchFolder, agent: str) -> bool:

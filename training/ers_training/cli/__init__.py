@@ -20,7 +20,7 @@ from ers_training.streams import forgiving_streams
 COMMANDS = {
     "train": "train an agent with PPO, then evaluate it",
     "eval": "measure agents against opponents",
-    "bench": "score agents on the slap-v1 suite",
+    "bench": "score agents on a fixed suite of games",
     "report": "turn the folder of a benchmark or a sweep into one HTML page",
     "sweep": "train and evaluate a grid of seeds and settings",
     "fit-latency": "fit a latency to measured reaction times",
