@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ers_agents.card_memory import softmax
 from ers_agents.network import ACTIVATIONS, Network
 from ers_env import Public
 from ers_env.layout import LEVELS
+from ers_env.parsing import whole
+
+MAX_WINDOW = 1024
 
 
 @dataclass(eq=False)
@@ -37,13 +41,22 @@ class RecurrentNetwork(Network):
     """A layer `embed` feeds the LSTM, and `dense.0` takes the outputs of both, in that order.
 
     The LSTM skips a game's first step, which shows no card: its output there is zeros.
+    With a layer `attention`, `dense.0` also takes what that finds in the game's latest steps.
     """
 
     def __post_init__(self) -> None:
         width = self._check("embed", LEVELS[self.observation].width)
         self._units = self.tensors["lstm.weight"].shape[-1] // 4
         self._check("lstm", width + self._units, 4 * self._units)
-        self._check_dense(width + self._units)
+        width += self._units
+        self._heads = self.window = self._found = 0
+        if "attention.weight" in self.tensors:
+            heads, window = self.tensors["attention.sizes"].tolist()
+            self._heads = whole("its number of heads", heads, 1, MAX_WINDOW)
+            self.window = whole("its window", window, 1, MAX_WINDOW)
+            self._found = self.tensors["attention.bias"].size // (3 * self._heads) * self._heads
+            self._check("attention", width, 3 * max(1, self._found))
+        self._check_dense(width + self._found)
 
     def hidden_layers(self) -> list[int]:
         return [self.tensors["embed.bias"].size, *super().hidden_layers()]
@@ -51,6 +64,9 @@ class RecurrentNetwork(Network):
     def start(self, public: Public) -> None:
         super().start(public)
         self._ages = np.zeros(public.num_ids, np.int64)  # steps since the deal
+        if self.window:  # each head's keys and values; a step's place is its age, wrapped round
+            shape = public.num_ids, self._heads, self.window, self._found // self._heads
+            self._keys, self._values = np.zeros((2, *shape), np.float32)
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
         super().new_game(ids, seeds, decks)
@@ -60,5 +76,17 @@ class RecurrentNetwork(Network):
         embedded = ACTIVATIONS[self.activation](self._apply("embed", observations))
         later = np.flatnonzero(self._ages[ids])
         self._remember(embedded[later], ids[later])
+        values = np.hstack([embedded, self._memory[0, ids]])
+        if self.window:
+            values = np.hstack([values, self._attend(values, ids)])
         self._ages[ids] += 1
-        return self._dense(np.hstack([embedded, self._memory[0, ids]]))
+        return self._dense(values)
+
+    def _attend(self, values: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        projected = self._apply("attention", values).reshape(len(ids), self._heads, 3, -1)
+        queries, ages = projected[:, :, 0], self._ages[ids]
+        self._keys[ids, :, ages % self.window] = projected[:, :, 1]
+        self._values[ids, :, ages % self.window] = projected[:, :, 2]
+        scores = (self._keys[ids] @ queries[..., None])[..., 0] / queries.shape[2] ** 0.5
+        scores = np.where(np.arange(self.window) <= ages[:, None, None], scores, -np.inf)
+        return (softmax(np, scores)[:, :, None] @ self._values[ids]).reshape(len(ids), -1)

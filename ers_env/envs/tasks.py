@@ -7,6 +7,7 @@ from ers_env.cards import MAX_SEATS
 from ers_env.envs.single import SingleEnv
 from ers_env.envs.vector import NativeVectorEnv
 from ers_env.frozen import FrozenDict
+from ers_env.options import Options
 from ers_env.parsing import choice, spelling, whole
 
 RIVAL, RIVAL_LATENCY = "reflex", "330/54/66"
@@ -45,7 +46,7 @@ TASKS: Mapping[str, Task] = FrozenDict(
         "CardCount10-v0": Task("2 3 4 5 6", 2, 3000, 0.46, 0.79),
         "CardCount16-v0": Task("2 3 4 5 6 7 8 9", 2, 3000, 0.36, 0.79),
         "CardCount27-v0": Task("2 3 4 5 6 7 8 9 10", 3, 3000, 0.45, 0.88),
-        "CardCount52-v0": Task("2 3 4 5 6 7 8 9 10 J Q K A", 4, 60_000, 0.5, 0.9),
+        "CardCount52-v0": Task("2 3 4 5 6 7 8 9 10 J Q K A", 4, 60_000, 0.40, 0.90),
     }
 )
 
@@ -53,6 +54,12 @@ TASKS: Mapping[str, Task] = FrozenDict(
 def parse_task(name: object) -> str:
     """A task's name, which may begin with `ers_env:` as it does for Gymnasium."""
     return choice("task", name.removeprefix("ers_env:") if isinstance(name, str) else name, TASKS)
+
+
+def task_of(table: Options, against: str) -> Task | None:
+    """A task's references hold only on its own table, and against its own rival."""
+    alike = (task for task in TASKS.values() if Options.parse(task.table()) == table)
+    return next(alike, None) if spelling(against) == RIVAL else None
 
 
 def _keywords(task: str, given: dict[str, Any]) -> dict[str, Any]:

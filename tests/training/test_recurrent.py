@@ -58,12 +58,25 @@ def logits_of(network, seen, ages):
     return np.array(logits)
 
 
-@pytest.mark.parametrize("settings", [{}, {"layers": [6]}, {"flip": "manual"}])
+@pytest.mark.parametrize("settings", [{}, {"layers": [6]}, {"flip": "manual"}, {"attention": 5}])
 def test_the_exported_network_plays_as_the_trained_one_from_game_to_game(tmp_path, settings):
     learner, (seen, ages) = scrambled(tmp_path, **settings), some_games()
     inputs = torch.tensor(seen[..., learner.env.inputs.columns])
     (logits, *_), _ = learner.model(inputs, torch.tensor(ages), learner.model.blank_memory(3))
     assert np.allclose(logits_of(learner.export(), seen, ages), logits.detach(), atol=1e-3)
+
+
+def test_learning_goes_on_from_the_memory_that_play_left(tmp_path):
+    learner, (seen, ages) = scrambled(tmp_path, attention=5), some_games()
+    inputs, ages = torch.tensor(seen[..., learner.env.inputs.columns]), torch.tensor(ages)
+    model, memory = learner.model, learner.model.blank_memory(3)
+    (whole, *_), _ = model(inputs, ages, memory)
+    with torch.no_grad():
+        for step in range(37):
+            (logits, *_), memory = model(inputs[[step]], ages[[step]], memory)
+            assert torch.allclose(logits, whole[step], atol=1e-3)
+    (rest, *_), _ = model(inputs[37:], ages[37:], memory)
+    assert torch.allclose(rest, whole[37:], atol=1e-3)
 
 
 def test_a_stack_holds_in_play_what_it_held_in_training(tmp_path):
@@ -102,7 +115,14 @@ def test_a_recurrent_network_imitates(tmp_path):
 
 
 def test_resuming_restores_everything(tmp_path):
-    settings = {"predict": True, "cut": 50, "mirror": 0.5, "self_play": True, "snapshots": 2}
+    settings = {
+        "predict": True,
+        "attention": 4,
+        "cut": 50,
+        "mirror": 0.5,
+        "self_play": True,
+        "snapshots": 2,
+    }
     first = trainer(tmp_path, **settings)
     first.train(lambda steps: None)
     stored = read_tensors(first.run.checkpoint, "checkpoint", 99)[0]
@@ -115,10 +135,10 @@ def test_resuming_restores_everything(tmp_path):
 
 
 def test_a_run_on_a_larger_deck_starts_as_its_network_played(tmp_path):
-    first, (seen, ages) = trainer(tmp_path / "10", predict=True), some_games()
+    first, (seen, ages) = trainer(tmp_path / "10", predict=True, attention=4), some_games()
     first.train(lambda steps: None)
     start = {"start_from": str(tmp_path / "10"), "task": "CardCount16-v0", "lstm_units": 5}
-    second = trainer(tmp_path / "16", predict=True, **start)
+    second = trainer(tmp_path / "16", predict=True, attention=4, **start)
     expected = logits_of(first.export(), seen, ages)
     assert np.allclose(logits_of(second.export(), seen, ages), expected, atol=1e-4)
     with pytest.raises(InputError, match="needs --recurrent true"):

@@ -1,5 +1,8 @@
 """The card-counting tasks: their environments, their references, and `--task`."""
 
+import json
+from pathlib import Path
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,7 +11,10 @@ from gymnasium.utils.env_checker import check_env
 from ers_env import TASKS, InputError, Options
 from ers_env.replay import Replay
 from ers_training.settings import join_settings, split_settings
+from ers_training.sweep.trials import read_trials
 
+ROOT = Path(__file__).parents[2]
+RECIPES = ROOT / "recipes" / "tasks"
 TEN = "CardCount10-v0"
 
 
@@ -71,3 +77,26 @@ def test_watching_one_agent_seats_the_rival_too(ers, tmp_path):
     replay = Replay.load(path)
     assert list(replay.names) == ["counter", "reflex"]
     assert replay.options == Options(**TASKS[TEN].table())
+
+
+def test_an_evaluation_has_a_recall_score_only_on_the_task_itself(ers, tmp_path):
+    def results(*words):
+        status, out, _ = ers("eval", "counter", "--games", 20, "--json", *words)
+        assert status == 0
+        return json.loads(out)["results"]
+
+    rival, other = results("--task", TEN, "--against", "reflex", "never")
+    assert rival["recall_score"] == TASKS[TEN].recall_score(rival["win_rate"])
+    assert "recall_score" not in other
+    for change in ("--suits", 3), ("--agent-latency-ms", 0), ("--agent-sight-ms", 100):
+        assert "recall_score" not in results("--task", TEN, *change)[0]
+    (tmp_path / "task.toml").write_text(f'task = "{TEN}"')
+    assert results("--config", tmp_path / "task.toml") == [rival]
+    assert "recall score" in ers("eval", "counter", "--task", TEN, "--games", 2)[1]
+
+
+def test_the_reference_sweep_can_be_run_for_one_task():
+    every = read_trials(RECIPES / "reference.toml")
+    own = read_trials(RECIPES / "reference.toml", TEN)
+    assert (len(every), len(own)) == (36, 12)
+    assert {t.name for t in own} == {t.name for t in every if t.point["task"] == TEN}

@@ -10,6 +10,7 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ers_env import InputError, Options
+from ers_env.envs.tasks import task_of
 from ers_env.latency import parse_latency
 from ers_env.options import MAX_SIGHT_TICKS
 from ers_env.parsing import parse_seed, whole
@@ -119,6 +120,11 @@ def evaluate(
     }
     if any(table.sight_ticks + seated.sight_ticks):
         evaluation["agent_sight_ms"] = seated.sight_ticks[0] * table.tick_ms
+    elif tuple(latencies) == table.latency_ms:
+        for row in evaluation["results"]:
+            if task := task_of(table, row["against"]):
+                row["recall_score"] = task.recall_score(row["win_rate"])
+                row["recall_score_ci"] = list(map(task.recall_score, row["win_rate_ci"]))
     return evaluation
 
 

@@ -1,7 +1,7 @@
 """What an agent's games against one set of rivals add up to."""
 
 from collections import Counter
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Figures(TypedDict):
     false_alarms: int
     correct_rejections: int
     d_prime: float | None
+    recall_score: NotRequired[float]  # only on a card-counting task
+    recall_score_ci: NotRequired[list[float]]
 
 
 class Totals:

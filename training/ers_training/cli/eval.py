@@ -10,7 +10,7 @@ from ers_agents.network import Network
 from ers_env import Policy
 from ers_env.policy import name_of
 from ers_training import evaluate
-from ers_training.cli.flags import AGENT_HELP, add_table_flags, table_options
+from ers_training.cli.flags import AGENT_HELP, add_table_flags, add_task_flag, table_options
 from ers_training.comparisons import AcrossSeeds, Difference
 from ers_training.evaluation import Evaluation
 from ers_training.figures import Figures
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--events", type=Path, metavar="FILE.csv", help="a row a flip and a hand")
     parser.add_argument("--workers", metavar="N", help=WORKERS_HELP)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_task_flag(parser)
     add_table_flags(parser)
 
 
@@ -76,6 +77,8 @@ def print_evaluation(evaluation: Evaluation) -> None:
         (_wins(row, fair_share) for row in results),
         names=2,
     )
+    if scored := [row for row in results if "recall_score" in row]:
+        print_table(["agent", "against", "recall score [95%]"], map(_recall, scored), names=2)
     header = ["slap\nshare", "burns\n/100\nflips", "d'", "blind\n/game", "blind\nwon\n/game"]
     header += ["hits\n/game", "misses\n/game", "false\nalarms\n/game"]
     print_table(["agent", "against", *header], map(_slaps, results), names=2)
@@ -91,6 +94,11 @@ def _wins(row: Figures, fair_share: float) -> list[object]:
     win_rate = with_interval(row["win_rate"], row["win_rate_ci"])
     shares = _fixed(fair_share, 3), _fixed(row["truncation_rate"], 3)
     return [row["agent"], row["against"], row["games"], win_rate, *shares]
+
+
+def _recall(row: Figures) -> list[str]:
+    score = with_interval(row["recall_score"], row["recall_score_ci"], ".2f")
+    return [row["agent"], row["against"], score]
 
 
 def _slaps(row: Figures) -> list[object]:

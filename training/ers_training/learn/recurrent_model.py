@@ -13,6 +13,7 @@ from ers_agents.network import Network
 # within one. So one more input marks each deal, with this weight on the gates that write and keep.
 # They shut completely, which leaves zeros in the cell and the output, and lets no gradient through.
 SHUT = -1e4
+HEADS, HEAD_WIDTH = 2, 32  # of attention
 
 
 class Memory(NamedTuple):
@@ -20,6 +21,7 @@ class Memory(NamedTuple):
 
     output: Tensor
     cell: Tensor
+    past: Tensor  # (rows, heads, window, key and value). A step's place is its age, wrapped round
 
     def rows(self, which: Tensor) -> "Memory":
         return Memory(*(part[which] for part in self))
@@ -29,16 +31,23 @@ class RecurrentModel(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, inputs: int, layers: list[int], units: int, heads: list[int]) -> None:
-        """The first of `layers` comes before the LSTM. The first of `heads` scores the plans."""
+    def __init__(
+        self, inputs: int, layers: list[int], units: int, window: int, outputs: list[int]
+    ) -> None:
+        """The first of `layers` comes before the LSTM. Attention spans `window` steps, if any.
+
+        `outputs` are the sizes of the parts of its output, of which the first scores the plans.
+        """
         super().__init__()
         self.register_buffer("mean", torch.zeros(inputs))
         self.register_buffer("deviation", torch.ones(inputs))
         self.embed = nn.Linear(inputs, layers[0])
         self.lstm: Any = nn.LSTM(layers[0] + 1, units)
-        widths = [layers[0] + units, *layers[1:], sum(heads)]
+        width, found = layers[0] + units, HEADS * HEAD_WIDTH if window else 0
+        self.attention = nn.Linear(width, 3 * found) if window else None
+        widths = [width + found, *layers[1:], sum(outputs)]
         self.dense: Any = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
-        self.heads = heads
+        self.window, self.outputs = window, outputs
         with torch.no_grad():
             weight, _, bias, _ = self.lstm.parameters()
             weight[:, -1] = SHUT * (torch.arange(4 * units) < 2 * units)
@@ -47,17 +56,47 @@ class RecurrentModel(nn.Module):
                 parameter.zero_()
 
     def blank_memory(self, rows: int) -> Memory:
-        return Memory(*self.mean.new_zeros(2, rows, self.lstm.hidden_size))
+        output, cell = self.mean.new_zeros(2, rows, self.lstm.hidden_size)
+        return Memory(output, cell, output.new_zeros(rows, HEADS, self.window, 2 * HEAD_WIDTH))
+
+    def inner_weights(self) -> list[Tensor]:
+        """The matrices of every layer but the last."""
+        return [each for each in self.parameters() if each.ndim == 2][:-1]
 
     def forward(self, inputs: Tensor, ages: Tensor, memory: Memory) -> tuple[list[Tensor], Memory]:
-        """Each head's outputs for `inputs` (steps, rows, width). `ages` count steps since deals."""
+        """The outputs for `inputs` (steps, rows, width), whose `ages` count steps since deals.
+
+        In play, which is one step without gradients, it writes in `memory.past` as well.
+        """
         embedded = self.embed((inputs - self.mean) / self.deviation).relu()
         marked = torch.cat([embedded, (ages == 0)[..., None]], dim=2)
         outputs, (output, cell) = self.lstm(marked, (memory.output[None], memory.cell[None]))
-        values = self.dense[0](torch.cat([embedded, outputs], dim=2))
+        values = torch.cat([embedded, outputs], dim=2)
+        if self.attention:
+            found = self._attend(self.attention(values), ages, memory.past)
+            values = torch.cat([values, found], dim=2)
+        values = self.dense[0](values)
         for layer in self.dense[1:]:
             values = layer(values.relu())
-        return values.split(self.heads, dim=2), Memory(output[0], cell[0])
+        return values.split(self.outputs, dim=2), Memory(output[0], cell[0], memory.past)
+
+    def _attend(self, projected: Tensor, ages: Tensor, past: Tensor) -> Tensor:
+        """What each step finds in the latest `window` steps of its own game, itself included."""
+        by_head = projected.unflatten(2, (HEADS, -1)).permute(1, 2, 0, 3)
+        queries, new = by_head.split([HEAD_WIDTH, 2 * HEAD_WIDTH], dim=3)
+        steps, places = (torch.arange(n, device=ages.device) for n in (len(ages), self.window))
+        if len(ages) == 1 and not torch.is_grad_enabled():
+            past[torch.arange(len(past)), :, ages[0] % self.window] = new[:, :, 0]
+            visible = places <= ages.T[..., None]
+        else:
+            past = torch.cat([past, new], dim=2)
+            earlier = -1 - (ages[0, :, None] - 1 - places) % self.window
+            moments = torch.hstack([earlier, steps.expand(len(past), -1)])
+            ago = steps[:, None] - moments[:, None]
+            visible = (ago >= 0) & (ago <= ages.T[..., None].clamp(max=self.window - 1))
+        keys, values = past.chunk(2, dim=3)
+        found = nn.functional.scaled_dot_product_attention(queries, keys, values, visible[:, None])
+        return found.permute(2, 0, 1, 3).flatten(2)
 
     def tensors(self) -> dict[str, np.ndarray]:
         """Those of the actor, for inputs as they come."""
@@ -70,9 +109,12 @@ class RecurrentModel(nn.Module):
             ),
         }
         for index, layer in enumerate(self.dense):
-            outputs = self.heads[0] if layer is self.dense[-1] else None
+            outputs = self.outputs[0] if layer is self.dense[-1] else None
             layers[f"dense.{index}"] = layer.weight[:outputs], layer.bias[:outputs]
         tensors = {}
+        if self.attention:
+            layers["attention"] = self.attention.weight, self.attention.bias
+            tensors["attention.sizes"] = np.array([HEADS, self.window], np.float32)
         for name, (weight, bias) in layers.items():
             tensors[f"{name}.weight"] = weight.detach().cpu().numpy().T.copy()
             tensors[f"{name}.bias"] = bias.detach().cpu().numpy().copy()
@@ -92,7 +134,9 @@ class RecurrentModel(nn.Module):
         weight, self.lstm.bias_ih_l0[:] = layer_of("lstm")
         self.lstm.weight_ih_l0[:, :-1] = weight[:, : len(bias)]
         self.lstm.weight_hh_l0[:], self.lstm.bias_hh_l0[:] = weight[:, len(bias) :], 0
+        if self.attention:
+            self.attention.weight[:], self.attention.bias[:] = layer_of("attention")
         for index, layer in enumerate(self.dense):
             weight, bias = layer_of(f"dense.{index}")
-            outputs = min(len(bias), self.heads[0]) if layer is self.dense[-1] else len(bias)
+            outputs = min(len(bias), self.outputs[0]) if layer is self.dense[-1] else len(bias)
             layer.weight[:outputs], layer.bias[:outputs] = weight[:outputs], bias[:outputs]

@@ -12,12 +12,14 @@ from ers_env.actions import NUM_PLANS
 from ers_env.layout import TOP_CARDS
 from ers_training.learn.checkpoint import restore_torch_state, torch_state
 from ers_training.learn.event_ppo import FIRST_WAIT_LOGIT
+from ers_training.learn.muon import Muon
 from ers_training.learn.recurrent_model import Memory, RecurrentModel
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
 
-WATCHED_STEPS = 128  # of each row, before a run, to measure its inputs and returns
+WATCHED_STEPS = 64  # of each row, before a run, to measure its inputs and returns
 LEAST_VARIANCE = 1e-2
+PREDICTION_WEIGHT = 3
 
 
 class Rollout(NamedTuple):
@@ -41,13 +43,17 @@ class RecurrentPPO:
         self._ranks = env.inputs.places("top_cards").reshape(TOP_CARDS, -1)[0].tolist()
         self._slappable = env.inputs.places("slappable").tolist()
         plans = NUM_PLANS * int(np.prod(env.action_space.shape or 1))
-        heads = [plans, 1, len(self._ranks), len(self._slappable)]
+        outputs = [plans, 1, len(self._ranks), len(self._slappable)]
         layers = start.hidden_layers() if start else list(training.layers)
         units = start.tensors["lstm.bias"].size // 4 if start else training.lstm_units
         torch.manual_seed(training.seed)
-        self.model = RecurrentModel(env.inputs.width, layers, units, heads).to(training.device)
+        self.model = RecurrentModel(env.inputs.width, layers, units, training.attention, outputs)
+        self.model.to(training.device)
         self.model.dense[-1].bias.data[0] = FIRST_WAIT_LOGIT
-        self.optimiser = torch.optim.Adam(self.model.parameters(), eps=1e-5, fused=True)
+        self.muon = Muon(self.model.inner_weights())
+        inner = set(self.muon.matrices)
+        others = [each for each in self.model.parameters() if each not in inner]
+        self.adam = torch.optim.Adam(others, eps=1e-5, fused=True)
         self._reward_scale = np.zeros(1)  # until it is measured
 
     def begin(self, seed: int) -> None:
@@ -60,7 +66,7 @@ class RecurrentPPO:
             self._measure()
 
     def update(self, done: int) -> dict[str, float]:
-        training, memory = self.training, self._memory
+        training, memory = self.training, self._memory._replace(past=self._memory.past.clone())
         imitates = bool(training.imitate) and done < training.imitate_steps
         self.env.advice = [] if imitates else None
         rollout = self._play(training.n_steps)
@@ -70,34 +76,38 @@ class RecurrentPPO:
             rate, ent_coef = training.learning_rate * (1 - done / training.imitate_steps), 0.0
         else:
             rate, ent_coef = training.schedule(done)
-        self.optimiser.param_groups[0]["lr"] = rate
+        self.adam.param_groups[0]["lr"] = rate
         weights = {
             "policy_loss": not imitates,
             "imitation_loss": imitates,
             "entropy": -ent_coef,
             "value_loss": training.vf_coef,
-            "prediction_loss": training.predict,
+            "prediction_loss": PREDICTION_WEIGHT,
         }
         history = defaultdict(list)
         for _ in range(training.n_epochs):
             shuffled = torch.randperm(self.env.num_envs, device=training.device)
             for seats in shuffled.split(max(1, training.batch_size // training.n_steps)):
                 figures = self._assess(rollout.columns(seats), memory.rows(seats), imitates)
-                self.optimiser.zero_grad()
+                self.model.zero_grad()
                 terms = [weights.get(name, 0) * each for name, each in figures.items()]
                 torch.stack(terms).sum().backward()
                 nn.utils.clip_grad_norm_(self.model.parameters(), training.max_grad_norm)
-                self.optimiser.step()
+                self.adam.step()
+                self.muon.step(rate)
                 for name, each in figures.items():
                     history[name].append(each.item())
         means = {name: float(np.mean(each)) for name, each in history.items()}
         return means | {"learning_rate": rate}
 
     def state(self) -> dict[str, np.ndarray]:
-        return torch_state(self.model, self.optimiser) | {"reward_scale": self._reward_scale}
+        momenta = {f"muon/{n}": each.cpu().numpy() for n, each in enumerate(self.muon.momenta)}
+        return torch_state(self.model, self.adam) | momenta | {"reward_scale": self._reward_scale}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
-        restore_torch_state(arrays, self.model, self.optimiser)
+        restore_torch_state(arrays, self.model, self.adam)
+        for number, momentum in enumerate(self.muon.momenta):
+            momentum[:] = torch.tensor(arrays[f"muon/{number}"])
         self._reward_scale = arrays["reward_scale"]
 
     def export(self, **about: Any) -> Network:

@@ -25,7 +25,12 @@ EVENT_DEFAULTS: dict[str, Any] = {
 # With event steps, these take the place of some of the above.
 RECURRENT_DEFAULTS: dict[str, Any] = {
     "recurrent": True,
-    "batch_size": 1024,
+    "steps": 4_000_000,
+    "num_tables": 512,
+    "n_epochs": 2,
+    "learning_rate": 0.008,
+    "ent_coef": 0.01,
+    "last_ent_coef": 0.001,
     "gamma": 0.97,
     "gae_lambda": 0.6,
     "informed_critic": False,

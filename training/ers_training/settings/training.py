@@ -8,7 +8,7 @@ from ers_agents import load_agent
 from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS, held_out_name
 from ers_agents.loading import agent_path
 from ers_agents.network import Network
-from ers_agents.recall import RecurrentNetwork, StackingNetwork
+from ers_agents.recall import MAX_WINDOW, RecurrentNetwork, StackingNetwork
 from ers_env import InputError, Policy
 from ers_env.actions import DECISIONS
 from ers_env.engine.tables import REWARDS
@@ -153,7 +153,9 @@ class Training:
     )
     stack: int = setting(1, between(1, 64), "how many of the latest observations the network gets")
     attention: int = setting(
-        0, between(0, 1024), "over how many of the latest steps a recurrent network may look back"
+        0,
+        between(0, MAX_WINDOW),
+        "over how many of the latest steps a recurrent network may look back",
     )
 
     @property
@@ -200,6 +202,8 @@ class Training:
         if isinstance(start, RecurrentNetwork) != self.recurrent:
             needed = "false" if self.recurrent else "true"
             raise InputError(f"{self.start_from} needs --recurrent {needed}")
+        if isinstance(start, RecurrentNetwork) and bool(start.window) != bool(self.attention):
+            raise InputError(f"{self.start_from} needs --attention {start.window}")
         if start.observation != self.observation:
             raise InputError(f"{self.start_from} needs --observation {start.observation}")
         return start

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ers_env import InputError, Options
-from ers_env.envs.tasks import RIVAL, TASKS, Task
+from ers_env import InputError
+from ers_env.envs.tasks import Task, task_of
 from ers_env.files import parse_stamped, read_text
 from ers_training import stats
 from ers_training.runs import curves
@@ -84,16 +84,11 @@ def _groups(settings: dict[str, Any], trials: list[Path]) -> Iterator[Group]:
             along[point["against"]][point["steps"]].append((point, deal_win_rates(point)))
     training = _training_reward(trials)
     for against, outcomes in finals.items():
-        task = _task_of(table) if against == RIVAL else None
+        task = task_of(table, against)
         moments = sorted(along[against].items()) if len(along[against]) > 1 else []
         curve = {steps: _estimates(each, task) for steps, each in moments}
         final = _estimates(outcomes, task)
         yield Group(settings, against, 1 / table.num_players, final, curve, training)
-
-
-def _task_of(table: Options) -> Task | None:
-    """A task's references hold on its own table alone."""
-    return next((task for task in TASKS.values() if Options.parse(task.table()) == table), None)
 
 
 def _estimates(outcomes: list[Outcome], task: Task | None) -> Estimates:
