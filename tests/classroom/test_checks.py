@@ -12,8 +12,11 @@ from wrong_answers import LATE, SIGHT, SURE, WRONG
 matplotlib.use("agg")
 
 # Enough to reach each check. The notebooks' own tests show that the solutions pass in earnest.
-HARDLY_ANY = {"GAMES": 20, "EPISODES": 4}
-SKIPPED = re.compile(r"^(check\(|measured =|\(row,\) =|curves|grades =|env, rng =)", re.MULTILINE)
+HARDLY_ANY = {"GAMES": 20, "EPISODES": 4, "STEPS": 1, "STEPS_FROM_EVEN_ODDS": 1}
+SKIPPED = re.compile(
+    r"^(check\(|measured =|\(row,\) =|curves|grades =|env, rng =|watch\(|situations =)",
+    re.MULTILINE,
+)
 BLANK = re.compile(r"^( *)# YOUR CODE HERE\n *raise NotImplementedError", re.MULTILINE)
 CHECK = re.compile(r"^check_\w+\(", re.MULTILINE)
 
@@ -85,6 +88,12 @@ def test_a_wrong_answer_is_named(name, exercise, code, hint):
             "Q[observation][action] = (1 - step) * Q[observation][action] + step * target",
         ),
         ("3_delay", 2, "no_flight = [bool(best.policy[each - each % 4]) for each in range(360)]"),
+        ("4_ppo", 1, "return torch.logit(torch.tensor(p, dtype=float)) + np.log(10)"),
+        (
+            "4_ppo",
+            3,
+            'return observations * (np.arange(layout.width) != layout.slices["next_chance"].start)',
+        ),
     ],
 )
 def test_another_right_answer_passes(name, exercise, code, capsys):

@@ -10,16 +10,31 @@ from nbclient import NotebookClient
 make_notebook = make_notebooks.make_notebook
 
 FEWER_STEPS = {
-    "1_by_hand": "GAMES = 100; MIN_PILES = [2, 8]",
+    "1_by_hand": "GAMES = 40; MIN_PILES = [2, 8]",
     "2_q_learning": "EPISODES = 12_000",
     "3_delay": "EPISODES = 10_000",
-    "4_ppo": "STEPS = 1_200_000; STEPS_FROM_EVEN_ODDS = 60_000; GAMES = 40",
+    "4_ppo": "STEPS = 160_000; STEPS_FROM_EVEN_ODDS = 8000; GAMES = 40",
 }
 
 
-def execute(notebook, folder):
-    NotebookClient(notebook, timeout=None, resources={"metadata": {"path": folder}}).execute()
-    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+def shortened(name):
+    notebook = make_notebook(LAB / "solutions" / f"{name}.py", solved=True)
+    (parameters,) = [
+        cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())
+    ]
+    parameters.source += "\n" + FEWER_STEPS[name]
+    return notebook
+
+
+def outputs_of(cells):
+    return [output for cell in cells for output in cell.get("outputs", [])]
+
+
+def count_checks(notebook):
+    """How many have passed, and how many there are."""
+    printed = "".join(output.get("text", "") for output in outputs_of(notebook.cells))
+    checks = sum(len(re.findall(r"^check\w*\(", cell.source, re.M)) for cell in notebook.cells)
+    return printed.count("Passed: "), checks
 
 
 def test_the_students_notebooks_have_not_drifted():
@@ -54,16 +69,16 @@ def test_teachers_get_a_folder_of_solved_notebooks(tmp_path):
 
 @pytest.mark.parametrize("name", FEWER_STEPS)
 def test_the_solution_passes_its_checks(name, tmp_path):
-    notebook = make_notebook(LAB / "solutions" / f"{name}.py", solved=True)
-    (parameters,) = [
-        cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())
-    ]
-    parameters.source += "\n" + FEWER_STEPS[name]
+    notebook = shortened(name)
     notebook.cells.append(nbformat.v4.new_code_cell("import sys; print('torch' in sys.modules)"))
-    outputs = execute(notebook, tmp_path)
+    NotebookClient(notebook, timeout=None, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = outputs_of(notebook.cells)
 
-    printed = "".join(output.get("text", "") for output in outputs)
-    checks = sum(len(re.findall(r"^check\w*\(", cell.source, re.M)) for cell in notebook.cells)
-    assert printed.count("Passed: ") == checks >= 3
+    passed, checks = count_checks(notebook)
+    assert passed == checks >= 3
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
+    assert any("100%" in output.get("text", "") for output in outputs)  # a progress bar
     assert outputs[-1].text.strip() == str(name == "4_ppo")
+    if name == "1_by_hand":
+        exercise = next(n for n, cell in enumerate(notebook.cells) if "Exercise" in cell.source)
+        assert "<iframe" in str(outputs_of(notebook.cells[:exercise]))

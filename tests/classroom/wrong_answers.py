@@ -152,4 +152,54 @@ DELAY = [
     },
 ]
 
-WRONG = {"1_by_hand": BY_HAND, "2_q_learning": Q_LEARNING, "3_delay": DELAY}
+LOGIT = "return np.log(10 * p / (1 - p))"
+MATCH, NO_MATCH, UNKNOWN = (
+    f'situations["the next card {words}"]'
+    for words in ("will match", "will not match", "is unknown")
+)
+KNOWN = f'known = seen["next_known"] & ~{SIGHT}\n'
+TWO = f"{KNOWN}{MATCH} = known & {SURE}\n{NO_MATCH} = known & ~{SURE}\n"
+SORT = f'{TWO}{UNKNOWN} = ~seen["next_known"] & ~{SIGHT}'
+CLEAR = 'changed[:, layout.slices["next_chance"]] = 0\n'
+FORGET = f"changed = observations.copy()\n{CLEAR}return changed"
+
+PPO = [
+    {
+        LOGIT.replace("return ", ""): "returns nothing",
+        "return [np.log(10 * p / (1 - p))] + [0] * 10": "one number",
+        "return 4": "does not depend on `p`",
+        "return p": "the chance itself",
+        "return np.log(p)": "sum of all eleven",
+        LOGIT.replace("np.log", ""): "its logarithm",
+        LOGIT.replace("10 * ", ""): "there are ten",
+        LOGIT.replace("10", "11"): "not eleven",
+        LOGIT.replace("p / (1 - p)", "(1 - p) / p"): "chance of waiting",
+        LOGIT.replace("log", "log10"): "natural logarithm",
+        LOGIT.replace("1 - p", "1 + p"): "for p = 0.05 the chance is 0.045",
+    },
+    {
+        TWO: '"the next card is unknown" is missing',
+        SORT.replace("will match", "matches"): "spelt just so",
+        SORT.replace("known & ", "known and "): "Use &, | and ~",
+        SORT.replace(f"& {SURE}", f"& {SURE[1:-1]}"): "brackets",
+        SORT.replace(f"& {SURE}", '* seen["next_chance"]'): "true or false",
+        SORT.replace(f" & ~{SIGHT}", ""): "includes piles that can be slapped",
+        SORT.replace(f" & {SURE}", ""): "known cards that will not",
+        SORT.replace(f" & ~{SURE}", ""): "includes cards that will",
+        SORT.replace(f"known & ~{SURE}", f"~{SIGHT} & ~{SURE}"): "cards that are unknown",
+        SORT.replace('= ~seen["next_known"]', f"= ~{SURE}"): "cards that are known",
+        SORT + ' & (seen["next_chance"] == 0)': "leaves some moments out",
+    },
+    {
+        FORGET.replace("return changed", ""): "returns nothing",
+        FORGET.replace(".copy()", ""): "the array that it was given",
+        FORGET.replace(".copy()", "[:]"): "the array that it was given",
+        FORGET.replace("return changed", "return observations"): "nothing has changed",
+        FORGET.replace("[:, ", "["): "clears a row",
+        FORGET.replace("next_chance", "next_known"): "changes `next_known`",
+        FORGET.replace("= 0", "= 1"): "must be 0",
+        'return np.delete(observations, layout.slices["next_chance"], 1)': "every column",
+    },
+]
+
+WRONG = {"1_by_hand": BY_HAND, "2_q_learning": Q_LEARNING, "3_delay": DELAY, "4_ppo": PPO}

@@ -19,7 +19,7 @@
 import gymnasium
 
 from ers_training import evaluate
-from ers_training.lab import plot_win_rates, progress
+from ers_training.lab import plot_win_rates, progress, watch
 from ers_training.lab.by_hand import check_best, check_form, check_gamble, check_on_sight
 
 # %% tags=["parameters"]
@@ -27,7 +27,17 @@ GAMES = 1000
 MIN_PILES = [2, 4, 6, 8, 12, 20]
 
 # %% [markdown]
-# ## Look at a table
+# ## Watch a game
+#
+# Here are four players who slap as soon as they see a pattern. We call that policy `reflex`. Watch
+# until a few piles have been slapped, and use the buttons to pause, to step, or to jump to a slap.
+# To play a game yourself, open the handout's `play.html`.
+
+# %%
+watch("reflex", seed=3)
+
+# %% [markdown]
+# ## What a player sees
 #
 # Sit in seat 0, and wait until the pile can be slapped. `layout.read` gives an observation's fields
 # by name, in cards and milliseconds.
@@ -129,6 +139,7 @@ plot_win_rates(measured)
 # deal. If that interval holds 0, these games have not told the two apart.
 
 # %%
+print("Playing both…")
 (row,) = evaluate([gamble_from(8), gamble_from(12)], games=GAMES // 2)["differences"]
 low, high = row["difference_ci"]
 print(f"8 minus 12: {row['difference']:+.3f} [{low:+.3f}, {high:+.3f}]")
@@ -157,9 +168,16 @@ def policy(seen):
 
 # %%
 check_form(policy)
+print(f"Playing {GAMES} games…")
 result = evaluate(policy, games=GAMES, seed=2718)["results"][0]
 plot_win_rates({"your policy": result})
 check_best(policy, result)
+
+# %% [markdown]
+# Watch it play. When does its hand leave?
+
+# %%
+watch(policy)
 
 # %% [markdown]
 # To enter the class tournament, copy `policy`, and any imports that it needs, into a file named

@@ -44,7 +44,7 @@ EPISODES = 30_000
 # %%
 env, rng = make_env(), np.random.default_rng(0)
 pasts, rewards = [], []
-for episode in range(3000):
+for episode in progress(range(3000), "playing"):
     observation, _ = env.reset(seed=episode)
     actions, terminated = [], False
     while not terminated:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ers_env.layout import LEVELS, Seen
-from ers_training.lab.feedback import check, exercise
+from ers_training.lab.feedback import check, exercise, faults_of_logic
 from ers_training.lab.moments import sample_moments
 
 Rule = Callable[[Seen], Any]
@@ -31,10 +31,7 @@ def _faults_of_form(policy: Rule) -> Iterator[str]:
     try:
         returned = policy(seen)
     except (ValueError, TypeError) as error:
-        if "truth value" in str(error):
-            yield "`if`, `and`, `or` and `not` take one value, not an array. Use &, | and ~."
-        if "bitwise" in str(error) or "invert" in str(error):
-            yield "&, | and ~ bind more tightly than > and ==. Put brackets round each comparison."
+        yield from faults_of_logic(error)
         raise
     actions = np.asarray(returned)
     if returned is None:

@@ -39,6 +39,14 @@ def exercise(claim: str) -> Callable[[Callable[Answer, Iterable[str]]], Callable
     return decorate
 
 
+def faults_of_logic(error: Exception) -> Iterator[str]:
+    """Hints for what NumPy raises when conditions on arrays are joined in the wrong way."""
+    if "truth value" in str(error):
+        yield "`if`, `and`, `or` and `not` take one value, not an array. Use &, | and ~."
+    if "bitwise" in str(error) or "invert" in str(error):
+        yield "&, | and ~ bind more tightly than > and ==. Put brackets round each comparison."
+
+
 def show_progress(label: str, done: int, total: int) -> None:
     """A bar in plain text, which any notebook can show."""
     share = min(done / total, 1)
