@@ -13,11 +13,13 @@ from pathlib import Path
 
 from contest import processes
 from contest.clock import Limits
-from contest.games import Terms, Trial, try_out
+from contest.games import Terms, Trial, play_final, try_out
+from contest.page import standings_page
 from contest.referee import Referee
-from contest.standings import Standing, hold_rounds, rank
+from contest.standings import ROUNDS, Standing, hold_rounds, rank
 
 from ers_env import InputError, Options
+from ers_env.files import whole_file
 from ers_env.parsing import number, parse_seed, refuse, whole
 from ers_training.cli.flags import add_table_flags, table_options
 from ers_training.matches import MAX_GAMES
@@ -67,8 +69,8 @@ def hold(folder: Path, paths: list[Path], terms: Terms, workers: int) -> list[St
     with closing(Referee(folder, terms, workers)) as referee:
         outcome = hold_rounds(sound, referee.play_round, terms.seed)
     outcome.failures.update(broken)
-    if truncated := sum(match.games - sum(map(sum, match.wins)) for match in outcome.matches):
-        say(f"{truncated} games were truncated, and are a win for neither entry")
+    if drawn := sum(match.games - sum(map(sum, match.wins)) for match in outcome.matches):
+        say(f"{drawn} games ended level or were truncated, and are a win for neither entry")
     return rank(list(trials), outcome)
 
 
@@ -89,14 +91,29 @@ def print_standings(rows: list[Standing]) -> None:
         print(f"{row.entry} is out: {row.failure}")
 
 
+def make_page(folder: Path, rows: list[Standing], terms: Terms) -> str:
+    final, finalists = None, [folder / row.entry for row in rows[:2] if row.place]
+    if finalists:
+        say("Playing the final for the page.")
+        try:
+            final = play_final(finalists, terms._replace(seed=terms.seed + len(ROUNDS)))
+        except InputError as error:
+            say(f"The page has no final, as {error}")
+    return standings_page(rows, final)
+
+
 def parse_terms(args: argparse.Namespace) -> Terms:
     options = Options.parse(table_options(args))
     if options.num_players % 2:
         raise refuse("num_players", "even, as two entries share the seats", options.num_players)
+    for name, by_seat in ("latency_ms", options.latency_ms), ("sight_ms", options.sight_ticks):
+        if len(set(by_seat)) > 1:
+            raise InputError(f"give one {name} for all seats, or one of each pair has an edge")
     limits = Limits(
         number("seconds", args.seconds, 0.1, 3600), number("call_ms", args.call_ms, 0.01, 60_000)
     )
-    return Terms(options, whole("games", args.games, 1, MAX_GAMES), parse_seed(args.seed), limits)
+    games, seed = whole("games", args.games, 1, MAX_GAMES), parse_seed(args.seed)
+    return Terms(options, games, seed, limits, number("minutes", args.minutes, 0.01, 100_000))
 
 
 def run(args: argparse.Namespace) -> int:
@@ -107,13 +124,18 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.folder} must hold {wanted}")
     if args.check:
         return check(paths, terms)
+    if args.page and args.page.suffix.lower() != ".html":
+        raise refuse("--page", "a file that ends in .html", str(args.page))
     with ExitStack() as stack:  # the files open first, so that a bad path costs no games
+        page = stack.enter_context(whole_file(args.page)) if args.page else None
         write = stack.enter_context(csv_file(args.out, Standing._fields)) if args.out else None
         rows = hold(args.folder, paths, terms, workers)
+        print_standings(rows)
         if write:
             for row in rows:
                 write(row)
-    print_standings(rows)
+        if page:
+            page.write_text(make_page(args.folder, rows, terms), encoding="utf-8")
     return 0
 
 
@@ -123,7 +145,9 @@ def main(argv: list[str] | None = None) -> int:
     add("folder", type=Path, help="the entries")
     add("--check", action="store_true", help="only try each entry, and list the broken ones first")
     add("--out", type=Path, metavar="FILE.csv", help="also save the standings")
+    add("--page", type=Path, metavar="FILE.html", help="also make a page to project, with a final")
     add("--games", default=40, help="games for each pair that meets (default: 40)")
+    add("--minutes", default=10, help="of play, after which most cards wins a game (default: 10)")
     add("--seed", default=0, help="decides the deals and the heats (default: 0)")
     add("--seconds", default=20, help="the longest wait for an entry (default: 20)")
     add("--call-ms", default=2, help="the time that a call may take on average (default: 2)")

@@ -86,10 +86,10 @@ def run_at(pace_ms, rows=1):
     return len(pace_ms)
 
 
-def test_the_pace_is_an_average_that_forgives_one_long_call_and_large_batches():
-    assert run_at([10] * 1000) in (50, 51)
+def test_the_pace_is_an_average_that_forgives_a_few_long_calls_and_large_batches():
+    assert run_at([10] * 1000) in (52, 53)
     assert run_at([1.9] * 1000) == 1000
-    assert run_at([5000] + [1] * 999) == 1000
+    assert run_at([5000] * 3 + [1] * 997) == 1000
     assert run_at([7] * 1000, rows=400) == 1000
     assert run_at([0] * 900 + [500] * 100) < 910
 

@@ -1,14 +1,17 @@
 import csv
+import html
 import os
+import re
 import select
 import subprocess
 import sys
 from types import SimpleNamespace
 
+import lessons  # noqa: F401 (it puts `contest` on the path)
 import pytest
 from contest import games, referee
 from contest.clock import Limits
-from lessons import LAB, tournament
+from lessons import LAB, make_entries, tournament
 
 from ers_env import Options
 
@@ -32,7 +35,7 @@ AT_ONCE, AFTER_THE_TRIAL = 50, games.TRIAL_TICKS
 BROKEN = {
     "raises.py": (LATE.format(AFTER_THE_TRIAL, "1 / 0"), "division by zero (line 7)"),
     "loops.py": (LATE.format(AT_ONCE, "while True: time.sleep(0.01)"), "no answer in 2 s"),
-    "dawdles.py": (LATE.format(AFTER_THE_TRIAL, "time.sleep(0.3)"), "ms a call"),
+    "dawdles.py": (LATE.format(AFTER_THE_TRIAL, "time.sleep(0.2)"), "ms a call"),
     "slow.py": (LATE.format(0, "time.sleep(0.01)"), "ms a call, and the limit is 2 ms"),
     "dies.py": (LATE.format(AFTER_THE_TRIAL, "os._exit(3)"), "its process died"),
     "exits.py": (LATE.format(AT_ONCE, "raise SystemExit"), "SystemExit"),
@@ -100,6 +103,27 @@ def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold):
     assert [(row["place"], float(row["win_rate"])) for row in rows] == [("1", 0)] * 2
 
 
+def test_the_side_with_more_cards_wins_when_time_is_up():
+    pairs = [("reflex", "never"), ("never", "reflex"), ("reflex", "reflex")]
+    winners = games.play_timed(pairs, games.Terms(Options(), 40, 0, Limits(20, 2), minutes=1))
+    better, worse, even = ([(each == side).sum() for side in (0, 1)] for each in winners)
+    assert better == worse[::-1] and better[0] > 2 * better[1]
+    assert even[0] == even[1] > 15
+
+
+def test_an_event_policy_plays_as_its_twin_on_ticks(hold):
+    plans = "def policy(seen):\n    return {}\npolicy.decide = 'event'"
+    second_tick = "2 * (seen['slappable'] & (seen['age'] == 0))"
+    entries = {
+        "ticks.py": "def policy(seen):\n    return seen['slappable'] & (seen['age'] == 200)",
+        "events.py": plans.format(second_tick),
+        "with_flips.py": plans.format(f"[[each, 0] for each in {second_tick}]"),
+    }
+    rows = hold(entries, *QUICK, "--minutes", "1").rows
+    assert {(row["rating"], row["failure"]) for row in rows} == {("1500", "")}
+    assert float(rows[0]["win_rate"]) > 0.4
+
+
 def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, tmp_path, monkeypatch):
     whole = hold(SEVEN, *BRIEF, "--workers", "2").rows
     kept = sorted((tmp_path / referee.KEPT).iterdir())
@@ -145,11 +169,31 @@ def test_the_finals_replay_ends_as_its_game_did(tmp_path):
     hand_in(tmp_path, SOUND)
     options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300})
     paths = [tmp_path / "=Zoë looks.py", tmp_path / "counts.py"]
-    match, replay = games.play_final(paths, games.Terms(options, 8, 0, Limits(20, 2)))
+    match, replay = games.play_final(paths, games.Terms(options, 8, 0, Limits(20, 2), 10))
     *_, last = replay.snapshots()
     assert sum(match.wins[1]) > sum(match.wins[0])
     assert last["over"] and replay.names[last["winner"]] == "counts"
     assert sorted(replay.names) == ["=Zoë looks"] * 2 + ["counts"] * 2
+
+
+def test_the_page_has_the_standings_and_the_final_and_names_stay_text(hold, tmp_path):
+    entries = {"<b>&.py" if os.name != "nt" else "&.py": SOUND["random.py"]}
+    entries |= {"counts.py": SOUND["counts.py"], "typo.py": "<script>"}
+    page = tmp_path / ".standings.html"
+    assert hold(entries, *QUICK, "--burn", "5", "--page", str(page)).status == 0
+    text = page.read_text(encoding="utf-8")
+    assert text.index(">counts<") < text.index("&amp;<") < text.index("typo.py")
+    assert "<b>&" not in text and "<script" not in text
+    assert "The final: <bdi>counts</bdi> against" in text
+    player = html.unescape(re.search('srcdoc="([^"]*)"', text)[1])
+    assert "<script" in player and "counts" in player
+
+
+def test_the_made_up_class_has_two_broken_entries(hold, tmp_path):
+    make_entries.make_entries(tmp_path, 6)
+    lines = hold({}, "--check").out.splitlines()
+    assert [line.split()[0] for line in lines if "is broken" in line] == ["slow.py", "typo.py"]
+    assert lines[-1] == "2 of 8 entries are broken."
 
 
 @pytest.mark.parametrize(
@@ -157,6 +201,9 @@ def test_the_finals_replay_ends_as_its_game_did(tmp_path):
     [
         ({}, [], "at least two"),
         (SOUND, ["--num-players", "3"], "num_players must be even"),
+        (SOUND, ["--latency-ms", "200", "300", "300", "300"], "one latency_ms for all seats"),
+        (SOUND, ["--sight-ms", "0", "0", "0", "300"], "one sight_ms for all seats"),
+        (SOUND, ["--page", "ada.py"], "ends in .html"),
         (SOUND, ["--workers", "0"], "workers must be"),
     ],
 )

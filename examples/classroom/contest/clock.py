@@ -1,5 +1,6 @@
 """How long an entry takes, however busy the machine is."""
 
+import heapq
 import os
 from collections.abc import Callable
 from time import perf_counter
@@ -9,6 +10,7 @@ from ers_env import InputError
 
 ROWS_A_CALL = 100  # a call with more rows may take longer in proportion
 GRACE_SECONDS = 0.5  # an entry is not called slow before it has taken this much
+FORGIVEN = 3  # the longest calls, which may have imported a library or compiled a function
 
 
 class Limits(NamedTuple):
@@ -45,11 +47,12 @@ class OwnTime:
 
 
 class Pace:
-    """Times an entry's calls. The longest is left out, as it may have imported a library."""
+    """Times an entry's calls, and raises once they take too long on average."""
 
     def __init__(self, call_ms: float, clock: Callable[[], float]) -> None:
         self._call_ms, self._clock = call_ms, clock
-        self._began = self._seconds = self._longest = self._calls = 0.0
+        self._began = self._seconds = self._calls = 0.0
+        self._longest = [0.0] * FORGIVEN
 
     @property
     def mean_ms(self) -> float:
@@ -59,8 +62,7 @@ class Pace:
         self._began = self._clock()
 
     def end(self, rows: int) -> None:
-        shorter, self._longest = sorted((self._clock() - self._began, self._longest))
-        self._seconds += shorter
+        self._seconds += heapq.heappushpop(self._longest, self._clock() - self._began)
         self._calls += max(1, rows / ROWS_A_CALL)
         if self._seconds > GRACE_SECONDS and self.mean_ms > self._call_ms:
             raise InputError(

@@ -1,8 +1,8 @@
 """A student's policy in a process of its own, and its stand-in at the table.
 
-A request is a count of rows, then their ids and observations as bare bytes, which is twice as quick
-as pickling them. After a count of 0 comes any other call, pickled. A reply is DONE and the result,
-or FAILED and the reason.
+A request begins with its kind. For actions or plans, the rows' ids and observations follow as bare
+bytes, which is twice as quick as pickling them. Any other call is pickled. A reply is DONE and the
+result, or FAILED and the reason.
 """
 
 import os
@@ -20,11 +20,15 @@ from contest import processes
 from contest.clock import Limits, OwnTime, Pace
 from ers_agents import load_agent
 from ers_env import InputError, Policy, Public
-from ers_env.actions import parse_actions
-from ers_env.layout import parse_level
+from ers_env.actions import parse_choices
+from ers_env.layout import LEVELS, parse_level
+from ers_env.policy import decide_of
+from ers_env.render.captions import printable
 
+ACT, PLAN, CALL = (kind.ljust(8) for kind in (b"act", b"plan", b"call"))  # 8 keeps arrays aligned
 DONE, FAILED = b"+", b"-"
 MAX_BYTES = 4 * 2**30  # an entry's memory, on Linux
+MOST_LETTERS = 300  # of the reason for a failure
 WATCH_SECONDS = 0.2
 
 
@@ -42,7 +46,7 @@ class Entry(Policy):
         far_end.close()
         self._pipe.recv_bytes()  # Python's own start is not on the entry's clock
         threading.Thread(target=self._watch, args=[limits.seconds], daemon=True).start()
-        self.observation = self._call("load").decode() or "raw"
+        self.observation, self.decide = self._call("load").decode().split() or ("raw", "event")
 
     def __copy__(self) -> "Entry":
         return self  # there is one process, and one record of its failure
@@ -54,10 +58,11 @@ class Entry(Policy):
         self._call("new_game", ids, seeds, decks)
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        if not self.failure:
-            rows = np.ascontiguousarray(ids, np.int64), np.ascontiguousarray(observations, "f4")
-            reply = self._ask(b"".join([len(ids).to_bytes(8), *(each.data for each in rows)]))
-        return np.zeros_like(ids) if self.failure else np.frombuffer(reply, np.int8)
+        return self._choices(ACT, observations, ids)
+
+    def plan(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        plans = self._choices(PLAN, observations, ids)
+        return plans if len(plans) == len(ids) else plans.reshape(-1, 2)
 
     def mean_ms(self) -> float:
         return float(self._call("mean_ms") or "nan")
@@ -68,8 +73,14 @@ class Entry(Policy):
         self._process.join()
         self._pipe.close()
 
+    def _choices(self, kind: bytes, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        if not self.failure:
+            rows = np.ascontiguousarray(ids, np.int64), np.ascontiguousarray(observations, "f4")
+            reply = self._ask(b"".join([kind, *(each.data for each in rows)]))
+        return np.zeros_like(ids) if self.failure else np.frombuffer(reply, np.int8)
+
     def _call(self, method: str, *args: object) -> bytes:
-        return b"" if self.failure else self._ask(bytes(8) + pickle.dumps((method, args)))
+        return b"" if self.failure else self._ask(CALL + pickle.dumps((method, args)))
 
     def _ask(self, request: bytes) -> bytes:
         self._call_number += 1
@@ -109,10 +120,11 @@ def _serve(pipe: Connection, path: Path, call_ms: float, seed: int) -> None:
     try:
         pipe.recv_bytes()
         policy = load_agent(f"{path}:policy" if path.suffix.lower() == ".py" else path)
-        result = parse_level(getattr(policy, "observation", "memory")).encode()
+        level = parse_level(getattr(policy, "observation", "memory"))
+        result = f"{level} {decide_of(policy)}".encode()
         while True:
             pipe.send_bytes(DONE + result)
-            result = _answer(pipe.recv_bytes(), policy, pace)
+            result = _answer(pipe.recv_bytes(), policy, LEVELS[level].width, pace)
     except BaseException as error:
         pipe.send_bytes(FAILED + _describe(error, path).encode())
 
@@ -130,14 +142,16 @@ def _confine(seed: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
 
 
-def _answer(request: bytes, policy: Policy, pace: Pace) -> bytes:
-    if rows := int.from_bytes(request[:8]):
+def _answer(request: bytes, policy: Policy, width: int, pace: Pace) -> bytes:
+    if (kind := request[:8]) != CALL:
+        rows = (len(request) - 8) // (8 + 4 * width)
         ids = np.frombuffer(request, np.int64, rows, offset=8)
         observations = np.frombuffer(request, "f4", offset=8 + ids.nbytes).reshape(rows, -1).copy()
         pace.begin()
-        actions = policy.act(observations, ids)
+        choices = (policy.plan if kind == PLAN else policy.act)(observations, ids)
         pace.end(rows)
-        return parse_actions(actions, ids.shape).astype(np.int8).tobytes()
+        decide = "event" if kind == PLAN else "tick"
+        return parse_choices(decide, choices, ids.shape).astype(np.int8).tobytes()
     method, args = pickle.loads(request[8:])
     if method == "mean_ms":
         return str(pace.mean_ms).encode()
@@ -152,5 +166,5 @@ def _describe(error: BaseException, path: Path) -> str:
     lines = [frame.lineno for frame in frames if Path(frame.filename).name == path.name]
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     cause = cause.replace(f"{path}:policy", "it").replace(str(path), path.name)
-    printable = "".join(letter if letter.isprintable() else " " for letter in cause[:400])
-    return printable + (f" (line {lines[-1]})" if lines else "")
+    cause = printable(cause[:MOST_LETTERS]) + "…" * (len(cause) > MOST_LETTERS)
+    return cause + (f" (line {lines[-1]})" if lines else "")

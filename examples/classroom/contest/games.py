@@ -1,5 +1,6 @@
 """The three things that entries play: a trial, a group and the final."""
 
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -11,7 +12,9 @@ import numpy as np
 
 from contest.clock import Limits
 from contest.entry import Entry
-from ers_env import Options, Policy, Public
+from ers_env import InputError, Options, Policy, Public
+from ers_env.engine.tables import Tables
+from ers_env.policy import PolicyLike
 from ers_env.replay import Replay
 from ers_training.matches import Fixture, play
 
@@ -26,6 +29,7 @@ class Terms(NamedTuple):
     games: int
     seed: int
     limits: Limits
+    minutes: float  # of game time, after which the side with more cards wins
 
 
 class Trial(NamedTuple):
@@ -64,14 +68,38 @@ def play_group(paths: Sequence[Path], terms: Terms) -> Outcome:
     with ExitStack() as stack:
         entries = [stack.enter_context(closing(Entry(p, terms.limits, terms.seed))) for p in paths]
         pairs = list(combinations([entry for entry in entries if not entry.failure], 2))
-        fixtures = [_share_table(pair, terms.options) for pair in pairs]
-        played = play(fixtures, terms.options, terms.games, terms.seed) if pairs else []
-    matches = [_match(pair, each.games) for pair, each in zip(pairs, played, strict=True)]
+        winners = play_timed(pairs, terms) if pairs else []
+    matches = [_match(pair, each) for pair, each in zip(pairs, winners, strict=True)]
     return Outcome(matches, {entry.name: entry.failure for entry in entries if entry.failure})
 
 
-def play_final(paths: Sequence[Path], terms: Terms) -> Final | str:
-    """A few more games between two entries, or why there are none."""
+def play_timed(pairs: Sequence[Sequence[PolicyLike]], terms: Terms) -> list[np.ndarray]:
+    """For each pair, the side that won each game, or -1, with a row for each deal.
+
+    Games have a time limit, as equals can play for over an hour and a group waits for its last.
+    """
+    options, seats = terms.options, terms.options.num_players
+    ticks = math.ceil(terms.minutes * 60_000 / options.tick_ms)
+    held: dict[int, list[int]] = {}  # each seat's cards at the end, by the game's number
+
+    def count_cards(tables: Tables, live: np.ndarray, numbers: np.ndarray) -> None:
+        over = tables.over[live]
+        for table, number in zip(live[over], numbers[over], strict=True):
+            held[number] = [len(hand) for hand in tables.snapshot(table)["hands"]]
+
+    fixtures = [_share_table(pair, options) for pair in pairs]
+    timed = replace(options, max_cycles=min(ticks, options.max_cycles))
+    played = play(fixtures, timed, terms.games, terms.seed, watch=count_cards)
+    games = np.array([each.games for each in played])
+    cards = np.reshape([held[number] for number in range(games.size)], (*games.shape, seats))
+    is_first = _side(np.arange(seats) - games["seat"][..., None], seats) == 0
+    lead = np.where(is_first, cards, -cards).sum(axis=-1)
+    on_time = games["truncated"] & (games["ticks"] == ticks) & (lead != 0)
+    return list(np.where(on_time, lead < 0, _winning_side(games, seats)))
+
+
+def play_final(paths: Sequence[Path], terms: Terms) -> Final:
+    """A few more games between two entries, with no time limit."""
     options, seats = terms.options, terms.options.num_players
     with ExitStack() as stack:
         pair = [stack.enter_context(closing(Entry(p, terms.limits, terms.seed))) for p in paths]
@@ -79,8 +107,8 @@ def play_final(paths: Sequence[Path], terms: Terms) -> Final | str:
         games = play([_share_table(scribes, options)], options, FINAL_GAMES, terms.seed)[0].games
     for entry in pair:
         if entry.failure:
-            return f"{entry.name} failed in it: {entry.failure}"
-    match, games = _match(pair, games), games.ravel()
+            raise InputError(f"{entry.name} failed in it: {entry.failure}")
+    match, games = _match(pair, _winning_side(games, seats)), games.ravel()
     leader = int(sum(match.wins[1]) > sum(match.wins[0]))
     table = int(np.lexsort((games["ticks"], _winning_side(games, seats) != leader))[0])
     game = games[table]
@@ -128,7 +156,7 @@ def _side(place: np.ndarray | int, seats: int) -> np.ndarray | int:
     return place % seats // (seats // 2)
 
 
-def _share_table(pair: Sequence[Policy], options: Options) -> Fixture:
+def _share_table(pair: Sequence[PolicyLike], options: Options) -> Fixture:
     """Each takes half of the table. In alternate seats, moving on by two would repeat a game."""
     seats = options.num_players
     return Fixture([pair[_side(place, seats)] for place in range(seats)])
@@ -138,7 +166,6 @@ def _winning_side(games: np.ndarray, seats: int) -> np.ndarray:
     return np.where(games["truncated"], -1, _side(games["winner"] - games["seat"], seats))
 
 
-def _match(pair: Sequence[Entry], games: np.ndarray) -> Match:
-    winners = _winning_side(games, seats=games.shape[1])
+def _match(pair: Sequence[Entry], winners: np.ndarray) -> Match:
     first, second = ((winners == side).sum(axis=1).tolist() for side in (0, 1))
-    return Match((pair[0].name, pair[1].name), (first, second), games.size)
+    return Match((pair[0].name, pair[1].name), (first, second), winners.size)
