@@ -10,10 +10,10 @@ from nbclient import NotebookClient
 make_notebook = make_notebooks.make_notebook
 
 FEWER_STEPS = {
-    "1_by_hand": "GAMES = 40; MIN_PILES = [2, 8]",
+    "1_by_hand": "GAMES = 100; MIN_PILES = [2, 8]",
     "2_q_learning": "EPISODES = 12_000",
     "3_delay": "EPISODES = 10_000",
-    "4_ppo": "STEPS = 160_000; STEPS_FROM_EVEN_ODDS = 8000; GAMES = 40",
+    "4_ppo": "STEPS = 160_000; STEPS_FROM_EVEN_ODDS = 8000; GAMES = 100",
 }
 
 

@@ -46,8 +46,9 @@ BROKEN = {
     "misnamed.py": ("def polcy(seen):\n    pass", "did you mean 'polcy'"),
     "cut.safetensors": ("half a file", "cut.safetensors"),
 }
-SEVEN = {f"{number}.py": list(SOUND.values())[number % 3] for number in range(7)}
-BRIEF = [*QUICK, "--games", "4", "--max-cycles", "300", "--burn", "5"]
+LOOKS_AFTER = "def policy(seen):\n    return seen['slappable'] & (seen['age'] >= {})"
+SEVEN = {f"{number}.py": LOOKS_AFTER.format(number % 3 * 200) for number in range(7)}
+BRIEF = [*QUICK, "--games", "4", "--minutes", "0.5"]
 
 
 def hand_in(folder, entries):
@@ -167,7 +168,7 @@ def test_no_process_outlives_a_tournament_that_is_killed(tmp_path):
 
 def test_the_finals_replay_ends_as_its_game_did(tmp_path):
     hand_in(tmp_path, SOUND)
-    options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300})
+    options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300, "suits": 2})
     paths = [tmp_path / "=Zoë looks.py", tmp_path / "counts.py"]
     match, replay = games.play_final(paths, games.Terms(options, 8, 0, Limits(20, 2), 10))
     *_, last = replay.snapshots()
@@ -180,7 +181,7 @@ def test_the_page_has_the_standings_and_the_final_and_names_stay_text(hold, tmp_
     entries = {"<b>&.py" if os.name != "nt" else "&.py": SOUND["random.py"]}
     entries |= {"counts.py": SOUND["counts.py"], "typo.py": "<script>"}
     page = tmp_path / ".standings.html"
-    assert hold(entries, *QUICK, "--burn", "5", "--page", str(page)).status == 0
+    assert hold(entries, *BRIEF, "--max-cycles", "300", "--page", str(page)).status == 0
     text = page.read_text(encoding="utf-8")
     assert text.index(">counts<") < text.index("&amp;<") < text.index("typo.py")
     assert "<b>&" not in text and "<script" not in text
