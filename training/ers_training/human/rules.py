@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 
 class Example(NamedTuple):
+    title: str
     cards: str  # a pile that ends in the pattern, first laid first
     about: str
 
 
 EXAMPLES = {
-    "double": Example("7 7", "two of one rank in a row"),
-    "sandwich": Example("5 8 5", "two of one rank with a card between"),
-    "top_bottom": Example("9 4 6 9", "the rank of the pile's first card"),
-    "tens": Example("4 6", "a sum of ten, as are A 9 and 3 K 7"),
-    "marriage": Example("K Q", "a king and a queen, in either order"),
-    "divorce": Example("Q 4 K", "a king and a queen with a card between"),
-    "three_in_a_row": Example("4 3 2", "three ranks that rise or fall by ones"),
-    "four_in_a_row": Example("Q K A 2", "four ranks that rise or fall by ones"),
-    "joker": Example("*", "any joker"),
+    "double": Example("a double", "7 7", "a pair in a row"),
+    "sandwich": Example("a sandwich", "5 8 5", "a pair with a card between"),
+    "top_bottom": Example("top and bottom", "9 4 6 9", "the pile's first rank again"),
+    "tens": Example("tens", "4 6", "a sum of ten, like A 9 and 3 K 7"),
+    "marriage": Example("a marriage", "K Q", "king and queen, in either order"),
+    "divorce": Example("a divorce", "Q 4 K", "king and queen, a card apart"),
+    "three_in_a_row": Example("three in a row", "4 3 2", "ranks rise or fall by ones"),
+    "four_in_a_row": Example("four in a row", "Q K A 2", "ranks rise or fall by ones"),
+    "joker": Example("a joker", "*", "whenever one turns"),
 }

@@ -12,28 +12,25 @@ from ers_env.render.paint import BOLD, GOLD, GREY, PANEL, RIM, lettering, panel,
 from ers_env.render.picture import HEIGHT, STRIP, WIDTH
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses, Reaction
+from ers_training.human.rules import EXAMPLES
 
 SHEET = pygame.Rect(128, 64, WIDTH - 256, HEIGHT - 148)
 TEXT_WIDTH = SHEET.width - 64
-EXAMPLES = {
-    "double": "7 7",
-    "sandwich": "5 8 5",
-    "top_bottom": "9 … 9  (the pile's first rank)",
-    "tens": "4 6,  3 K 7,  A 9",
-    "marriage": "K Q",
-    "divorce": "Q 4 K",
-    "three_in_a_row": "4 3 2",
-    "four_in_a_row": "Q K A 2",
-    "joker": "★",
-}
 BIN_MS = 25
 
 
 def welcome(table: Surface, options: Options) -> Surface:
-    rules = {f"Slap {captions.pattern_names([p])}": EXAMPLES[p] for p in options.patterns}
+    examples = [EXAMPLES[pattern] for pattern in options.patterns]
+    rules = {
+        f"Slap {each.title}": f"{each.cards}  ({each.about})".replace("*", "★") for each in examples
+    }
     rules["A false slap"] = f"burns {captions.counted(options.burn, 'card')}"
-    chances = [f"{card} {count}" for card, count in options.chances.items()]
-    rules["Chances to answer"] = ",  ".join(chances) or "no letter cards"
+    if options.chances:
+        rules["A challenge"] = f"starts when {_letters(options)} turns"
+        rules["The next player"] = "must answer with such a card"
+        chances = [f"{card} {count}" for card, count in options.chances.items()]
+        rules["Chances to answer"] = ",  ".join(chances)
+        rules["With no answer"] = "the challenger takes the pile"
     rules["Space"] = "slaps"
     if options.flip == "manual":
         rules["F"] = "flips your card early"
@@ -49,6 +46,12 @@ def in_play(table: Surface, game: LiveGame, remark: str) -> Surface:
     left_ms = (options.max_cycles - game.snapshot["tick"]) * options.tick_ms
     if left_ms < 3_600_000:
         table.blit(lettering(f"{captions.clock(left_ms + 999)} left", 15, GREY), (12, 8))
+    if challenge := game.snapshot["challenge"]:
+        words = f"Challenge: only {_letters(options)} answers it"
+        if not challenge["chances"]:
+            words = "No answer: the challenger takes the pile"
+        note = lettering(words, 15, GOLD)
+        table.blit(note, note.get_rect(topright=(WIDTH - 12, 4)))
     if remark:
         note = tag(remark, GOLD, PANEL, 15)
         table.blit(note, note.get_rect(bottomleft=(10, HEIGHT - STRIP - 6)))
@@ -66,6 +69,11 @@ def results(
     return table
 
 
+def _letters(options: Options) -> str:
+    *others, last = options.chances
+    return f"{', '.join(others)} or {last}" if others else last
+
+
 def _sheet(table: Surface, title: str, footer: str) -> None:
     table.fill((110, 110, 110), special_flags=pygame.BLEND_MULT)
     table.blit(panel(*SHEET.size, PANEL, RIM, 18), SHEET)
@@ -74,11 +82,13 @@ def _sheet(table: Surface, title: str, footer: str) -> None:
 
 
 def _facts(table: Surface, facts: Mapping[str, str], top: int, pitch: int) -> None:
-    column = SHEET.centerx - 50
+    column = SHEET.left + 210
     for line, (title, fact) in enumerate(facts.items()):
         label = lettering(title, 17, GREY)
         table.blit(label, (column - 10 - label.width, top + pitch * line))
-        table.blit(lettering(fact, 17), (column + 10, top + pitch * line))
+        table.blit(
+            lettering(fact, 17, width=SHEET.right - column - 24), (column + 10, top + pitch * line)
+        )
 
 
 def _dot_plot(table: Surface, reactions: Sequence[Reaction], box: pygame.Rect) -> None:
