@@ -6,6 +6,7 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from ers_env import __version__, layout
+from ers_training.cli import main
 from ers_training.cli.flags import describe_default
 from ers_training.settings import EVENT_DEFAULTS, Training
 
@@ -42,5 +43,13 @@ class FromCode(SphinxDirective):
         return self.parse_text_to_nodes("\n".join(f"| {row} |" for row in rows))
 
 
+def write_game(app: Sphinx, error: Exception | None) -> None:
+    """The page of `ers web`, to which browser.md links."""
+    is_site = error is None and app.builder.format == "html"
+    if is_site and main(["web", "--out", str(app.outdir / "play.html")]):
+        raise RuntimeError("ers web failed")
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive("from-code", FromCode)
+    app.connect("build-finished", write_game)

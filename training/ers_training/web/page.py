@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,13 +38,18 @@ def make_page(
 ) -> str:
     """`options` is the table at which a student's own policy plays. With a `replay`, the page
     opens on that."""
-    agents = dict.fromkeys(agent for rivals in choices for agent in rivals.agents)
+    agents = list(dict.fromkeys(agent for rivals in choices for agent in rivals.agents))
+    lineups = [
+        rivals._asdict()
+        | {"options": rivals.options.as_dict(), "agents": list(map(agents.index, rivals.agents))}
+        for rivals in choices
+    ]
     content = {
         "kernel": b64encode(wasm.MODULE.read_bytes()).decode(),
         "options": options.as_dict(),
-        "lineups": [rivals._asdict() | {"options": rivals.options.as_dict()} for rivals in choices],
+        "lineups": lineups,
         "chosen": chosen,
-        "agents": {agent: pack_agent(agent, options) for agent in agents},
+        "agents": [pack_agent(agent, options) for agent in agents],
         "coaches": {agent: pack_agent(agent, options) for agent in ("never", "reflex")},
         "examples": {name: example._asdict() for name, example in EXAMPLES.items()},
         "replay": replay and _stored(replay.save).decode(),
@@ -73,7 +78,7 @@ def pack_agent(agent: str, options: Options) -> dict[str, Any] | str:
     raise InputError(f"{agent} cannot play in a browser: {why}. Meet it with ers play --against")
 
 
-def _stored(save: Any) -> bytes:
+def _stored(save: Callable[[Path], None]) -> bytes:
     """What `save` writes to the path that it is given."""
     with TemporaryDirectory() as folder:
         save(Path(folder, "file"))

@@ -6,7 +6,7 @@ import { readPolicy } from "./engine/policy_file.js";
 import { readReplay } from "./engine/replay.js";
 import { byId, onClick, setText } from "./screens/dom.js";
 import { showDrill } from "./screens/drill.js";
-import { goHome, offer, setUpHome } from "./screens/home.js";
+import { attempt, goHome, offer, setUpHome } from "./screens/home.js";
 import { learn } from "./screens/lessons.js";
 import { listRules } from "./screens/rules.js";
 import { watch } from "./screens/viewer.js";
@@ -14,12 +14,21 @@ import { watch } from "./screens/viewer.js";
 /** @import {Baseline} from "./engine/game.js" */
 
 /**
+ * @typedef {object} Offer one choice of rivals
+ * @property {string} title
+ * @property {string} about
+ * @property {unknown} options
+ * @property {string[]} names
+ * @property {number[]} agents their places in the content's list
+ */
+
+/**
  * @typedef {object} Content what `ers_training.web.page` wrote; files are in base64
  * @property {string} kernel
  * @property {unknown} options
- * @property {{title: string, about: string, options: unknown, names: string[], agents: string[]}[]} lineups
+ * @property {Offer[]} lineups
  * @property {number} chosen
- * @property {Record<string, Baseline | string>} agents
+ * @property {(Baseline | string)[]} agents
  * @property {Record<"never" | "reflex", Baseline>} coaches
  * @property {Parameters<typeof listRules>[1]} examples
  * @property {string | null} replay
@@ -29,14 +38,11 @@ async function start() {
   /** @type {Content} */
   const content = JSON.parse(byId("content").textContent ?? "");
   await loadKernel(bytesOf(content.kernel));
-  const agents = new Map(
-    Object.entries(content.agents).map(([name, agent]) => [
-      name,
-      typeof agent === "string" ? readPolicy(bytesOf(agent)) : agent,
-    ]),
+  const agents = content.agents.map((each) =>
+    typeof each === "string" ? readPolicy(bytesOf(each)) : each,
   );
   for (const [index, { title, about, names, ...lineup }] of content.lineups.entries()) {
-    const rivals = lineup.agents.flatMap((name) => agents.get(name) ?? []);
+    const rivals = lineup.agents.map((number) => agents[number]);
     offer(
       title,
       about,
@@ -50,8 +56,9 @@ async function start() {
   onClick({ learn: () => learn(content.coaches, goHome), drill: showDrill });
   for (const button of document.querySelectorAll(".go-home"))
     button.addEventListener("click", goHome);
-  if (content.replay) watch(readReplay(content.replay), "Replay", goHome);
-  else goHome();
+  goHome();
+  const replay = content.replay;
+  if (replay) await attempt("the replay", () => watch(readReplay(replay), "Replay", goHome));
   document.body.dataset.ready = "true";
 }
 

@@ -11,7 +11,7 @@ import { DRAWN, Table } from "./table.js";
 /** @typedef {{pile: number[], go: boolean, lastsMs: number}} Trial */
 
 export const ROUND = 100; // times
-const RANKS = 5; // so few make about three cards in ten a pattern
+const RANKS = 4; // with so few, about one card in three makes a pattern
 const FEEDBACK_MS = 350;
 const LEAD_MS = 1200;
 const STALL_MS = 250;

@@ -11,7 +11,7 @@ import { Timeline } from "./timeline.js";
 
 const VERSION = 1;
 const ENVIRONMENT = "ers_v0";
-const MAX_TICKS = 2_000_000; // the page plays a replay through before it shows it
+const MAX_TICKS = 1_000_000; // the page plays a replay through before it shows it
 
 /**
  * @param {string} text

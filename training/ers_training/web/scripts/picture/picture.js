@@ -1,7 +1,6 @@
 // A game at one moment, drawn like the desktop table of `ers_env.render.picture`.
 
 import { PERSON } from "../engine/game.js";
-import { NOBODY } from "../engine/table.js";
 import { drawArm, labelHand, REST_MS, RETURN_MS, reach } from "./arms.js";
 import { counted, patternNames, standing } from "./captions.js";
 import { BACK } from "./felt.js";
@@ -20,6 +19,7 @@ import { PLATE_HEIGHT, pileSpot, places, TOP_CARD } from "./seating.js";
  * @property {string[]} names
  * @property {number} nowMs
  * @property {boolean} [playing] hide what a player may not see: patterns, and hands in flight
+ * @property {boolean} [still] time stands, so no card is caught half way to its place
  * @property {number} [pendingMs] the time of a press that has yet to be judged
  * @property {Tag} [notice] words above the pile
  * @property {number} [countdown] how much of the wait for the next card is left
@@ -38,7 +38,7 @@ export function drawScene(felt, scene) {
   const { timeline, names, nowMs, playing, notice, countdown } = scene;
   const [snapshot, hands, calm] = [timeline.at(nowMs), handsOf(scene), LESS_MOTION.matches];
   // A player must find each card in the same spot from its first millisecond.
-  const slide = playing || calm ? 1 : eased(nowMs - snapshot.gapStartMs, FLIP_MS);
+  const slide = playing || calm || scene.still ? 1 : eased(nowMs - snapshot.gapStartMs, FLIP_MS);
   const moving = hands.length || nowMs - (snapshot.taken?.timeMs ?? -LINGER_MS) < LINGER_MS;
   if (!felt.begin(names, snapshot, hands, moving && nowMs, slide, notice, countdown)) return;
 
@@ -160,13 +160,13 @@ function labelPile({ pen }, { pile, burnt, challenger, chancesLeft }) {
  */
 function drawPlate({ pen, shape }, snapshot, seat, name, { plate }) {
   const states = {
-    winner: snapshot.winner !== NOBODY && seat === snapshot.winner,
+    wins: seat === snapshot.winner,
     out: snapshot.out[seat],
     [snapshot.collectNext ? "takes" : "flips"]: seat === snapshot.owner && !snapshot.over,
     locked: snapshot.lockedOut[seat],
   };
   const state = Object.keys(states).find((each) => states[each]) ?? "";
-  const lit = ["winner", "takes", "flips"].includes(state);
+  const lit = ["wins", "takes", "flips"].includes(state);
   const outline = box(plate, shape.plateWidth, PLATE_HEIGHT, 12);
   fill(pen, COLOURS.panel, outline);
   stroke(pen, lit ? COLOURS.gold : COLOURS.rim, outline, 2);

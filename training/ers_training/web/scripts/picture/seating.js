@@ -1,8 +1,6 @@
 // Where things lie on a table that is wide, as on a laptop, or tall, as on a phone.
 // Lengths are in the table's own units, from its middle. A card is 100 units wide.
 
-import { between } from "./paint.js";
-
 /** @import {Point} from "./paint.js" */
 /** @typedef {{width: number, height: number, tall: boolean, plateWidth: number}} Shape */
 
@@ -44,14 +42,14 @@ export function shapeFor(width, height) {
  */
 export function places(shape, seats) {
   const reach = { x: (shape.width - shape.plateWidth) / 2 - 5, y: shape.height / 2 - 30 };
-  const roomy = shape.height >= 520;
+  const roomy = shape.height >= 470;
   return Array.from({ length: seats }, (_, seat) => {
     const [x, y] = shape.tall ? tallPlace(seat, seats) : widePlace(seat / seats);
     const plate = { x: x * reach.x, y: y * reach.y };
     let stack = plate;
     if (!shape.tall && roomy) stack = { x: (reach.x - shape.plateWidth / 2 - 56) * x, y: 160 * y };
     else if (shape.tall && Math.abs(y) < 1) stack = { x: 150 * x, y: plate.y - 64 * Math.sign(y) };
-    else if (roomy && !x) stack = between(plate, { x: 0, y: 0 }, 76 / reach.y);
+    else if (roomy && !x) stack = { x: 0, y: plate.y - 68 * y };
     const degrees = shape.tall || !roomy ? 0 : (Math.atan2(-stack.x, stack.y) * 180) / Math.PI;
     return { plate, stack: { ...stack, degrees } };
   });

@@ -46,7 +46,7 @@ export function setUpHome(options) {
   for (const id of ["policy-file", "replay-file"]) {
     const input = /** @type {HTMLInputElement} */ (byId(id));
     input.onchange = async () => {
-      for (const file of input.files ?? []) await open(file, options);
+      for (const file of input.files ?? []) await attempt(file.name, () => open(file, options));
       input.value = "";
     };
   }
@@ -56,7 +56,8 @@ export function setUpHome(options) {
     if (["play", "paused"].includes(document.body.dataset.screen ?? "")) {
       return setText("alert", "End this game first, and then drop the file again.");
     }
-    for (const file of [...(event.dataTransfer?.files ?? [])]) await open(file, options);
+    for (const file of [...(event.dataTransfer?.files ?? [])])
+      await attempt(file.name, () => open(file, options));
   });
   drawFan(byId("fan"));
 }
@@ -67,26 +68,33 @@ export function setUpHome(options) {
  * @param {Options} options
  */
 async function open(file, options) {
+  if (file.size > MAX_FILE_BYTES) throw new InputError("it is over the limit of 256 MiB");
+  if (/\.(py|ipynb)$/i.test(file.name)) {
+    throw new InputError("a browser runs no Python. Meet that policy with ers play --against");
+  }
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const startsWithLength = bytes.subarray(4, 8).join("") === "0000"; // as safetensors do
+  if (!startsWithLength && !/\.(safetensors|zip)$/i.test(file.name)) {
+    return watch(readReplay(decode(bytes)), file.name, goHome);
+  }
+  const [network, name] = [readPolicy(bytes), file.name.replace(/\.safetensors$/i, "")];
+  const rivals = Array(options.num_players - 1).fill(network);
+  const names = ["You", ...rivals.map((_, n) => (rivals.length > 1 ? `${name} ${n + 1}` : name))];
+  offer(name, "your own network", { options, names, rivals }, true);
+  goHome();
+  byId("deal").focus();
+}
+
+/**
+ * Do something with a user's file, and tell them if it fails.
+ * @param {string} name
+ * @param {() => unknown} action
+ */
+export async function attempt(name, action) {
   try {
-    if (file.size > MAX_FILE_BYTES) throw new InputError("it is over the limit of 256 MiB");
-    if (/\.(py|ipynb)$/i.test(file.name)) {
-      throw new InputError("a browser runs no Python. Meet that policy with ers play --against");
-    }
-    const bytes = new Uint8Array(await file.arrayBuffer());
-    const isPolicy =
-      /\.(safetensors|zip)$/i.test(file.name) || bytes.subarray(4, 8).join("") === "0000";
-    if (!isPolicy) return watch(readReplay(decode(bytes)), file.name, goHome);
-    const [network, name] = [readPolicy(bytes), file.name.replace(/\.safetensors$/i, "")];
-    const rivals = Array(options.num_players - 1).fill(network);
-    const names = ["You", ...rivals.map((_, n) => (rivals.length > 1 ? `${name} ${n + 1}` : name))];
-    offer(name, "your own network", { options, names, rivals }, true);
-    goHome();
-    byId("deal").focus();
+    await action();
   } catch (error) {
-    setText(
-      "alert",
-      `Cannot play ${file.name}: ${error instanceof Error ? error.message : error}.`,
-    );
+    setText("alert", `Cannot play ${name}: ${error instanceof Error ? error.message : error}.`);
   }
 }
 

@@ -8,7 +8,7 @@ import { freshSeed } from "../engine/seeds.js";
 import { clock, counted, standing } from "../picture/captions.js";
 import { COLOURS } from "../picture/paint.js";
 import { LINGER_MS } from "../picture/picture.js";
-import { byId, download, downloadCsv, onClick, setFigures, setText } from "./dom.js";
+import { byId, download, downloadCsv, make, onClick, setFigures, setText } from "./dom.js";
 import { drawHistogram, median } from "./histogram.js";
 import { present, show } from "./stage.js";
 import { watch } from "./viewer.js";
@@ -76,7 +76,8 @@ function showResults(match) {
   const judged = judgePresses(match);
   const times = judged.reactions.map((reaction) => reaction.reactionMs);
   const won = judged.reactions.filter((reaction) => reaction.won).length;
-  setText("results-title", standing(timeline.last, replay.names).join(": "));
+  const [title, holders] = standing(timeline.last, replay.names);
+  byId("results-title").replaceChildren(`${title}: `, make("bdi", {}, holders));
   const held = counted(timeline.last.counts[PERSON], "card");
   setText("results-note", `You hold ${held} after ${clock(match.game.timeMs)}.`);
   setFigures("results-figures", {

@@ -1,14 +1,14 @@
 // The table's rules in brief, on the first screen and in a pause.
 
 import { parseHands } from "../engine/cards.js";
-import { counted, patternNames } from "../picture/captions.js";
+import { counted } from "../picture/captions.js";
 import { make, tiles } from "./dom.js";
 
 /** @import {Options} from "../engine/options.js" */
 
 /**
  * @param {Options} options
- * @param {Record<string, {cards: string, about: string}>} examples of each pattern
+ * @param {Record<string, {title: string, cards: string, about: string}>} examples of each pattern
  */
 export function listRules({ patterns, chances, burn, flip }, examples) {
   /** @type {(cards: string) => HTMLElement} */
@@ -17,11 +17,11 @@ export function listRules({ patterns, chances, burn, flip }, examples) {
   const rule = (sign, title, words) =>
     make("li", {}, make("span", {}, sign), make("p", {}, make("b", {}, title), ` ${words}`));
   const rules = patterns.map((name) =>
-    rule(shown(examples[name].cards), `Slap ${patternNames([name])}:`, `${examples[name].about}.`),
+    rule(shown(examples[name].cards), `Slap ${examples[name].title}:`, `${examples[name].about}.`),
   );
   const letters = Object.keys(chances);
   if (letters.length) {
-    const counts = letters.map((letter) => `${letter} ${chances[letter]}`).join(", ");
+    const counts = letters.map((letter) => `${letter}\u00a0${chances[letter]}`).join(", ");
     const words =
       `after a letter card, the next player has a few chances (${counts}) to turn one too. ` +
       "If none comes, the challenger takes the pile.";

@@ -44,11 +44,11 @@ export function watch(replay, title, leave) {
   };
   /** @param {number} stamp */
   const frame = (stamp) => {
-    const passedMs = stamp - lastStamp < LONGEST_FRAME_MS ? stamp - lastStamp : 0;
+    const passedMs = Math.min(stamp - lastStamp, LONGEST_FRAME_MS) || 0;
     lastStamp = stamp;
     if (running) nowMs += passedMs * Number(speed.value);
     if (nowMs >= endMs) stopAt(endMs);
-    present({ timeline, names: replay.names, nowMs });
+    present({ timeline, names: replay.names, nowMs, still: !running });
     const shownMs = Math.min(nowMs, lengthMs);
     const time = `${clock(shownMs)}.${Math.floor(shownMs / 100) % 10}`;
     slider.value = `${nowMs}`;

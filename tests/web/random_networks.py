@@ -1,0 +1,37 @@
+"""Small policy files with random weights, which slap often."""
+
+import numpy as np
+
+from ers_agents.policy_file import kind_of, write_policy
+from ers_env.layout import LEVELS
+
+RAW, PATTERN, MEMORY = (layout.width for layout in LEVELS.values())
+# Each kind that `ers train` writes: its level, when it decides, and its layers' shapes.
+KINDS = {
+    "tick": ("pattern", "tick", {"dense.0": (PATTERN, 16), "dense.1": (16, 3)}),
+    "tick-lstm": ("raw", "tick", {"lstm": (RAW + 8, 32), "dense.0": (8, 8), "dense.1": (8, 2)}),
+    "event": ("memory", "event", {"dense.0": (MEMORY, 16), "dense.1": (16, 11)}),
+    "event-flips": ("memory", "event", {"dense.0": (MEMORY, 16), "dense.1": (16, 22)}),
+    "event-stack": ("pattern", "event", {"dense.0": (3 * PATTERN, 16), "dense.1": (16, 11)}),
+    "event-lstm": (
+        *("pattern", "event"),
+        {
+            "embed": (PATTERN, 12),
+            "lstm": (12 + 8, 32),
+            "dense.0": (12 + 8, 16),
+            "dense.1": (16, 11),
+        },
+    ),
+}
+
+
+def write_random_network(path, kind, activation, sample):
+    (level, decide, layers), rng, tensors = KINDS[kind], np.random.default_rng(1), {}
+    for name, shape in layers.items():
+        tensors[f"{name}.weight"] = rng.normal(0, 0.4, shape).astype(np.float32)
+        tensors[f"{name}.bias"] = rng.normal(0, 0.1, shape[1]).astype(np.float32)
+    if decide == "tick":
+        tensors["bounds"] = np.outer([0.01, 0.9], np.ones(LEVELS[level].width)).astype(np.float32)
+    network = kind_of(tensors, level, decide)(tensors, level, activation, sample, decide=decide)
+    write_policy(path, network)
+    return str(path)

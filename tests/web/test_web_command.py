@@ -1,0 +1,68 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from ers_training.cli.play import LEVELS
+from ers_training.cli.web import CHAMPION
+from ers_training.web import wasm
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def content_of(page):
+    return json.loads(re.search(r'application/json">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
+def test_the_page_is_one_small_file_with_the_levels_and_the_champion(ers, tmp_path):
+    page = tmp_path / "page.html"
+    assert ers("web", "--out", page)[0] == 0
+    assert page.stat().st_size < 2_000_000
+    assert not re.search(r"(src|href)=\"(?!data:)|url\(", page.read_text("utf-8"))
+    lineups, agents = content_of(page)["lineups"], [*(p for p, _ in LEVELS.values()), CHAMPION]
+    assert [each["names"][1] for each in lineups] == [f"{agent} 1" for agent in agents]
+    assert lineups[0]["options"]["latency_ms"] == ["0/0/0", *[LEVELS["easy"][1]] * 3]
+
+
+def test_against_seats_rivals_and_the_flags_set_the_table(ers, tmp_path):
+    page, run = tmp_path / "page.html", SAMPLES / "run-v1"
+    flags = ["--against", run, "risk:min_pile=4", "--patterns", "tens", "--latency-ms", "quick"]
+    assert ers("web", "--out", page, *flags)[0] == 0
+    content = content_of(page)
+    chosen = content["lineups"][content["chosen"]]
+    assert chosen["names"] == ["You", "run-v1", "risk:min_pile=4"]
+    for lineup in content["lineups"]:
+        assert lineup["options"]["patterns"] == ["tens"]
+        assert lineup["options"]["latency_ms"] == ["0/0/0", "261/26/45", "261/26/45"]
+    assert str(SAMPLES) not in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--out page.txt", "ends in .html"),
+        ("--out mine.html", "is not a page of ers web"),
+        ("--out page.html --against mine.py:policy", "it is Python code"),
+        ("--out page.html --against net-raw-v1", "it has a card memory"),
+        ("--out page.html --replay mine.html", "not an ers replay"),
+        ("--out page.html --replay long.json", "its game ends after 71"),
+    ],
+)
+def test_bad_input_is_refused_and_nothing_is_lost(flags, words, ers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.html").write_text("<p>Mine</p>")
+    Path("mine.py").write_text("def policy(seen):\n    return seen['slappable']\n")
+    Path("long.json").write_text((SAMPLES / "replay.json").read_text().replace(": 71", ": 99"))
+    status, _, err = ers("web", *flags.split())
+    assert status != 0 and words in err
+    assert Path("mine.html").read_text() == "<p>Mine</p>" and not Path("page.html").exists()
+
+
+def test_it_replaces_its_own_page_and_tells_of_a_stale_module(ers, tmp_path, monkeypatch):
+    page = tmp_path / "page.html"
+    assert "build_wasm" not in ers("web", "--out", page)[2]
+    monkeypatch.setattr(wasm, "stamp", lambda: "another")
+    status, _, err = ers("web", "--out", page, "--num-players", 2)
+    assert status == 0 and "python tools/build_wasm.py" in err
+    assert content_of(page)["options"]["num_players"] == 2
