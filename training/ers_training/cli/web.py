@@ -18,7 +18,7 @@ from ers_training.output import say
 from ers_training.web import wasm
 from ers_training.web.page import Rivals, make_page
 
-CHAMPION = "net-memory-v1"
+CHAMPION = "net-memory-v2"
 ABOUT_LEVELS = {
     "easy": "slow, and makes mistakes",
     "medium": "as fast as most people",
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         _rivals(level.title(), ABOUT_LEVELS[level], [policy], {"latency_ms": latency} | table)
         for level, (policy, latency) in LEVELS.items()
     ]
-    choices.append(_rivals(CHAMPION, "our strongest network", [CHAMPION], table))
+    choices.append(_rivals(CHAMPION, "a trained network", [CHAMPION], table))
     options = choices[-1].options
     if against:
         title = ", ".join(dict.fromkeys(map(_short_name, against)))
