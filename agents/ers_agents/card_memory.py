@@ -5,7 +5,8 @@ phasors, one for each of a few fixed frequencies, so that turning them all moves
 The weights decide when a store keeps, moves, takes in or passes on its contents, and where it is
 read. They start at random and know no rule of the game.
 
-`xp` is `numpy` in play and `torch` in training. Arrays may have any leading dimensions.
+`xp` is `numpy` or, in training, `torch`. Arrays may have any leading dimensions. In play,
+`quick_memory` takes the place of `step`.
 """
 
 from collections.abc import Mapping

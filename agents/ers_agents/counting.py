@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ers_agents import card_memory
-from ers_agents.card_memory import UNKNOWN, Array, State, Weights, sigmoid, softmax
+from ers_agents.card_memory import UNKNOWN, Array, Weights, sigmoid
 from ers_agents.network import Network
+from ers_agents.quick_memory import QuickMemory
 from ers_env import InputError, Public
 from ers_env.cards import JACK, JOKER, NUM_RANKS
 from ers_env.layout import FLAGGED_PATTERNS, LEVELS, TOP_CARDS, Seen
@@ -42,13 +43,13 @@ class Estimator:
 
     def __init__(self, weights: Mapping[str, np.ndarray], num_ids: int, seats: int) -> None:
         self._weights, self._seats = weights, seats
-        self._state = card_memory.blank_state(num_ids, seats)
+        self._memory = QuickMemory(weights, num_ids, seats)
         self._counts = np.zeros((num_ids, seats + 2), np.float32)
         self._estimates = np.zeros((num_ids, MEMORY.width - RAW.width), np.float32)
 
     def forget(self, ids: np.ndarray) -> None:
-        for array in (*self._state, self._counts):
-            array[ids] = 0
+        self._memory.forget(ids)
+        self._counts[ids] = 0
 
     def complete(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         """It must be shown every tick of a game, or every public event, in order."""
@@ -57,21 +58,12 @@ class Estimator:
         changed = np.flatnonzero((counts != self._counts[ids]).any(axis=1))
         if len(changed):
             rows, seen = ids[changed], seen.rows(changed)
-            self._estimates[rows] = self._estimate(seen, self._remember(seen, rows))
+            self._estimates[rows] = self._estimate(seen, rows)
             self._counts[rows] = counts[changed]
         return np.hstack([observations, self._estimates[ids, observations.shape[1] - RAW.width :]])
 
-    def _remember(self, seen: Seen, ids: np.ndarray) -> State:
-        event = card_memory.describe(seen, self._counts[ids])
-        controls = card_memory.control(np, self._weights, event)
-        state = State(*(array[ids] for array in self._state))
-        state = card_memory.step(np, self._weights, state, controls)
-        for array, rows in zip(self._state, state, strict=True):
-            array[ids] = rows
-        return state
-
-    def _estimate(self, seen: Seen, state: State) -> np.ndarray:
-        beliefs = softmax(np, state.scores)
+    def _estimate(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
+        beliefs, tally = self._memory.take_in(card_memory.describe(seen, self._counts[ids]), ids)
         flips = seen["flip_owner"][:, : self._seats] & ~seen["collect_next"][:, None]
         following = (beliefs[:, :, 0] * flips[:, :, None]).sum(axis=1)
         known, unknown = following[:, :UNKNOWN], following[:, UNKNOWN:]
@@ -79,7 +71,7 @@ class Estimator:
             "slappable": (self._wanted(seen, 1) * seen["top_cards"][:, 0]).sum(axis=1),
             "next_chance": (self._wanted(seen, 0) * (known + unknown / NUM_RANKS)).sum(axis=1),
             "next_known": known.sum(axis=1),
-            "pile_letters": state.tally[:, JACK:JOKER] * (seen["chances"] > 0),
+            "pile_letters": tally[:, JACK:JOKER] * (seen["chances"] > 0),
             "own_letters": (beliefs[:, 0, :, JACK:JOKER] * seen["chances"][:, None]).sum(axis=2),
         }
         return np.column_stack([fields[name] for name in MEMORY.fields if name not in RAW.fields])

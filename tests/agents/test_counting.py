@@ -10,6 +10,7 @@ import torch
 from ers_agents import card_memory, load_agent
 from ers_agents.counting import MEMORY, RAW, CountingNetwork, Estimator
 from ers_agents.policy_file import read_policy, read_tensors, write_policy, write_tensors
+from ers_agents.quick_memory import QuickMemory
 from ers_env import BatchEnv, InputError, Options
 from ers_env.layout import FLAGGED_PATTERNS
 from ers_training.matches import Fixture, play
@@ -88,7 +89,7 @@ def test_numpy_play_matches_torch_training(weights, recipe):
     estimator, played = Estimator(weights, 1, 4), []
     for tick in range(len(views)):
         estimate(weights, views[tick : tick + 1], estimator)
-        played.append(estimator._state.scores[0].copy())
+        played.append(estimator._memory._beliefs[0].copy())
 
     counts = card_memory.count_cards(RAW.read(views[:, 0]), 4)
     before = np.vstack([np.zeros(6), counts[:-1]])
@@ -97,7 +98,20 @@ def test_numpy_play_matches_torch_training(weights, recipe):
     tensors = {name: torch.tensor(tensor) for name, tensor in weights.items()}
     trained, _ = recipe("memory").read_games(tensors, events)
     assert len(ticks) > 100
-    np.testing.assert_allclose(np.array(played)[ticks], trained[0], atol=0.01)
+    np.testing.assert_allclose(np.array(played)[ticks], trained[0].softmax(-1), atol=0.001)
+
+
+@pytest.mark.parametrize("seats", [2, 5])
+def test_the_quick_memory_is_the_plain_one_to_the_last_bit(weights, seats):
+    views = watch(tables=70, ticks=60, wild=0.02, num_players=seats)
+    quick, plain = QuickMemory(weights, 70, seats), card_memory.blank_state(70, seats)
+    before = np.zeros((70, seats + 2))
+    for seen in map(RAW.read, views):
+        event, before = card_memory.describe(seen, before), card_memory.count_cards(seen, seats)
+        plain = card_memory.step(np, weights, plain, card_memory.control(np, weights, event))
+        beliefs, tally = quick.take_in(event, np.arange(70))
+        assert np.array_equal(beliefs, card_memory.softmax(np, plain.scores))
+        assert np.array_equal(tally, plain.tally)
 
 
 def test_state_follows_the_row_id_and_ends_with_the_game(weights):
