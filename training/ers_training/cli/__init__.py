@@ -20,6 +20,7 @@ from ers_training.streams import forgiving_streams
 COMMANDS = {
     "train": "train an agent with PPO, then evaluate it",
     "eval": "measure agents against opponents",
+    "exploit": "train a best response to an agent, and measure what it gains",
     "bench": "score agents on a fixed suite of games",
     "report": "turn the folder of a benchmark or a sweep into one HTML page",
     "sweep": "train and evaluate a grid of seeds and settings",
