@@ -48,9 +48,9 @@ class Miser(Baseline):
 def held_out_name(policy: Policy | None) -> str | None:
     """Which held-out rival `policy` is, under whatever name or path it was loaded."""
     if isinstance(policy, Network):
+        first = policy.tensors["dense.0.weight"]
         for name in HELD_OUT_NETWORKS:
-            weights = (each.tensors["dense.0.weight"] for each in (policy, shipped(name)))
-            if np.array_equal(*weights):
+            if np.array_equal(first, shipped(name).tensors["dense.0.weight"]):
                 return name
     rules = zip(HELD_OUT, (Shark, Hothead, Miser), strict=True)
     return next((name for name, rule in rules if isinstance(policy, rule)), None)
