@@ -246,3 +246,9 @@ def test_a_real_space_bar_wins_a_game_in_a_real_window(screen, tmp_path):
     *early, (landed_ms, outcome) = landings(Replay.load(saved))
     assert outcome == "won" and landed_ms >= 2000
     assert {outcome for _, outcome in early} <= {"empty"}
+
+
+def test_only_the_rivals_see_late(ers, monkeypatch, tmp_path):
+    Script(monkeypatch, [(0, SPACE), (200, ESCAPE), (200, ESCAPE)])
+    assert ers("play", *JOKERS, "--sight-ms", 300, "--save", tmp_path / "game.json")[0] == 0
+    assert Replay.load(tmp_path / "game.json").options.sight_ms == (0, 300)

@@ -78,8 +78,11 @@ def _set_up(args: argparse.Namespace) -> LiveGame:
     if args.seconds is not None:
         ms = round(1000 * number("--seconds", args.seconds, 0.001, MAX_SECONDS))
         ticks = min(ticks, math.ceil(ms / options.tick_ms))
+    # The person brings their own delays: the screen is never late, nor is a key's hand.
     latencies = (PRESETS["instant"], *options.latency_ms[1:])
-    return set_up(args, rivals, 1, replace(options, latency_ms=latencies, max_cycles=ticks))
+    sights = (0, *(late * options.tick_ms for late in options.sight_ticks[1:]))
+    options = replace(options, latency_ms=latencies, sight_ms=sights, max_cycles=ticks)
+    return set_up(args, rivals, 1, options)
 
 
 def _check_new(flag: str, path: Path | None, suffix: str) -> None:
