@@ -1,6 +1,6 @@
-"""Multi-agent PPO in one file, in CleanRL's manner: one network plays every seat of a BatchEnv.
+"""A single-file PPO in CleanRL's style, in which one network plays every seat of a BatchEnv.
 
-It trains by self-play alone, and meets reflex players only when it is measured.
+It trains on event steps by self-play alone, and meets reflex players only when it is measured.
 """
 
 import argparse
@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.distributions import Categorical
 
-from ers_env import SLAP, BatchEnv, Policy
+from ers_env import WAIT, BatchEnv, Policy
 from ers_training import evaluate
 
-TABLES, TICKS = 64, 64  # one rollout
+TABLES, STEPS = 64, 32  # one rollout
 EPOCHS, MINIBATCH, LEARNING_RATE = 2, 1024, 0.003
-GAMMA, LAMBDA, CLIP, ENTROPY = 0.97, 0.9, 0.2, 0.01
+GAMMA, LAMBDA, CLIP, ENTROPY = 0.97, 0.7, 0.2, 0.01
 REWARD_SCALE = 10  # a pile of five cards pays about 0.1
 
 
@@ -28,7 +28,7 @@ class Greedy(Policy):
     def __init__(self, actor: nn.Module) -> None:
         self.actor = actor
 
-    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    def plan(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         return self.actor(torch.from_numpy(observations)).argmax(-1).numpy()
 
 
@@ -36,9 +36,9 @@ class Greedy(Policy):
 def roll_out(
     env: BatchEnv, seen: Tensor, actor: nn.Module, critic: nn.Module
 ) -> tuple[Tensor, list[Tensor]]:
-    """The next observations, and a batch's columns, with a row for each tick, table and seat."""
-    ticks = []
-    for _ in range(TICKS):
+    """The next observations, and a batch's columns, with a row for each step, table and seat."""
+    history = []
+    for _ in range(STEPS):
         choice = Categorical(logits=actor(seen))  # of shape (tables, seats)
         actions = choice.sample()
         after, paid, terminated, truncated, finished = env.step(actions.numpy())
@@ -47,13 +47,15 @@ def roll_out(
         last = torch.from_numpy(finished["final_obs"][finished["winner"] < 0])
         rewards[truncated] += GAMMA * critic(last)[..., 0]
         goes_on = torch.from_numpy(~(terminated | truncated))[:, None]
-        ticks.append((seen, actions, choice.log_prob(actions), rewards, goes_on))
+        history.append((seen, actions, choice.log_prob(actions), rewards, goes_on))
         seen = torch.from_numpy(after)
 
-    observations, actions, log_probs, rewards, goes_on = map(torch.stack, zip(*ticks, strict=True))
+    observations, actions, log_probs, rewards, goes_on = map(
+        torch.stack, zip(*history, strict=True)
+    )
     values = critic(torch.cat([observations, seen[None]]))[..., 0]
     advantages = torch.zeros_like(values)
-    for t in reversed(range(TICKS)):
+    for t in reversed(range(STEPS)):
         future = GAMMA * goes_on[t] * (values[t + 1] + LAMBDA * advantages[t + 1])
         advantages[t] = rewards[t] + future - values[t]
     columns = observations, actions, log_probs, advantages[:-1], (advantages + values)[:-1]
@@ -73,10 +75,10 @@ def ppo_loss(actor: nn.Module, critic: nn.Module, minibatch: list[Tensor]) -> Te
 def main(steps: int, games: int, seed: int) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    env = BatchEnv(TABLES)
-    actor, critic = network(env.layout.width, 2), network(env.layout.width, 1)
-    # A policy that starts by slapping half the time burns its hand, and then learns nothing.
-    actor[-1].get_parameter("bias").data[SLAP] = -3
+    env = BatchEnv(TABLES, decide="event")
+    actor, critic = network(env.layout.width, env.action_space.n), network(env.layout.width, 1)
+    # Ten plans in eleven slap. With even odds it would burn its hand, and then learn nothing.
+    actor[-1].get_parameter("bias").data[WAIT] = 4
     parameters = [*actor.parameters(), *critic.parameters()]
     optimiser = torch.optim.Adam(parameters, LEARNING_RATE, eps=1e-5)
 
@@ -87,7 +89,7 @@ def main(steps: int, games: int, seed: int) -> None:
         )
 
     report("before")
-    seen, rows = torch.from_numpy(env.reset(seed)), TICKS * TABLES * env.num_players
+    seen, rows = torch.from_numpy(env.reset(seed)), STEPS * TABLES * env.num_players
     for done in range(0, steps, rows):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / steps)
         seen, batch = roll_out(env, seen, actor, critic)
@@ -102,7 +104,7 @@ def main(steps: int, games: int, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=4_000_000, help="counted over all seats")
+    parser.add_argument("--steps", type=int, default=1_000_000, help="counted over all seats")
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     main(**vars(parser.parse_args()))

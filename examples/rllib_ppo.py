@@ -1,4 +1,4 @@
-"""RLlib: PPO on the native vector environment, against one reflex player at a quick table."""
+"""RLlib: PPO on tick steps of the native vector environment, against one reflex player."""
 
 import argparse
 import os

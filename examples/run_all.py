@@ -16,16 +16,19 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 class Example(NamedTuple):
+    script: str
     libraries: tuple[str, ...]
     reflex_wins: float  # its table's fair share, which the trained agent must beat
 
 
 EXAMPLES = {
-    "sb3": Example(("stable-baselines3>=2.7", "sb3-contrib>=2.7"), 1 / 4),
-    "cleanrl": Example((), 1 / 4),
-    "torchrl": Example(("torchrl>=0.15",), 1 / 4),
-    "rllib": Example(("ray[rllib]>=2.61",), 1 / 2),
-    "tianshou": Example(("tianshou>=2.1",), 1 / 2),
+    "sb3": Example("sb3_ppo.py", ("stable-baselines3>=2.7", "sb3-contrib>=2.7"), 1 / 4),
+    "dqn": Example("sb3_dqn.py", ("stable-baselines3>=2.7", "sb3-contrib>=2.7"), 1 / 4),
+    "cleanrl": Example("cleanrl_ppo.py", (), 1 / 4),
+    "torchrl": Example("torchrl_ppo.py", ("torchrl>=0.15",), 1 / 4),
+    "rllib": Example("rllib_ppo.py", ("ray[rllib]>=2.61",), 1 / 2),
+    "tianshou": Example("tianshou_ppo.py", ("tianshou>=2.1",), 1 / 4),
+    "minari": Example("minari_cloning.py", ("minari[hdf5]>=0.5.3",), 1 / 4),
 }
 VERSIONS = """import sys, importlib.metadata as m
 print(*(f"{name} {m.version(name)}" for name in sys.argv[1:]), sep=", ")"""
@@ -42,7 +45,7 @@ def run(name: str, folder: Path) -> bool:
     names = [re.split(r"[\[>]", library)[0] for library in libraries]
     subprocess.run([python, "-c", VERSIONS, *names, "gymnasium", "pettingzoo"], check=True)
 
-    script = ROOT / "examples" / f"{name}_ppo.py"
+    script = ROOT / "examples" / EXAMPLES[name].script
     done = subprocess.run([python, script], cwd=folder, stdout=subprocess.PIPE, check=True)
     output = done.stdout.decode(errors="replace")
     print(output, end="", flush=True)

@@ -1,4 +1,4 @@
-"""TorchRL: PPO on the native vector environment, against three reflex players."""
+"""TorchRL: PPO on event steps of the native vector environment, against three reflex players."""
 
 import argparse
 
@@ -12,10 +12,10 @@ from torchrl.modules import MLP, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from ers_env import SLAP, Policy
+from ers_env import WAIT, Policy
 from ers_training import evaluate
 
-TABLES, TICKS = 256, 64  # one rollout
+TABLES, STEPS = 256, 32  # one rollout
 EPOCHS, MINIBATCH, LEARNING_RATE = 2, 1024, 0.003
 
 
@@ -23,7 +23,7 @@ class Greedy(Policy):
     def __init__(self, logits: torch.nn.Module) -> None:
         self.logits = logits
 
-    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    def plan(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         return self.logits(torch.from_numpy(observations)).argmax(-1).numpy()
 
 
@@ -31,15 +31,17 @@ def main(steps: int, games: int, seed: int) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     # TorchRL resets finished tables itself, and refuses Gymnasium's default, the next-step reset.
-    tables = gymnasium.make_vec("ers_env:ERS-v0", num_envs=TABLES, autoreset_mode="disabled")
+    tables = gymnasium.make_vec(
+        "ers_env:ERS-v0", num_envs=TABLES, decide="event", autoreset_mode="disabled"
+    )
     env = GymWrapper(tables, categorical_action_encoding=True)
     env = env.append_transform(RewardScaling(loc=0, scale=10))  # five cards pay about 0.1
     env.set_seed(seed)
 
     width = env.observation_spec["observation"].shape[-1]
-    logits = MLP(width, 2, num_cells=[64, 64])
-    # A policy that starts by slapping half the time burns its hand, and then learns nothing.
-    logits[-1].bias.data[SLAP] = -3
+    logits = MLP(width, int(tables.single_action_space.n), num_cells=[64, 64])
+    # Ten plans in eleven slap. With even odds it would burn its hand, and then learn nothing.
+    logits[-1].bias.data[WAIT] = 4
     actor = ProbabilisticActor(
         TensorDictModule(logits, in_keys=["observation"], out_keys=["logits"]),
         in_keys=["logits"],
@@ -47,7 +49,7 @@ def main(steps: int, games: int, seed: int) -> None:
         return_log_prob=True,
     )
     critic = ValueOperator(MLP(width, 1, num_cells=[64, 64]))
-    add_advantages = GAE(gamma=0.97, lmbda=0.9, value_network=critic)
+    add_advantages = GAE(gamma=0.97, lmbda=0.7, value_network=critic)
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01, normalize_advantage=True)
     optimiser = torch.optim.Adam(ppo.parameters(), LEARNING_RATE, eps=1e-5)
 
@@ -58,7 +60,7 @@ def main(steps: int, games: int, seed: int) -> None:
         )
 
     report("before")
-    rows = TABLES * TICKS
+    rows = TABLES * STEPS
     updates = max(1, steps // rows)
     collector = Collector(
         env,
@@ -86,7 +88,7 @@ def main(steps: int, games: int, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=1_500_000)
+    parser.add_argument("--steps", type=int, default=500_000)
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     main(**vars(parser.parse_args()))

@@ -1,9 +1,11 @@
-"""The examples that need only the `train` extra, at a tiny size. `run_all.py` runs them in full."""
+"""The examples that the `dev` extra can run, at a tiny size. `run_all.py` runs them in full."""
 
 import re
 import runpy
 from pathlib import Path
 
+import minari
+import numpy as np
 import pytest
 import torch
 
@@ -11,7 +13,7 @@ from ers_agents import load_agent
 from ers_env import BatchEnv
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-REPORTS = r"before: 0\.000 \[.*\]\nafter: \d\.\d{3} \[\d\.\d{3}, \d\.\d{3}\]\n"
+REPORTS = r"before: \d\.\d{3} \[.*\]\nafter: \d\.\d{3} \[\d\.\d{3}, \d\.\d{3}\]\n"
 
 
 def load(name):
@@ -24,14 +26,29 @@ def test_the_sb3_example_trains_and_saves(tmp_path, capsys):
     assert load_agent(tmp_path / "agent.safetensors").observation == "memory"
 
 
-def test_the_cleanrl_example_trains(capsys):
-    load("cleanrl_ppo")["main"](steps=1, games=4, seed=0)
+def test_the_minari_example_records_games_that_can_be_played_again(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "restored afterwards")
+    monkeypatch.chdir(tmp_path)
+    example = load("minari_cloning")
+    example["TABLE"]["max_cycles"] = 300
+    example["main"](steps=640, games=4, seed=5, out=Path("data"))
+    assert re.fullmatch(rf"dataset: 2 games, \d+ steps\n{REPORTS}", capsys.readouterr().out)
+    dataset = minari.load_dataset(example["DATASET"])
+    episode, env = dataset[1], dataset.recover_environment()
+    seen = [env.reset(seed=6)[0], *(env.step(plan)[0] for plan in episode.actions)]
+    assert np.array_equal(seen, episode.observations) and episode.actions.any()
+    assert np.flatnonzero(episode.truncations).tolist() == [len(episode) - 1]
+
+
+@pytest.mark.parametrize("name", ["cleanrl_ppo", "sb3_dqn"])
+def test_an_example_trains(name, capsys):
+    load(name)["main"](steps=1, games=4, seed=0)
     assert re.fullmatch(REPORTS, capsys.readouterr().out)
 
 
 def test_the_cleanrl_example_values_what_follows_a_truncation():
-    example, env = load("cleanrl_ppo"), BatchEnv(2, reward="win", max_cycles=1)
-    actor, critic = (example["network"](env.layout.width, outputs) for outputs in (2, 1))
+    example, env = load("cleanrl_ppo"), BatchEnv(2, decide="event", reward="win", max_cycles=1)
+    actor, critic = (example["network"](env.layout.width, outputs) for outputs in (11, 1))
     torch.nn.init.zeros_(critic[-1].weight)
     torch.nn.init.ones_(critic[-1].bias)
     _, (*_, returns) = example["roll_out"](env, torch.from_numpy(env.reset(0)), actor, critic)
@@ -39,5 +56,5 @@ def test_the_cleanrl_example_values_what_follows_a_truncation():
 
 
 def test_the_script_runs_every_example():
-    names = {path.stem.removesuffix("_ppo") for path in EXAMPLES.glob("*_ppo.py")}
-    assert names == set(load("run_all")["EXAMPLES"])
+    scripts = {example.script for example in load("run_all")["EXAMPLES"].values()}
+    assert {path.name for path in EXAMPLES.glob("*.py")} == {"run_all.py", *scripts}
