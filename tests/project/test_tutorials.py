@@ -1,0 +1,31 @@
+"""Each tutorial, followed as a reader would, but with smaller budgets."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from ers_training.bench.suites import SUITES
+from small_bench import QUICK, SMALL
+
+TUTORIALS = Path(__file__).parents[2] / "docs" / "tutorials"
+SMALLER = {
+    "train.md": {"5e5": "5e4", "games 200": "games 4", "games 40": "games 4"},
+    "policy.md": {"games 200": "games 4"},
+    "memory.md": {"1_000_000": "8192", "games = 2000": "games = 20", "[1, 2, 3]": "[1, 2]"},
+}
+
+
+@pytest.mark.parametrize("page", sorted(TUTORIALS.glob("*.md")), ids=lambda page: page.name)
+def test_a_tutorial_ends_in_its_picture(page, tmp_path, monkeypatch):
+    monkeypatch.setitem(SUITES, QUICK, SMALL)
+    monkeypatch.setattr("ers_training.bench.references.FOLDER", tmp_path / "no references")
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(  # a process for each trial would cost more than its training
+        "ers_training.cli.sweep.run_locally", lambda work, jobs, _: ((j, work(j)) for j in jobs)
+    )
+    script = runpy.run_path(str(TUTORIALS / "follow.py"))
+    made, shown = script["follow"](page, tmp_path, SMALLER[page.name]), script["picture_of"](page)
+    assert made.read_bytes()[:4] == shown.read_bytes()[:4] and made.stat().st_size > 5000
+    assert page.read_text(encoding="utf-8").endswith(f"({shown.name})\n")
