@@ -1,4 +1,4 @@
-"""Sphinx's settings, and the directive that makes tables from the code."""
+"""Sphinx's settings, and what makes tables and the reference of commands from the code."""
 
 from dataclasses import fields
 
@@ -6,16 +6,35 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from ers_env import __version__, layout
-from ers_training.cli import main
+from ers_training.cli import COMMANDS, main
 from ers_training.cli.flags import describe_default
 from ers_training.settings import EVENT_DEFAULTS, Training
 
 project, release, copyright = "ers-env", __version__, "2026, the ers-env developers"
-extensions = ["myst_parser"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinxarg.ext"]
 exclude_patterns = ["_*"]
 html_theme = "furo"
 myst_heading_anchors = 3
 smartquotes = False  # it would turn the dashes of a flag into one
+default_role = "code"  # docstrings mark code as Markdown does
+autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_inherit_docstrings = False
+autodoc_typehints = "none"  # aliases such as `PolicyLike` would unfold into several lines
+add_module_names, toc_object_entries_show_parents = False, "hide"
+
+COMMAND = """
+ers {name}
+{line}
+
+{about}.
+
+.. argparse::
+   :module: ers_training.cli.{module}
+   :func: add_arguments
+   :prog: ers {name}
+   :passparser:
+   :nodefault:
+"""
 
 
 def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
@@ -50,6 +69,19 @@ def write_game(app: Sphinx, error: Exception | None) -> None:
         raise RuntimeError("ers web failed")
 
 
+def add_commands(app: Sphinx, page: str, source: list[str]) -> None:
+    for name, about in COMMANDS.items() if page == "commands" else ():
+        module, about = name.replace("-", "_"), about[0].upper() + about[1:]
+        source[0] += COMMAND.format(name=name, line="-" * 40, about=about, module=module)
+
+
+def skip_tuple_fields(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
+    """Python documents each field of a named tuple as "Alias for field number N"."""
+    return (member.__doc__ or "").startswith("Alias for field") or None
+
+
 def setup(app: Sphinx) -> None:
     app.add_directive("from-code", FromCode)
     app.connect("build-finished", write_game)
+    app.connect("source-read", add_commands)
+    app.connect("autodoc-skip-member", skip_tuple_fields)

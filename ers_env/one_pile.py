@@ -50,6 +50,8 @@ class State(NamedTuple):
 
 
 class Solution(NamedTuple):
+    """The optimum: its mean return, an action for each observation, and each action's value."""
+
     value: float  # the best mean return of an episode
     policy: np.ndarray  # an action for each observation: WAIT where both are as good
     q: np.ndarray  # the best mean return after each action, of shape (360, 2)

@@ -60,6 +60,7 @@ class Replay:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Replay":
+        """Read a replay file. No code in it is run."""
         path = Path(path)
         stored = parse_stamped(read_text(path, "replay"), path, "replay", VERSION)
         try:
@@ -74,6 +75,7 @@ class Replay:
             raise InputError(f"cannot play the replay {path}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as JSON, which `ers replay` plays."""
         content = stamp("replay", VERSION) | {"environment": ENVIRONMENT}
         content |= {key: getattr(self, key) for key in _KEYS} | {"options": self.options.as_dict()}
         lines = [f'  "{key}": {json.dumps(value, default=plain)}' for key, value in content.items()]

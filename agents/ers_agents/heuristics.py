@@ -21,6 +21,7 @@ class Heuristic(Policy):
     observation = "pattern"
 
     def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
+        """Whether each row slaps in this tick. Write this in a subclass."""
         raise NotImplementedError("a heuristic needs a wants_to_slap(seen, ids) method")
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
