@@ -167,7 +167,8 @@ def test_no_process_outlives_a_tournament_that_is_killed(tmp_path):
 
 
 def test_the_finals_replay_ends_as_its_game_did(tmp_path):
-    hand_in(tmp_path, SOUND)
+    plans = SOUND["=Zoë looks.py"] + "\npolicy.decide = 'event'"
+    hand_in(tmp_path, SOUND | {"=Zoë looks.py": plans})
     options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300, "suits": 2})
     paths = [tmp_path / "=Zoë looks.py", tmp_path / "counts.py"]
     match, replay = games.play_final(paths, games.Terms(options, 8, 0, Limits(20, 2), 10))
