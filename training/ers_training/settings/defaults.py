@@ -25,7 +25,7 @@ EVENT_DEFAULTS: dict[str, Any] = {
 # With event steps, these take the place of some of the above.
 RECURRENT_DEFAULTS: dict[str, Any] = {
     "recurrent": True,
-    "steps": 4_000_000,
+    "steps": 2_500_000,
     "num_tables": 512,
     "n_epochs": 2,
     "learning_rate": 0.008,
