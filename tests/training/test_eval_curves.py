@@ -34,7 +34,12 @@ def column(path, name):
 
 @pytest.mark.parametrize(
     "learner",
-    [["--decide", "event"], ["--decide", "tick"], ["--decide", "tick", "--recurrent"]],
+    [
+        ["--decide", "event"],
+        ["--decide", "tick"],
+        ["--decide", "tick", "--recurrent"],
+        ["--predict"],
+    ],
     ids=" ".join,
 )
 def test_evaluating_changes_nothing_that_is_learnt(ers, tmp_path, monkeypatch, learner):
@@ -116,3 +121,9 @@ def test_a_released_run_takes_it_up_and_resume_rewrites_stale_files(ers, tmp_pat
     path.write_text(path.read_text().replace('"wins"', '"won"'))
     status, _, err = ers("train", "--out", run, "--resume", "--steps", 256)
     assert status == 2 and "eval_curves.json is damaged: it lacks 'wins'" in err
+
+
+def test_version_1_of_the_file():
+    first, last = read_points(SAMPLES / "eval-curves-v1")
+    assert (first["steps"], last["steps"], last["against"]) == (0, 507904, "reflex")
+    assert deal_win_rates(last).mean() == last["win_rate"] == 0.985
