@@ -9,7 +9,7 @@ from ers_training.human.presses import Presses
 
 pytestmark = needs_node
 DEAL = Replay(Options(latency_ms=[0, "human", "human", "human"], ranks="2 3 4 5"), 3, list("abcd"))
-RIVALS = ["sloppy", "net-memory-v1", "counter"]
+RIVALS = ["sloppy", "net-raw-v1", "counter"]
 
 
 def play(*runs):

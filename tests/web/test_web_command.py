@@ -44,7 +44,6 @@ def test_against_seats_rivals_and_the_flags_set_the_table(ers, tmp_path):
         ("--out page.txt", "ends in .html"),
         ("--out mine.html", "is not a page of ers web"),
         ("--out page.html --against mine.py:policy", "it is Python code"),
-        ("--out page.html --against net-raw-v1", "it has a card memory"),
         ("--out page.html --replay mine.html", "not an ers replay"),
         ("--out page.html --replay long.json", "its game ends after 71"),
     ],

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from ers_agents import load_agent
-from ers_agents.counting import CountingNetwork
 from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env import InputError, Options
@@ -66,16 +65,15 @@ def make_page(
 def pack_agent(agent: str, options: Options) -> dict[str, Any] | str:
     """A baseline as the kernel's number for it and its parameters, or a policy file in base64."""
     policy = load_agent(agent)
-    if isinstance(policy, CountingNetwork):
-        why = "it has a card memory, which only Python can run"
-    elif isinstance(policy, Network) and type(policy).__module__.startswith("ers_agents."):
+    if isinstance(policy, Network) and type(policy).__module__.startswith("ers_agents."):
         weights_alone = replace(policy, trained_on=(), training={})
         return b64encode(_stored(lambda path: write_policy(path, weights_alone))).decode()
-    elif (player := Player(policy, options, 1)).is_compiled:
+    if (player := Player(policy, options, 1)).is_compiled:
         return {name: player.chair[name].tolist() for name in ("rule", "parameters")}
-    else:
-        why = "it is Python code, and a page takes only baselines and policy files"
-    raise InputError(f"{agent} cannot play in a browser: {why}. Meet it with ers play --against")
+    raise InputError(
+        f"{agent} cannot play in a browser: it is Python code, and a page takes only baselines and "
+        "policy files. Meet it with ers play --against"
+    )
 
 
 def _stored(save: Callable[[Path], None]) -> bytes:

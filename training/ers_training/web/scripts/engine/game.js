@@ -61,7 +61,9 @@ export class Game {
 
   /** A function that takes the game back to this moment. */
   bookmark() {
-    const minds = this.thinkers.flatMap(({ mind }) => Object.values(mind));
+    const minds = this.thinkers.flatMap(({ mind: { cards, ...own } }) =>
+      Object.values({ ...own, ...cards }),
+    );
     const arrays = [...this.table.arrays, ...minds].map(({ buffer }) => new Uint8Array(buffer));
     const copies = arrays.map((bytes) => bytes.slice());
     const [ticks, rows] = [this.replay.ticks, this.replay.actions.length];

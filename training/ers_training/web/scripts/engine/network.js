@@ -1,10 +1,11 @@
 // A trained actor, as `ers_agents.network` and `ers_agents.recall` play it.
 
+import { CardMemory } from "./card_memory.js";
 import { InputError } from "./checks.js";
 import { call, facts, ndarray } from "./kernel.js";
+import { apply, sigmoid, takeLayer } from "./layers.js";
 
-/** @typedef {{shape: number[], values: Float32Array}} Tensor */
-/** @typedef {{weight: Float32Array, bias: Float32Array}} Layer */
+/** @import {Layer, Tensor} from "./layers.js" */
 /** @typedef {ReturnType<Network["newMind"]>} Mind what one seat keeps during a game */
 
 /** @type {Record<string, (value: number) => number>} */
@@ -17,7 +18,9 @@ export class Network {
    */
   constructor(tensors, about) {
     this.about = about;
-    const inputs = facts.widths[about.level];
+    const counts = [...tensors.keys()].some((name) => name.startsWith("memory."));
+    this.cardMemory = counts ? new CardMemory(tensors) : null;
+    const inputs = facts.widths[counts ? "memory" : about.level];
     this.bounds = tensors.get("bounds");
     if (this.bounds && `${this.bounds.shape}` !== `2,${inputs}`) {
       throw new InputError(`its bounds are not those of ${inputs} inputs`);
@@ -45,7 +48,7 @@ export class Network {
       throw new InputError(`its last layer must have ${allowed.join(" or ")} outputs`);
     }
     const layers = [...this.layers, this.lstm, this.embed].filter(Boolean);
-    const known = 2 * layers.length + (this.bounds ? 1 : 0);
+    const known = 2 * layers.length + (this.bounds ? 1 : 0) + (this.cardMemory?.tensorCount ?? 0);
     if (tensors.size > known) throw new InputError("it has layers that this page does not know");
   }
 
@@ -53,7 +56,14 @@ export class Network {
   newMind(seed) {
     const [output, cell] = [new Float32Array(this.units), new Float32Array(this.units)];
     const [latest, begun] = [new Float32Array(this.stackWidth), new Uint8Array(1)];
-    return { stream: BigUint64Array.of(seed), output, cell, latest, begun };
+    return {
+      stream: BigUint64Array.of(seed),
+      output,
+      cell,
+      latest,
+      begun,
+      cards: this.cardMemory?.newState(),
+    };
   }
 
   /**
@@ -75,10 +85,10 @@ export class Network {
    * @param {Mind} mind
    */
   #logits(observation, mind) {
-    let values = observation;
+    let values = (mind.cards && this.cardMemory?.complete(observation, mind.cards)) ?? observation;
     if (this.bounds) {
       const ends = this.bounds.values;
-      values = values.map((x, n) => Math.min(Math.max(x, ends[n]), ends[observation.length + n]));
+      values = values.map((x, n) => Math.min(Math.max(x, ends[n]), ends[ends.length / 2 + n]));
     }
     values = this.#recall(values, mind);
     for (const [depth, layer] of this.layers.entries()) {
@@ -120,35 +130,6 @@ export class Network {
 }
 
 /**
- * @param {Map<string, Tensor>} tensors
- * @param {string} name
- * @param {number} inputs
- * @param {number} [outputs]
- * @returns {Layer}
- */
-function takeLayer(tensors, name, inputs, outputs) {
-  const [weight, bias] = [tensors.get(`${name}.weight`), tensors.get(`${name}.bias`)];
-  const fits = weight && bias && `${weight.shape}` === `${inputs},${outputs ?? bias.values.length}`;
-  if (!fits || `${bias.shape}` !== `${weight.shape[1]}`) {
-    throw new InputError(`its layer ${name} does not take ${inputs} inputs`);
-  }
-  return { weight: weight.values, bias: bias.values };
-}
-
-/**
- * @param {Layer} layer
- * @param {Float32Array} inputs
- */
-function apply({ weight, bias }, inputs) {
-  const sums = Float64Array.from(bias);
-  for (let row = 0; row < inputs.length; row++) {
-    if (inputs[row] === 0) continue;
-    for (let n = 0; n < sums.length; n++) sums[n] += inputs[row] * weight[row * sums.length + n];
-  }
-  return Float32Array.from(sums);
-}
-
-/**
  * One step of an LSTM, with gates in PyTorch's order.
  * @param {Layer} lstm
  * @param {Float32Array} inputs
@@ -156,7 +137,6 @@ function apply({ weight, bias }, inputs) {
  */
 function remember(lstm, inputs, { output, cell }) {
   const gates = apply(lstm, Float32Array.from([...inputs, ...output]));
-  const sigmoid = (/** @type {number} */ value) => (Math.tanh(value / 2) + 1) / 2;
   for (let n = 0; n < cell.length; n++) {
     const [write, keep, candidate, show] = [0, 1, 2, 3].map((k) => gates[k * cell.length + n]);
     cell[n] = sigmoid(keep) * cell[n] + sigmoid(write) * Math.tanh(candidate);

@@ -4,7 +4,7 @@ import { choice, InputError, list, mapping, parseStamped, whole } from "./checks
 import { facts } from "./kernel.js";
 import { ACTIVATIONS, Network } from "./network.js";
 
-/** @import {Tensor} from "./network.js" */
+/** @import {Tensor} from "./layers.js" */
 
 const VERSION = 2;
 const NUMBERS = { F32: Float32Array, F64: Float64Array };
@@ -22,11 +22,6 @@ export function readPolicy(bytes) {
   const layout = mapping("its layout", about.layout);
   if (!fields.every(([name, { start, stop }]) => `${layout[name]}` === `${start},${stop}`)) {
     throw new InputError(`its fields are not those of the ${level} level`);
-  }
-  if (Object.keys(entries).some((name) => name.startsWith("memory."))) {
-    throw new InputError(
-      "it has a card memory, which only Python can run. Meet it with ers play --against",
-    );
   }
   const tensors = new Map(Object.entries(entries).map(([name, at]) => [name, tensor(at, body)]));
   return new Network(tensors, {
