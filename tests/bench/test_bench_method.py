@@ -47,6 +47,12 @@ def test_gaps_and_latencies_are_random_and_a_held_out_rival_plays(suite):
     assert 0 in suite.shifts_ms
 
 
+@pytest.mark.parametrize("suite", FULL.values(), ids=FULL)
+def test_each_part_of_games_csv_has_a_name_of_its_own(suite):
+    parts = ["duel", "sweep", *(each.name for each in suite.scenarios)]
+    assert len(set(parts)) == len(parts)
+
+
 def test_the_rivals_that_slap_v1_holds_out_stay_held_out():
     assert set(slap_v1.HELD_OUT) <= set(HELD_OUT)
 

@@ -103,6 +103,26 @@ def test_the_manuals_leaderboards_are_the_references():
         assert with_interval(best["score"], best["score_ci"]) in page
 
 
+@pytest.mark.parametrize("suite", ["slap-v2", "slap-v2-quick"])
+def test_slap_v2_tells_the_best_agents_apart(suite):
+    rows = {each["agent"]: each["score_ci"] for each in references.references(suite)}
+    ends = [*rows["counter"], *rows["shark"], *rows["net-memory-v2"]]
+    assert ends == sorted(ends)
+    assert references.references(suite)[0]["score"] <= 0.7
+
+
+def test_the_networks_that_play_in_slap_v2_are_frozen_with_it():
+    frozen = {
+        "net-memory-v1": "58ecf717315eb35a",
+        "net-memory-v2": "33bed2cae51348d6",
+        "net-rival-a": "c4a59b56ce1b7b2b",
+        "net-rival-b": "4a2c1552e4e5c963",
+        "net-rival-c": "3e84b93bc5be2d3d",
+    }
+    assert {name: loaded(name)[1] for name in frozen} == frozen
+    assert set(SUITES["slap-v2"].players) == {"shark", "counter", *frozen}
+
+
 def test_references_stand_beside_the_users_agent_and_are_marked(released, ers):
     words = "bench", "counter", "--quick", "--out", released
     printed = ers(*words)[1]
