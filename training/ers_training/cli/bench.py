@@ -43,8 +43,7 @@ def run(args: argparse.Namespace) -> None:
 def _print_summary(summary: Summary) -> None:
     results = summary["results"]
     rows = beside(results, summary["references"])
-    header = ["agent", "track", f"{summary['suite']}\nscore [95%]"]
-    header += ["worst\nscenario", "its\nscore", "trun-\ncated", "handi-\ncap ms"]
+    header = ["agent", "track", f"{summary['suite']}\nscore [95%]", "handicap\nin ms"]
     print_table(header, (_row(*row) for row in rows), names=2)
     notes = ["A score is no win rate: 0 is no wins, 0.5 a fair share and 1 all wins."]
     if any(is_reference for _, is_reference in rows):
@@ -57,12 +56,15 @@ def _print_summary(summary: Summary) -> None:
         if rivals
     ]
     _print_text(notes)
+    print_table(
+        ["agent", "worst scenario", "its score", "truncated"], map(_worst, results), names=2
+    )
     for result in results:
         if shortfall := result["shortfall"]:
             _print_text([shortfall["words"]])
 
     print_table(
-        ["round robin", "rating [95%]"],
+        ["duels at two seats", "rating [95%]"],
         (
             [
                 row["agent"] + " (!)" * bool(row["trained_against_held_out"]),
@@ -78,11 +80,13 @@ def _row(row: Standing, is_reference: bool) -> list[object]:
         row["agent"] + " (ref)" * is_reference + " (!)" * bool(row["trained_against_held_out"]),
         row["track"],
         with_interval(row["score"], row["score_ci"]),
-        row["worst_scenario"],
-        f"{row['worst_score']:.3f}",
-        f"{row['truncation_rate']:.1%}",
         row["handicap_ms"],
     ]
+
+
+def _worst(row: Standing) -> list[object]:
+    figures = f"{row['worst_score']:.3f}", f"{row['truncation_rate']:.1%}"
+    return [row["agent"], row["worst_scenario"], *figures]
 
 
 def _print_text(lines: list[str]) -> None:
