@@ -6,6 +6,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from ers_training.bench import references
 from ers_training.bench.runner import run_bench
 from ers_training.bench.suite import Scenario, Suite
 from ers_training.bench.suites import SUITES
@@ -34,6 +35,6 @@ if __name__ == "__main__":
         if in_folder and next(operations) == last:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    SUITES[QUICK] = SMALL
+    SUITES[QUICK], references.FOLDER = SMALL, Path("no references")
     sys.addaudithook(die_in_time)
     run_bench(["counter"], Path(out), SMALL)

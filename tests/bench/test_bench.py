@@ -20,7 +20,7 @@ from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
 from ers_training import evaluate
-from ers_training.bench import runner
+from ers_training.bench import references, runner
 from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.suites import SUITES
@@ -32,6 +32,14 @@ from small_bench import QUICK, SMALL
 SAMPLE = Path(__file__).parents[1] / "samples" / "bench"
 REAL_QUICK = SUITES[QUICK]
 SLAPS = "def policy(seen):\n    return seen['slappable']\n"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_references(tmp_path_factory):
+    """The shipped ones are of the suite whose name the small one borrows."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(references, "FOLDER", tmp_path_factory.mktemp("references"))
+        yield
 
 
 @pytest.fixture(autouse=True)
