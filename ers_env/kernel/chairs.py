@@ -37,9 +37,9 @@ def planned_action(slap_at: int, flip_from: int, tick: int) -> int:
 @hot
 def waiting_ticks(chair: Chair) -> int:
     """For how many more ticks its plan only waits, short of the step's last."""
-    ticks, acts_at = np.int64(chair["ticks"]), STEP_TICKS
+    ticks, acts_at = int(np.int64(chair["ticks"])), STEP_TICKS
     if chair["slap_at"] > ticks:
-        acts_at = np.int64(chair["slap_at"])
+        acts_at = int(np.int64(chair["slap_at"]))
     if chair["flip_from"] > 0:
-        acts_at = min(acts_at, np.int64(chair["flip_from"]))
+        acts_at = min(acts_at, int(np.int64(chair["flip_from"])))
     return acts_at - ticks - 1

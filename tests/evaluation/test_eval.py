@@ -216,3 +216,8 @@ def test_an_output_follows_a_link_and_spares_other_files(ers, tmp_path):
     given = "eval", "never", "--max-cycles", 1, "--games", 4, "--games-out"
     assert ers(*given, tmp_path / "link.csv")[0] == 0 and len(rows(tmp_path / "real.csv")) == 4
     assert ers(*given, tmp_path / "policy.safetensors")[0] == 2
+
+
+def test_a_network_on_another_deck_than_its_own_gets_a_note(ers):
+    err = ers("eval", "net-rival-a", "--suits", 1, "--games", 4, "--max-cycles", 5)[2]
+    assert "trained on another table" in err and "suits at its default" in err

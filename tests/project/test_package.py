@@ -48,8 +48,10 @@ def test_importing_is_light():
 
 def test_the_public_surface():
     assert {package.__name__: " ".join(package.__all__) for package in PACKAGES} == {
-        "ers_env": "FLIP SLAP WAIT BatchEnv InputError Options Policy Public ers_v0 make_policy",
-        "ers_agents": "Heuristic load_agent",
+        "ers_env": (
+            "FLIP SLAP TASKS WAIT BatchEnv InputError Options Policy Public ers_v0 make_policy"
+        ),
+        "ers_agents": "Autopilot Heuristic load_agent",
         "ers_training": "evaluate",
     }
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ers_agents.network import Network
 from ers_env import Policy
+from ers_env.options import OPTION_NAMES
 from ers_env.policy import name_of
 from ers_training import evaluate
 from ers_training.cli.flags import AGENT_HELP, add_table_flags, add_task_flag, table_options
@@ -61,9 +62,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _note_other_table(agent: Policy, played: dict[str, Any]) -> None:
-    rules = played.keys() - {"max_cycles"}
-    changes = [
-        [f"{key} {value}" for key, value in table.items() if key in rules and value != played[key]]
+    rules = [name for name in OPTION_NAMES if name != "max_cycles"]
+    changes = [  # a later option is stored only where it is not at its default
+        [f"{k} {table.get(k, 'at its default')}" for k in rules if table.get(k) != played.get(k)]
         for table in (agent.trained_on if isinstance(agent, Network) else ())
     ]
     if changes and all(changes):

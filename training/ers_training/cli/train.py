@@ -11,8 +11,9 @@ from ers_env.options import OPTION_NAMES
 from ers_training import evaluate
 from ers_training.cli.eval import print_evaluation
 from ers_training.cli.flags import add_setting_flags, given_flags
-from ers_training.output import progress_bar, say
+from ers_training.output import say
 from ers_training.runs.folder import Run, default_folder, open_run
+from ers_training.runs.training import train
 from ers_training.settings import (
     EVENT_DEFAULTS,
     TRAINING_NAMES,
@@ -52,7 +53,8 @@ def run(args: argparse.Namespace) -> None:
             say(f"{opened.folder} has finished; a larger --steps trains it further")
         else:
             opened.evaluations.unlink(missing_ok=True)  # those of the policy that it will replace
-            _train(opened)
+            train(opened)
+            say(f"The run is in {opened.folder}")
         if not opened.evaluations.exists():
             _evaluate(opened)
 
@@ -69,17 +71,6 @@ def _given(args: argparse.Namespace) -> GivenSettings:
     for_ticks = [f"--{name.replace('_', '-')}" for name in FOR_TICKS if name in flags]
     for_ticks += [file.for_ticks for file in files if file.for_ticks]
     return GivenSettings(training | flags, tables, next(iter(for_ticks), ""))
-
-
-def _train(opened: Run) -> None:
-    from ers_training.learn.trainer import Trainer
-
-    trainer = Trainer(opened)
-    with progress_bar(
-        f"training {opened.folder}", opened.training.total_steps, trainer.done
-    ) as advance:
-        trainer.train(advance)
-    say(f"The run is in {opened.folder}")
 
 
 def _evaluate(opened: Run) -> None:

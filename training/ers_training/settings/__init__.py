@@ -1,5 +1,6 @@
 """The settings of a training run: what they are, their defaults, and how they are given."""
 
+# ruff: noqa: F401 (these are for our own packages, so they are in no __all__)
 from ers_training.settings.defaults import EVENT_DEFAULTS
 from ers_training.settings.given import GivenSettings, join_settings, read_settings, split_settings
 from ers_training.settings.training import (
@@ -9,16 +10,3 @@ from ers_training.settings.training import (
     can_go_on_training,
     parse_agents,
 )
-
-__all__ = [
-    "EVENT_DEFAULTS",
-    "TRAINING_NAMES",
-    "Agents",
-    "GivenSettings",
-    "Training",
-    "can_go_on_training",
-    "join_settings",
-    "parse_agents",
-    "read_settings",
-    "split_settings",
-]
