@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 
 from ers_env import InputError
@@ -17,6 +16,7 @@ from ers_training.bench.results import Profile, Result
 from ers_training.bench.shortfall import best_reference
 from ers_training.bench.summary import summarise
 from ers_training.output import with_interval
+from ers_training.pages import templates
 
 
 def render_report(path: Path) -> str:
@@ -26,13 +26,7 @@ def render_report(path: Path) -> str:
     if not results:
         raise InputError(f"no agent in {path} has finished: run the same ers bench command again")
     fair = suite.handicap_scenario.fair_share
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    pages = templates(__package__)
     pages.filters["breakable"] = _breakable
     return pages.get_template("report.html").render(
         summary,

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-import jinja2
-
 from ers_env.files import write_whole
 from ers_training.output import by_product
+from ers_training.pages import templates
 from ers_training.sweep.charts import MEASURES, charts_of, spelt
 from ers_training.sweep.drawing import draw
 from ers_training.sweep.groups import read_groups
@@ -15,13 +14,7 @@ def write_report(folder: Path, page: Path) -> None:
     """The figures go beside `page`, into a folder that is named after it."""
     groups, beside = read_groups(folder), page.with_name(f"{page.stem}-figures")
     figures = [(chart, *draw(chart)) for chart in charts_of(groups)]
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    pages = templates(__package__)
     html = pages.get_template("report.html").render(
         name=folder.resolve().name,
         groups=groups,
