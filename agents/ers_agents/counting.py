@@ -21,6 +21,8 @@ JUDGE_SHAPES = {
     "judge.1.weight": (JUDGE_UNITS, len(FLAGGED_PATTERNS) * NUM_RANKS),
     "judge.1.bias": (len(FLAGGED_PATTERNS) * NUM_RANKS,),
 }
+# An optional tensor of one number: a card is known if the memory is this sure of its rank.
+SURE = "memory.sure"
 RAW, MEMORY = LEVELS["raw"], LEVELS["memory"]
 
 
@@ -64,6 +66,9 @@ class Estimator:
 
     def _estimate(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
         beliefs, tally = self._memory.take_in(card_memory.describe(seen, self._counts[ids]), ids)
+        if SURE in self._weights:
+            sure = beliefs[..., :UNKNOWN] > self._weights[SURE]
+            beliefs = np.concatenate([sure, ~sure.any(-1, keepdims=True)], -1, dtype=np.float32)
         flips = seen["flip_owner"][:, : self._seats] & ~seen["collect_next"][:, None]
         following = (beliefs[:, :, 0] * flips[:, :, None]).sum(axis=1)
         known, unknown = following[:, :UNKNOWN], following[:, UNKNOWN:]
@@ -87,7 +92,8 @@ class CountingNetwork(Network):
     """Its `tensors` also hold a card memory and a judge. Its other layers take their estimates."""
 
     def __post_init__(self) -> None:
-        for name, shape in (card_memory.SHAPES | JUDGE_SHAPES).items():
+        optional = {SURE: (1,)} if SURE in self.tensors else {}
+        for name, shape in (card_memory.SHAPES | JUDGE_SHAPES | optional).items():
             if name not in self.tensors or self.tensors[name].shape != shape:
                 raise InputError(f"it needs a tensor {name} of shape {shape}")
         self._check_layers(MEMORY.width)

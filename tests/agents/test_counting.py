@@ -8,7 +8,8 @@ import pytest
 import torch
 
 from ers_agents import card_memory, load_agent
-from ers_agents.counting import MEMORY, RAW, CountingNetwork, Estimator
+from ers_agents.card_memory import SHAPES
+from ers_agents.counting import JUDGE_SHAPES, MEMORY, RAW, CountingNetwork, Estimator
 from ers_agents.policy_file import read_policy, read_tensors, write_policy, write_tensors
 from ers_agents.quick_memory import QuickMemory
 from ers_env import BatchEnv, InputError, Options
@@ -130,7 +131,31 @@ def test_the_pattern_level_keeps_its_true_flag(weights):
     assert MEMORY.read(completed)["slappable"].all()
 
 
-@pytest.mark.parametrize("name", NAMES)
+def test_a_threshold_tells_known_cards_from_unknown(weights):
+    views, known = watch(ticks=300), MEMORY.slices["next_known"]
+    errors = [
+        np.abs(estimate(each, views) - views)[..., known].mean()
+        for each in (weights, load_agent("net-raw-v2").tensors)
+    ]
+    assert errors[1] < errors[0] / 2
+
+
+def test_net_raw_v2_has_the_memory_and_judge_of_v1(weights):
+    tensors = load_agent("net-raw-v2").tensors
+    assert all(np.array_equal(tensors[name], weights[name]) for name in SHAPES | JUDGE_SHAPES)
+
+
+def test_the_event_players_recipe_trains_only_the_player(recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr("ers_training.learn.event_ppo.WATCHED_STEPS", 4)
+    flags = "--steps", "64", "--num-tables", "4", "--n-steps", "4"
+    assert recipe("event_player").train(tmp_path, *flags) == 0
+    start, trained = load_agent(tmp_path / "start.safetensors"), load_agent(tmp_path / "player")
+    assert (type(trained), trained.observation, trained.decide) == (CountingNetwork, "raw", "event")
+    for name, tensor in start.tensors.items():
+        assert np.array_equal(tensor, trained.tensors[name]) != name.startswith("dense."), name
+
+
+@pytest.mark.parametrize("name", [*NAMES, "net-raw-v2"])
 def test_it_beats_reflexes_at_its_own_level(name):
     network = load_agent(name)
     assert network.observation == name.split("-")[1]

@@ -21,7 +21,7 @@ RUN = Path(__file__).parents[1] / "samples" / "run-v1"
 def test_every_kind_of_network_takes_the_actions_that_it_takes_in_python(tmp_path):
     tables = [
         ([CHAMPION, "net-memory-v1", CHAMPION], Options(), 1500),
-        (["net-raw-v1", "net-pattern-v1", "reflex"], Options(), 1500),
+        (["net-raw-v1", "net-pattern-v1", "net-raw-v2"], Options(), 1500),
     ]
     for kind in KINDS:
         agents = [

@@ -26,7 +26,8 @@ export class CardMemory {
   constructor(tensors) {
     /** @type {Record<string, Float32Array>} */
     this.weights = {};
-    for (const [name, shape] of Object.entries(SHAPES)) {
+    const shapes = { ...SHAPES, ...(tensors.has("memory.sure") ? { sure: [1] } : {}) };
+    for (const [name, shape] of Object.entries(shapes)) {
       const tensor = tensors.get(`memory.${name}`);
       if (!tensor || `${tensor.shape}` !== `${shape}`) {
         throw new InputError(`its card memory needs a tensor memory.${name} of shape ${shape}`);
@@ -38,7 +39,7 @@ export class CardMemory {
       takeLayer(tensors, "judge.0", DEPTH * RANKS, JUDGE_UNITS),
       takeLayer(tensors, "judge.1", JUDGE_UNITS, (stop - start) * RANKS),
     ];
-    this.tensorCount = Object.keys(SHAPES).length + 2 * this.judge.length;
+    this.tensorCount = Object.keys(shapes).length + 2 * this.judge.length;
   }
 
   newState() {
@@ -120,7 +121,7 @@ export class CardMemory {
    */
   #estimate(seen, { beliefs, shared }) {
     const flipper = seen("flip_owner").indexOf(1);
-    const next = row(beliefs, flipper * DEPTH, RANKS + 1).map(
+    const next = this.#belief(beliefs, flipper * DEPTH).map(
       (p) => p * (1 - seen("collect_next")[0]),
     );
     const known = next.subarray(0, UNKNOWN);
@@ -138,9 +139,22 @@ export class CardMemory {
       next_known: [known.reduce((a, b) => a + b)],
       pile_letters: chances.map((count, letter) => (count ? tally(letter) : 0)),
       own_letters: Array.from({ length: DEPTH }, (_, depth) =>
-        dot(chances, row(beliefs, depth, RANKS + 1).subarray(JACK, JOKER)),
+        dot(chances, this.#belief(beliefs, depth).subarray(JACK, JOKER)),
       ),
     };
+  }
+
+  /**
+   * One card's belief. With a threshold, the card is either known or unknown.
+   * @param {Float32Array} beliefs
+   * @param {number} card
+   */
+  #belief(beliefs, card) {
+    const belief = row(beliefs, card, RANKS + 1);
+    if (!this.weights.sure) return belief;
+    const sure = belief.map((p, rank) => Number(rank < UNKNOWN && p > this.weights.sure[0]));
+    sure[UNKNOWN] = Number(!sure.includes(1));
+    return sure;
   }
 
   /**
