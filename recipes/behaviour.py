@@ -1,59 +1,117 @@
-"""What agents do, read from event logs: writes docs/images/behaviour.png and prints a table."""
+"""What self-play found: writes docs/images/behaviour.png, and prints the figures behind it.
 
-import csv
+python recipes/behaviour.py
+"""
+
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from ers_training import evaluate
+from ers_agents import load_agent
+from ers_env import SLAP, Options, Policy
+from ers_training.matches import Fixture, play
 
-AGENTS = "gambler", "counter", "net-raw-v1", "net-pattern-v1", "net-memory-v1"
+COLOURS = {"counter": "#8a929c", "net-memory-v1": "#1f63a8", "net-memory-v2": "#d9730d"}
+RIVAL, GAMES = "net-memory-v2", 400
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "images" / "behaviour.png"
-GAMES, EARLY_MS = 200, 200  # a hand sent by then lands before almost any flip
-PILES = np.arange(1, 17)
+WAITED = -1
+EARLY_MS = 100  # a hand sent by then lands before almost any flip, and so burns a card
+AGES, PILES, PLACES = np.arange(0, 800, 100), np.arange(1, 13), np.arange(1, 5)
+GAP = np.dtype(
+    [
+        ("chance", float),
+        ("known", bool),
+        ("pile", int),
+        ("last_chance", bool),
+        ("letter_at", int),
+        ("slapped_at", int),
+    ]
+)
 
 
-def read_log(agent: str) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The pile after each flip, and the agent's blind hands, against three reflex seats."""
-    with TemporaryDirectory() as folder:
-        evaluate(agent, games=GAMES, seed=1, events=(log := Path(folder, "events.csv")))
-        with log.open(encoding="utf-8") as file:
-            piles, hands = [], []
-            for row in csv.DictReader(file):
-                if row["event"] == "flip":
-                    piles.append(int(row["pile"]))
-                elif row["seat"] == row["agent_seat"] and row["blind"] == "1":
-                    hands.append(
-                        (row["pile"], row["age_ms"], row["time_ms"], row["outcome"] == "won")
-                    )
-    columns = np.array([[int(value) for value in hand] for hand in hands]).T
-    return np.array(piles), dict(zip(("pile", "age", "time", "won"), columns, strict=True))
+class Watched(Policy):
+    """Plays as `agent` does, and notes each gap that begins with nothing to slap and a flip to
+    come, while its hand is free and it has cards to lose."""
+
+    def __init__(self, agent: str) -> None:
+        self.agent, self.gaps = load_agent(agent), []
+
+    def start(self, public):
+        super().start(public)
+        self.agent.start(public)
+        self.gap, self.is_open = np.zeros(public.num_ids, GAP), np.zeros(public.num_ids, bool)
+
+    def new_game(self, ids, seeds, decks):
+        self.agent.new_game(ids, seeds, decks)
+        self.is_open[ids] = False
+
+    def act(self, observations, ids):
+        seen, actions = self.layout.read(observations), self.agent.act(observations, ids)
+        begins = seen["age"] == 0
+        self._begin(seen.rows(begins), ids[begins])
+        first_slap = (actions == SLAP) & (self.gap["slapped_at"][ids] == WAITED)
+        self.gap["slapped_at"][ids[first_slap]] = seen["age"][first_slap]
+        return actions
+
+    def _begin(self, seen, ids):
+        self.gaps.append(self.gap[ids[self.is_open[ids]]])
+        busy = seen["slappable"] | seen["collect_next"] | (seen["flight"] > 0)
+        self.is_open[ids] = ~busy & (seen["card_counts"][:, 0] > 0)
+        letters = seen["own_letters"] > 0
+        for name, values in {
+            "chance": seen["next_chance"],
+            "known": seen["next_known"],
+            "pile": seen["pile_count"] + seen["burnt_count"],
+            "last_chance": seen["flip_owner"][:, 0] & (seen["chances_left"] == 1),
+            "letter_at": (1 + letters.argmax(axis=1)) * letters.any(axis=1),
+            "slapped_at": WAITED,
+        }.items():
+            self.gap[name][ids] = values
+
+
+def lines(agent: str, games: int = GAMES) -> list[list[float]]:
+    """The points of its line in each panel."""
+    watched = Watched(agent)
+    play([Fixture([watched, *[RIVAL] * 3])], Options(max_cycles=10_000), games, seed=1)
+    gaps = np.concatenate(watched.gaps)
+    gaps["pile"] = gaps["pile"].clip(max=PILES[-1])
+    sure = gaps[gaps["chance"] == 1]
+    sent = sure[sure["slapped_at"] != WAITED]
+    unseen = gaps[~gaps["known"] & (gaps["chance"] > 0)]
+    cornered = gaps[gaps["last_chance"] & (gaps["chance"] < 1)]
+    gambles = unseen["slapped_at"] > EARLY_MS
+    burns = (cornered["slapped_at"] != WAITED) & (cornered["slapped_at"] <= EARLY_MS)
+    return [
+        [np.mean(sure["slapped_at"] == age) for age in AGES],
+        [sent["slapped_at"][sent["pile"] == pile].mean() for pile in PILES],
+        [gambles[unseen["pile"] == pile].mean() for pile in PILES],
+        [burns[cornered["letter_at"] == place].mean() for place in (*PLACES, 0)],
+    ]
 
 
 def main() -> None:
-    figure = Figure(figsize=(12, 3.6), layout="constrained")
-    timing, daring, recall = figure.subplots(1, 3)
-    print("agent | blind hands per 100 flips | sent early | of the rest, won")
-    for agent in AGENTS:
-        piles, hands = read_log(agent)
-        early = hands["age"] <= EARLY_MS
-        ages = np.bincount(hands["age"] // 100, minlength=9)
-        timing.plot(np.arange(len(ages)) * 100, ages / ages.sum(), marker=".", label=agent)
-        sent = [(hands["pile"][~early] == size).sum() / (piles == size).sum() for size in PILES]
-        daring.plot(PILES, sent, marker=".")
-        half_minutes = hands["time"][~early] // 30_000
-        times = np.unique(half_minutes[half_minutes < 8])
-        won = [hands["won"][~early][half_minutes == time].mean() for time in times]
-        recall.plot(times * 30 + 15, won, marker=".")
-        figures = 100 * len(early) / len(piles), early.mean(), hands["won"][~early].mean()
-        print("{} | {:.1f} | {:.2f} | {:.2f}".format(agent, *figures))
-    timing.set(title="When blind hands leave", xlabel="ms into the gap", ylabel="share")
-    daring.set(title="Slaps ahead of a flip", xlabel="cards in the pile", ylabel="for each flip")
-    recall.set(title="How often they win", xlabel="seconds into the game", ylim=(0, 1))
-    timing.legend(frameon=False)
-    for axes in (timing, daring, recall):
+    figure = Figure(figsize=(10, 7), layout="constrained")
+    panels = timing, haste, daring, digging = figure.subplots(2, 2).ravel()
+    places = [*map(str, PLACES), "none"]
+    for agent, colour in COLOURS.items():
+        points = zip((AGES, PILES, PILES, places), lines(agent), strict=True)
+        for axes, (across, line) in zip(panels, points, strict=True):
+            axes.plot(across, line, marker="o", markersize=4, color=colour, label=agent)
+            print(agent, *(f"{x}: {y:.2f}" for x, y in zip(across, line, strict=True)), sep="  ")
+    timing.set(title="When it slaps ahead of a known pattern", xlabel="ms since the last move")
+    haste.set(title="The same, by the size of the pile", ylabel="mean ms since the last move")
+    daring.set(title="Whether it slaps ahead of an unseen card")
+    digging.set(
+        title="Whether it burns a card on its last chance",
+        xlabel="place in its hand of the first letter card that it knows",
+    )
+    for axes in (haste, daring):
+        axes.set(xlabel="cards in the pile", xticks=[1, 4, 8, 12], xticklabels=[1, 4, 8, "12+"])
+    for axes in (timing, daring, digging):
+        axes.set(ylabel="share of such moments", ylim=(-0.02, 1.02))
+    timing.legend(frameon=False, loc="upper left")
+    for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(PICTURE, dpi=100)
 
