@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 from ers_env import TASKS, InputError, Options
 from ers_env.replay import Replay
+from ers_training import evaluate
 from ers_training.settings import join_settings, split_settings
 from ers_training.sweep.trials import read_trials
 
@@ -100,3 +101,13 @@ def test_the_reference_sweep_can_be_run_for_one_task():
     own = read_trials(RECIPES / "reference.toml", TEN)
     assert (len(every), len(own)) == (36, 12)
     assert {t.name for t in own} == {t.name for t in every if t.point["task"] == TEN}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_references_are_reached_and_are_those_of_the_manual(name):
+    task = TASKS[name]
+    agents = [f"{RECIPES / 'rules.py'}:WithoutMemory", "counter"]
+    results = evaluate(agents, games=400, **task.table())["results"]
+    assert [row["recall_score"] for row in results] == pytest.approx([0, 1], abs=0.2)
+    page = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8")
+    assert f"| `{name}` | {task.without_memory:.2f} | {task.perfect_recall:.2f} |" in page
