@@ -43,10 +43,10 @@ class Task(NamedTuple):
 
 TASKS: Mapping[str, Task] = FrozenDict(
     {
-        "CardCount10-v0": Task("2 3 4 5 6", 2, 3000, 0.46, 0.78),
-        "CardCount16-v0": Task("2 3 4 5 6 7 8 9", 2, 3000, 0.45, 0.78),
+        "CardCount10-v0": Task("2 3 4 5 6", 2, 3000, 0.46, 0.79),
+        "CardCount16-v0": Task("2 3 4 5 6 7 8 9", 2, 3000, 0.45, 0.79),
         "CardCount27-v0": Task("2 3 4 5 6 7 8 9 10", 3, 3000, 0.42, 0.88),
-        "CardCount52-v0": Task("2 3 4 5 6 7 8 9 10 J Q K A", 4, 60_000, 0.41, 0.91),
+        "CardCount52-v0": Task("2 3 4 5 6 7 8 9 10 J Q K A", 4, 60_000, 0.41, 0.92),
     }
 )
 

@@ -106,7 +106,8 @@ def test_the_reference_sweep_can_be_run_for_one_task():
 @pytest.mark.parametrize("name", TASKS)
 def test_the_references_are_reached_and_are_those_of_the_manual(name):
     task = TASKS[name]
-    agents = [f"{RECIPES / 'rules.py'}:WithoutMemory", "counter"]
+    network = RECIPES / f"recall-{name[9:11]}.safetensors"
+    agents = [f"{RECIPES / 'rules.py'}:WithoutMemory", network if network.exists() else "counter"]
     results = evaluate(agents, games=400, **task.table())["results"]
     assert [row["recall_score"] for row in results] == pytest.approx([0, 1], abs=0.2)
     page = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8")
