@@ -59,7 +59,7 @@ class RecurrentModel(nn.Module):
         output, cell = self.mean.new_zeros(2, rows, self.lstm.hidden_size)
         return Memory(output, cell, output.new_zeros(rows, HEADS, self.window, 2 * HEAD_WIDTH))
 
-    def inner_weights(self) -> list[Tensor]:
+    def inner_weights(self) -> list[nn.Parameter]:
         """The matrices of every layer but the last."""
         return [each for each in self.parameters() if each.ndim == 2][:-1]
 
