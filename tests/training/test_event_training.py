@@ -12,7 +12,7 @@ from ers_agents.policy_file import read_tensors, write_tensors
 from ers_env import InputError
 from ers_env.replay import Replay
 from ers_training import evaluate
-from ers_training.learn import checkpoint
+from ers_training.runs.curves import CHECKPOINT_VERSION
 from training.test_train import flags
 
 TINY = ["--num-tables", 4, "--batch-size", 64, "--eval-games", 0, "--steps", 128]
@@ -96,7 +96,7 @@ def test_its_settings_train_the_same_policy_again_and_it_goes_further(ers, tmp_p
 def test_a_damaged_checkpoint_is_one_message(ers, tmp_path, damage, message):
     ers("train", "--out", tmp_path, *TINY)
     path = tmp_path / "checkpoint.safetensors"
-    arrays, about = read_tensors(path, "checkpoint", checkpoint.VERSION)
+    arrays, about = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
     arrays["policy/action_net.bias"] = damage(arrays["policy/action_net.bias"])
     write_tensors(path, arrays, about)
     status, _, err = ers("train", "--out", tmp_path, "--resume", "--steps", 999)
@@ -107,8 +107,8 @@ def test_a_checkpoint_may_be_larger_than_other_files(ers, tmp_path):
     """That of `--lstm-units 2048` has 420 MB."""
     ers("train", "--out", tmp_path, *TINY)
     path = tmp_path / "checkpoint.safetensors"
-    arrays, about = read_tensors(path, "checkpoint", checkpoint.VERSION)
+    arrays, about = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
     write_tensors(path, arrays | {"ballast": np.zeros(300 * 2**20, np.uint8)}, about)
     with pytest.raises(InputError, match="256"):
-        read_tensors(path, "checkpoint", checkpoint.VERSION)
+        read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
     assert ers("train", "--out", tmp_path, "--resume", "--steps", 999)[0] == 0
