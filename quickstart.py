@@ -17,7 +17,7 @@ JOBS = {  # each job's environment, what it installs, and what it runs there
     "test": (".venv", ["-e", ".[dev]"], ["pytest", "-n", "auto", "--maxprocesses", "4"]),
     "speed": (
         ".venv-speed",
-        ["-e", ".", "-r", "benchmarks/peers.txt"],
+        ["-e", ".[train]", "-r", "benchmarks/peers.txt"],
         ["python", "benchmarks/speed.py"],
     ),
 }

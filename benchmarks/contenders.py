@@ -33,32 +33,52 @@ def sensible(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return slappable | (rng.random(slappable.shape) < 0.01)
 
 
+def sensible_plans(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The same play on event steps."""
+    ticks = rng.geometric(0.01, slappable.shape)
+    return np.where(slappable, 1, ticks * (ticks <= 10))
+
+
 def uniform(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return rng.random(slappable.shape) < 0.5
 
 
-def _replayer(env, reset, choose, ticks: int) -> Run:
-    """Records the actions of one play from a seed, then plays them again."""
+def _replayer(env, reset, choose, steps: int, count=lambda: 0) -> Run:
+    """Records the actions of one play from a seed, then plays them again.
+
+    `count` gives what to report in place of agent steps, once they have been played.
+    """
     rng, views, actions = np.random.default_rng(0), reset(), []
-    for _ in range(ticks):
+    for _ in range(steps):
         actions.append(choose(env.layout.read(views)["slappable"], rng).astype(np.int64))
         views = env.step(actions[-1])[0]
+    made = count() or steps * actions[0].size
 
     def run() -> int:
         for chosen in actions:
             env.step(chosen)
-        return ticks * actions[0].size
+        return made
 
     return timed(run, reset)
 
 
-def batch(choose=sensible, tables: int = TABLES, threads: int = 1, ticks: int = TICKS) -> Run:
-    env = BatchEnv(tables, num_threads=threads)
+def batch(choose=sensible, tables: int = TABLES, ticks: int = TICKS, **settings) -> Run:
+    env = BatchEnv(tables, **settings)
     return _replayer(env, lambda: env.reset(seed=0), choose, ticks)
 
 
-def vector(choose=sensible) -> Run:
-    env = gymnasium.make_vec("ers_env:ERS-v0", TABLES, opponents="reflex")
+def game_time(choose, steps: int, **settings) -> Run:
+    """Gives seconds of game a second. No game lasts so few steps, so the clocks tell it all."""
+    env = BatchEnv(TABLES, **settings)
+
+    def seconds() -> float:
+        return sum(env.snapshot(table)["time_ms"] for table in range(TABLES)) / 1000
+
+    return _replayer(env, lambda: env.reset(seed=0), choose, steps, seconds)
+
+
+def vector(choose=sensible, opponents: str = "reflex", **settings) -> Run:
+    env = gymnasium.make_vec("ers_env:ERS-v0", TABLES, opponents=opponents, **settings)
     return _replayer(env, lambda: env.reset(seed=0)[0], choose, TICKS)
 
 
