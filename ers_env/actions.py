@@ -86,7 +86,7 @@ def _up_to(highest: int, array: np.ndarray, name: str, allowed: str) -> np.ndarr
     if array.dtype.kind not in "biu":
         plural = f"{name.split()[-1]}s"
         raise InputError(f"{plural} must be integers, {allowed}, not {array.dtype} values")
-    checked = np.require(array, np.int64, ("C", "W"))
+    checked = array.astype(np.int64, order="C", copy=not array.flags.writeable)
     if checked.view(np.uint64).max(initial=0) > highest:  # a negative one wraps round to huge
         raise refuse(name, allowed, array[(array < 0) | (array > highest)][0])
     return checked

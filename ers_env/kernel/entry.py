@@ -19,7 +19,7 @@ from ers_env.kernel.deal import deal
 from ers_env.kernel.jit import entry, hot
 from ers_env.kernel.observe import update_view, write_letters, write_state, write_view
 from ers_env.kernel.rewards import pay
-from ers_env.kernel.rivals import rival_action, wants_to_slap
+from ers_env.kernel.rivals import rival_action, update_glance, wants_to_slap
 from ers_env.kernel.sight import Late, run_echoes, seen_by
 from ers_env.kernel.state import Chair, Rules, Table
 from ers_env.kernel.tally import count_tick
@@ -105,7 +105,7 @@ def play_tables(
                 chair = chairs[index, number]
                 if chair["chooses"] == BY_RULE:
                     seen, glance = seen_by(tables, index, number, late), glances[index, number]
-                    update_view(seen, number, glance, True, rules)
+                    update_glance(chair, seen, number, glance, rules)
                     actions[index, number] = rival_action(chair, glance, rules)
                 else:
                     actions[index, number] = given_action(chair)

@@ -60,7 +60,7 @@ def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> N
     view[AT.latency_deviation] = own["deviation_seconds"]
     view[AT.last_latency] = seconds(own["last_latency_ms"])
     if len(view) >= PATTERN_WIDTH:
-        view[AT.slappable] = table["matched"] != 0
+        write_slappable(table, view)
     if len(view) >= MEMORY_WIDTH:
         view[AT.next_chance] = table["next_chance"]
         view[AT.next_known] = table["next_known"]
@@ -68,6 +68,11 @@ def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> N
             view[AT.pile_letters + letter] = table["pile_letters"][letter]
         for depth in range(TOP_CARDS):
             view[AT.own_letters + depth] = own["letters"][depth]
+
+
+@hot
+def write_slappable(table: Table, view: np.ndarray) -> None:
+    view[AT.slappable] = table["matched"] != 0
 
 
 @hot

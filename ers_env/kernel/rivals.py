@@ -7,10 +7,19 @@ from ers_env.kernel.chance import uniform
 from ers_env.kernel.fields import flag, ms
 from ers_env.kernel.held_out import hothead, miser, shark
 from ers_env.kernel.jit import hot
-from ers_env.kernel.observe import AT
-from ers_env.kernel.state import FLIP, SLAP, WAIT, Chair, Rules
+from ers_env.kernel.observe import AT, update_view, write_slappable
+from ers_env.kernel.state import FLIP, SLAP, WAIT, Chair, Rules, Table
 
 NEVER, RANDOM, REFLEX, SLOPPY, RISK, GAMBLER, COUNTER, SHARK, HOTHEAD, MISER = range(10)
+
+
+@hot
+def update_glance(chair: Chair, table: Table, number: int, view: np.ndarray, rules: Rules) -> None:
+    """Bring a rival's observation up to date. The default rival reads only one field of it."""
+    if chair["rule"] == REFLEX and not rules["manual"]:
+        write_slappable(table, view)
+    else:
+        update_view(table, number, view, True, rules)
 
 
 @hot

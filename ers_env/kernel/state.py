@@ -55,7 +55,8 @@ SEAT = record(
     ("cards", np.uint8, RING),
 )
 
-TABLE = record(
+TABLE = record(  # what every step reads comes first, and so shares a few cache lines
+    "seed",
     "tick",
     "last_tick",
     "winner",
@@ -85,7 +86,6 @@ TABLE = record(
     "deck_size",
     "flips",
     "collections",
-    "seed",
     ("streams", np.uint64, LATENCY_STREAMS + MAX_SEATS),
     ("burnt", np.uint8, MAX_CARDS),
     ("unseen", np.uint8, NUM_RANKS),  # cards of each rank that were never flipped
