@@ -22,6 +22,16 @@ KINDS = {
             "dense.1": (16, 11),
         },
     ),
+    "event-attention": (
+        *("pattern", "event"),
+        {
+            "embed": (PATTERN, 12),
+            "lstm": (12 + 8, 32),
+            "attention": (12 + 8, 2 * 3 * 4),
+            "dense.0": (12 + 8 + 2 * 4, 16),
+            "dense.1": (16, 11),
+        },
+    ),
 }
 
 
@@ -30,6 +40,8 @@ def write_random_network(path, kind, activation, sample):
     for name, shape in layers.items():
         tensors[f"{name}.weight"] = rng.normal(0, 0.4, shape).astype(np.float32)
         tensors[f"{name}.bias"] = rng.normal(0, 0.1, shape[1]).astype(np.float32)
+    if "attention" in layers:
+        tensors["attention.sizes"] = np.float32([2, 5])
     if decide == "tick":
         tensors["bounds"] = np.outer([0.01, 0.9], np.ones(LEVELS[level].width)).astype(np.float32)
     network = kind_of(tensors, level, decide)(tensors, level, activation, sample, decide=decide)

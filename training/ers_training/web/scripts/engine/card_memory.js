@@ -2,7 +2,7 @@
 
 import { InputError } from "./checks.js";
 import { facts } from "./kernel.js";
-import { apply, sigmoid, takeLayer } from "./layers.js";
+import { add, apply, dot, row, sigmoid, softmax, takeLayer } from "./layers.js";
 
 /** @import {Tensor} from "./layers.js" */
 /** @typedef {ReturnType<CardMemory["newState"]>} State */
@@ -174,31 +174,12 @@ export class CardMemory {
   }
 }
 
-/** @type {(values: Float32Array, index: number, length: number) => Float32Array} */
-const row = (values, index, length) => values.subarray(index * length, (index + 1) * length);
-
-/** @type {(a: ArrayLike<number>, b: ArrayLike<number>) => number} */
-const dot = (a, b) => Array.from(a).reduce((sum, value, n) => sum + value * b[n], 0);
-
 /** @type {(inputs: number[], weight: Float32Array) => Float32Array} */
 const times = (inputs, weight) =>
   apply(
     { weight, bias: new Float32Array(weight.length / inputs.length) },
     Float32Array.from(inputs),
   );
-
-/** @type {(sums: Float32Array, values: Float32Array, factor: number) => void} */
-const add = (sums, values, factor) => {
-  for (let n = 0; n < sums.length; n++) sums[n] += factor * values[n];
-};
-
-/** @param {Float32Array} scores */
-function softmax(scores) {
-  const best = Math.max(...scores);
-  const odds = scores.map((score) => Math.exp(score - best));
-  const total = odds.reduce((a, b) => a + b);
-  return odds.map((each) => each / total);
-}
 
 /**
  * The phasors of one card at `place`.

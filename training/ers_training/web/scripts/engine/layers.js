@@ -1,4 +1,4 @@
-// Dense layers, taken from a file's tensors.
+// Dense layers, taken from a file's tensors, and the sums that networks share.
 
 import { InputError } from "./checks.js";
 
@@ -38,3 +38,22 @@ export function apply({ weight, bias }, inputs) {
 export function sigmoid(value) {
   return (Math.tanh(value / 2) + 1) / 2;
 }
+
+/** @param {Float32Array} scores */
+export function softmax(scores) {
+  const best = Math.max(...scores);
+  const odds = scores.map((score) => Math.exp(score - best));
+  const total = odds.reduce((a, b) => a + b);
+  return odds.map((each) => each / total);
+}
+
+/** @type {(values: Float32Array, index: number, length: number) => Float32Array} */
+export const row = (values, index, length) => values.subarray(index * length, (index + 1) * length);
+
+/** @type {(a: ArrayLike<number>, b: ArrayLike<number>) => number} */
+export const dot = (a, b) => Array.from(a).reduce((sum, value, n) => sum + value * b[n], 0);
+
+/** @type {(sums: Float32Array, values: Float32Array, factor: number) => void} */
+export const add = (sums, values, factor) => {
+  for (let n = 0; n < sums.length; n++) sums[n] += factor * values[n];
+};

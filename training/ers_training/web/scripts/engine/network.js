@@ -1,5 +1,6 @@
 // A trained actor, as `ers_agents.network` and `ers_agents.recall` play it.
 
+import { Attention } from "./attention.js";
 import { CardMemory } from "./card_memory.js";
 import { InputError } from "./checks.js";
 import { call, facts, ndarray } from "./kernel.js";
@@ -36,6 +37,9 @@ export class Network {
     const stacked = Math.floor((tensors.get("dense.0.weight")?.shape[0] ?? 0) / inputs);
     this.stackWidth = inputs * (byEvent && !recurs ? Math.max(1, stacked) : 1);
     let width = recurs ? embedded + this.units : this.stackWidth;
+    const attends = this.embed && tensors.has("attention.weight");
+    this.attention = attends ? new Attention(tensors, width) : null;
+    width += this.attention?.width ?? 0;
     /** @type {Layer[]} */
     this.layers = [];
     while (tensors.has(`dense.${this.layers.length}.weight`)) {
@@ -48,20 +52,21 @@ export class Network {
       throw new InputError(`its last layer must have ${allowed.join(" or ")} outputs`);
     }
     const layers = [...this.layers, this.lstm, this.embed].filter(Boolean);
-    const known = 2 * layers.length + (this.bounds ? 1 : 0) + (this.cardMemory?.tensorCount ?? 0);
-    if (tensors.size > known) throw new InputError("it has layers that this page does not know");
+    const others = (this.bounds ? 1 : 0) + (attends ? 3 : 0) + (this.cardMemory?.tensorCount ?? 0);
+    if (tensors.size > 2 * layers.length + others) {
+      throw new InputError("it has layers that this page does not know");
+    }
   }
 
   /** @param {bigint} seed */
   newMind(seed) {
-    const [output, cell] = [new Float32Array(this.units), new Float32Array(this.units)];
-    const [latest, begun] = [new Float32Array(this.stackWidth), new Uint8Array(1)];
     return {
       stream: BigUint64Array.of(seed),
-      output,
-      cell,
-      latest,
-      begun,
+      output: new Float32Array(this.units),
+      cell: new Float32Array(this.units),
+      latest: new Float32Array(this.stackWidth),
+      past: this.attention?.newPast() ?? new Float32Array(0),
+      steps: new Uint32Array(1), // since the deal
       cards: this.cardMemory?.newState(),
     };
   }
@@ -109,9 +114,10 @@ export class Network {
     }
     if (!this.embed) return remember(this.lstm, observation, mind);
     const embedded = apply(this.embed, observation).map(ACTIVATIONS[this.about.activation]);
-    if (mind.begun[0]) remember(this.lstm, embedded, mind); // a game's first step shows no card
-    mind.begun[0] = 1;
-    return Float32Array.from([...embedded, ...mind.output]);
+    const age = mind.steps[0]++;
+    if (age) remember(this.lstm, embedded, mind); // a game's first step shows no card
+    const both = Float32Array.from([...embedded, ...mind.output]);
+    return Float32Array.from([...both, ...(this.attention?.find(both, mind.past, age) ?? [])]);
   }
 
   /**
