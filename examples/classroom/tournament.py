@@ -11,7 +11,6 @@ from contextlib import ExitStack, closing
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from contest import processes
 from contest.clock import Limits
 from contest.games import Terms, Trial, play_final, try_out
 from contest.page import standings_page
@@ -24,6 +23,7 @@ from ers_env.parsing import number, parse_seed, refuse, whole
 from ers_training.cli.flags import add_table_flags, table_options
 from ers_training.matches import MAX_GAMES
 from ers_training.output import csv_file, print_table, progress_bar, say
+from ers_training.parallel.workers import cores
 
 TRIALS_AT_ONCE = 4  # so that an entry which hangs does not hold up the others
 MOST_WORKERS = 5  # by default: each runs a group's six processes
@@ -141,7 +141,7 @@ def run(args: argparse.Namespace) -> int:
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    add, workers = parser.add_argument, min(processes.count_cores(), MOST_WORKERS)
+    add, workers = parser.add_argument, min(cores(), MOST_WORKERS)
     add("folder", type=Path, help="the entries")
     add("--check", action="store_true", help="only try each entry, and list the broken ones first")
     add("--out", type=Path, metavar="FILE.csv", help="also save the standings")

@@ -1,7 +1,6 @@
 """`ers sweep`."""
 
 import argparse
-import os
 import sys
 import time
 from contextlib import closing, redirect_stdout
@@ -15,7 +14,7 @@ from ers_env.parsing import whole
 from ers_training.cli.flags import add_task_flag
 from ers_training.folders import claimed
 from ers_training.output import print_table, progress_bar, say, with_interval
-from ers_training.parallel.workers import run_locally
+from ers_training.parallel.workers import MAX_WORKERS, cores, run_locally
 from ers_training.streams import forgiving_streams
 from ers_training.sweep import results
 from ers_training.sweep.ray_workers import run_on_ray
@@ -42,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    workers = whole("workers", args.workers or min(os.cpu_count() or 1, 1024), 1, 1024)
+    workers = whole("workers", args.workers or cores(), 1, MAX_WORKERS)
     trials = read_trials(args.file, parse_task(args.task) if "task" in args else None)
     folder = args.out or Path("runs", args.file.stem)
     for extra in ("ray", "train") if args.ray else ("train",):
