@@ -101,6 +101,12 @@ def read_text(path: Path, what: str) -> str:
     raise InputError(f"the {what} {path} is not text in UTF-8, UTF-16 or Windows-1252")
 
 
+def damaged(path: Path, error: Exception) -> InputError:
+    """The refusal of a stored file whose content raised `error`, as a missing key does."""
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+    return InputError(f"{path} is damaged: {cause}")
+
+
 def stamp(kind: str, version: int) -> dict[str, Any]:
     """The keys by which a stored format is known."""
     return {"format": f"ers-{kind}", "version": version}

@@ -13,7 +13,7 @@ from ers_agents.network import ACTIVATIONS, Network
 from ers_agents.recall import RecurrentNetwork, StackingNetwork
 from ers_env import InputError, Options
 from ers_env.actions import parse_decide
-from ers_env.files import MAX_FILE_BYTES, parse_stamped, read_bytes, stamp, write_whole
+from ers_env.files import MAX_FILE_BYTES, damaged, parse_stamped, read_bytes, stamp, write_whole
 from ers_env.layout import LEVELS, parse_level
 from ers_env.parsing import choice, items
 
@@ -88,8 +88,7 @@ def read_policy(path: Path) -> Network:
             decide=decide,
         )
     except (KeyError, TypeError, ValueError, IndexError) as error:
-        cause = f"its metadata lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is damaged: {cause}") from None
+        raise damaged(path, error) from None
 
 
 def kind_of(tensors: Mapping[str, np.ndarray], level: str, decide: str) -> type[Network]:

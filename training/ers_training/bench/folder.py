@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ers_env import InputError
-from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
 from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
 from ers_env.parsing import choice, items
@@ -64,8 +64,7 @@ class BenchFolder:
             if missing := {*agents, *suite.players} - players.keys():
                 raise KeyError(missing.pop())
         except (KeyError, TypeError, AttributeError, InputError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{path / INDEX} is damaged: {cause}") from None
+            raise damaged(path / INDEX, error) from None
         return cls(path, suite, agents, players)
 
     @classmethod

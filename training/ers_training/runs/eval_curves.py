@@ -8,9 +8,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ers_agents import load_agent
-from ers_env import InputError, Options, Policy
+from ers_env import Options, Policy
 from ers_env.engine.tables import Tables
-from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
 from ers_env.policy import name_of
 from ers_training import stats
 from ers_training.matches import Fixture, play
@@ -88,8 +88,7 @@ def read_points(folder: Path) -> list[Point]:
             if point["games"] < 1 or not 0 <= deal_win_rates(point).max() <= 1:
                 raise ValueError("a point's wins do not fit its games")
     except (KeyError, TypeError, ValueError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is damaged: {cause}") from None
+        raise damaged(path, error) from None
     return stored["points"]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ers_env import InputError
 from ers_env.envs.tasks import Task, task_of
-from ers_env.files import parse_stamped, read_text
+from ers_env.files import damaged, parse_stamped, read_text
 from ers_training import stats
 from ers_training.runs import curves
 from ers_training.runs.eval_curves import deal_win_rates, read_points
@@ -69,8 +69,7 @@ def _blaming(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is damaged: {cause}") from None
+        raise damaged(path, error) from None
 
 
 def _groups(settings: dict[str, Any], trials: list[Path]) -> Iterator[Group]:
