@@ -1,7 +1,5 @@
 """The report's plots, as SVG to go inside a page. No user's text enters them."""
 
-import io
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,22 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ers_training.bench.results import Performance, Profile, Timing
+from ers_training.page_figures import INK, STYLE, inline_svg
 
-BLUE, ORANGE, GREY, INK = "#1f63a8", "#d9730d", "#d3d7dc", "#4a5159"
-STYLE = {
-    "figure.figsize": (4.2, 2.6),
-    "font.size": 9.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": INK,
-    "axes.labelcolor": INK,
-    "text.color": INK,
-    "xtick.color": INK,
-    "ytick.color": INK,
-    "legend.frameon": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "ers",  # the same rows give the same page
-}
+BLUE, ORANGE, GREY = "#1f63a8", "#d9730d", "#d3d7dc"
 
 
 def latency_plot(
@@ -38,7 +23,7 @@ def latency_plot(
     key: str,
 ) -> str:
     """An agent's win rate against its own latency, in front of a reference's and the others'."""
-    with _axes() as axes:
+    with _panel() as (figure, axes):
         for other in others:
             axes.plot(*_curve(other)[:2], color=GREY, linewidth=0.8)
         if reference:
@@ -52,7 +37,7 @@ def latency_plot(
         axes.set(xlabel="added to its latency (ms)", ylabel="games won", ylim=(-0.03, 1.03))
         axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 3, 5]))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-        return _svg(axes, key)
+        return inline_svg(figure, key)
 
 
 def timing_plot(timing: Timing, key: str) -> str:
@@ -60,7 +45,7 @@ def timing_plot(timing: Timing, key: str) -> str:
     left, landed = timing["left"], timing["landed"]
     edges = timing["first_bin_ms"] + timing["bin_ms"] * np.arange(len(left) + 1)
     hands = sum(left)
-    with _axes() as axes:
+    with _panel() as (figure, axes):
         for label, counts, colour in ("leave", left, BLUE), ("land", landed, ORANGE):
             shares = 100 * np.array(counts) / max(hands, 1)
             axes.stairs(shares, edges, fill=True, color=colour, alpha=0.75, label=label)
@@ -68,7 +53,7 @@ def timing_plot(timing: Timing, key: str) -> str:
         axes.set(xlabel="time from the flip (ms)", ylabel="% of hands", xlim=edges[[0, -1]])
         axes.set_ylim(0, None if hands else 100)
         axes.legend(loc="upper right", title=f"{hands:,} hands")
-        return _svg(axes, key)
+        return inline_svg(figure, key)
 
 
 def _curve(result: Performance | Profile) -> list[np.ndarray]:
@@ -77,15 +62,7 @@ def _curve(result: Performance | Profile) -> list[np.ndarray]:
 
 
 @contextmanager
-def _axes() -> Iterator[Axes]:
+def _panel() -> Iterator[tuple[Figure, Axes]]:
     with matplotlib.style.context(["default", STYLE]):
-        yield Figure().add_axes((0.155, 0.18, 0.8, 0.79))
-
-
-def _svg(axes: Axes, key: str) -> str:
-    """`key` sets this plot's ids apart from those of the others in the page."""
-    file = io.StringIO()
-    no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    axes.figure.canvas.print_figure(file, format="svg", metadata=no_metadata)
-    svg = file.getvalue()[file.getvalue().index("<svg") :]
-    return re.sub(r'( id="|href="#|url\(#)', rf"\1{key}-", svg)
+        figure = Figure()
+        yield figure, figure.add_axes((0.155, 0.18, 0.8, 0.79))

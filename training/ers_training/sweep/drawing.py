@@ -1,9 +1,6 @@
 """A sweep's chart as SVG."""
 
-import io
-import re
 import textwrap
-import warnings
 from itertools import islice
 from typing import Any
 
@@ -14,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from ers_training.bench.plots import INK, STYLE
+from ers_env.render.captions import printable
+from ers_training.page_figures import INK, STYLE, inline_svg
 from ers_training.sweep.charts import MEASURES, Chart, Row, spelt
 
 # Okabe and Ito's colours, which readers who are colour-blind can tell apart.
@@ -43,9 +41,8 @@ def draw(chart: Chart) -> tuple[str, bool]:
             axes.set_xlabel(_text(chart.option or "steps of training", 44))
         for axes in figure.axes[::COLUMNS]:
             axes.set_ylabel(MEASURES[chart.measure])
-        return _svg(figure, chart.name), len(everything) == len(panels) and len(labels) == len(
-            looks
-        )
+        is_whole = len(everything) == len(panels) and len(labels) == len(looks)
+        return inline_svg(figure, chart.name), is_whole
 
 
 def _look(number: int) -> dict[str, Any]:
@@ -125,18 +122,4 @@ def _mark_scale(axes: Axes, measure: str, rows: list[Row]) -> None:
 
 def _text(text: str, width: int) -> str:
     """A user's words, short enough to fit, and with no character that XML forbids."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return textwrap.fill(printable, width, max_lines=3, placeholder="…")
-
-
-def _svg(figure: Figure, key: str) -> str:
-    """`key` sets this figure's ids apart from those of the others in a page."""
-    file = io.StringIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text
-        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", metadata=no_metadata)
-    svg = file.getvalue()[file.getvalue().index("<svg") :]
-    return re.sub(
-        "<[^>]*>", lambda tag: re.sub(r'( id="|href="#|url\(#)', rf"\1{key}-", tag[0]), svg
-    )
+    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
