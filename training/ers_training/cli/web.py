@@ -46,9 +46,14 @@ def run(args: argparse.Namespace) -> None:
     if replay:
         deque(replay.snapshots(), maxlen=0)  # a damaged one is refused now, and not in a lecture
     against = args.against or []
-    table = table_options(args, seats_named=len(against) > 1)
-    table["num_players"] = count_seats(against, 1, table)
+    page = game_page(table_options(args, seats_named=len(against) > 1), against, replay)
+    write_whole(args.out, page)
+    say(f"Saved {args.out} ({len(page.encode()) / 1e6:.2f} MB). Open it in a browser.")
 
+
+def game_page(table: dict[str, Any], against: Sequence[str], replay: Replay | None) -> str:
+    """A page that offers the levels, the champion and the rivals in `against`."""
+    table = table | {"num_players": count_seats(against, 1, table)}
     choices = [
         _rivals(level.title(), ABOUT_LEVELS[level], [policy], {"latency_ms": latency} | table)
         for level, (policy, latency) in LEVELS.items()
@@ -58,9 +63,7 @@ def run(args: argparse.Namespace) -> None:
     if against:
         title = ", ".join(dict.fromkeys(map(_short_name, against)))
         choices.append(_rivals(title, "chosen for this page", against, table))
-    page = make_page(options, choices, len(choices) - 1 if against else 0, replay)
-    write_whole(args.out, page)
-    say(f"Saved {args.out} ({len(page.encode()) / 1e6:.2f} MB). Open it in a browser.")
+    return make_page(options, choices, len(choices) - 1 if against else 0, replay)
 
 
 def _rivals(title: str, about: str, agents: Sequence[str], table: dict[str, Any]) -> Rivals:

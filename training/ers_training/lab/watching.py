@@ -2,15 +2,11 @@
 
 import html
 from collections import deque
-from contextlib import redirect_stderr
-from io import StringIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from ers_env import InputError, Options
+from ers_env import Options
 from ers_env.policy import PolicyLike, name_of
 from ers_env.replay import Replay
-from ers_training.cli import main
+from ers_training.cli.web import game_page
 from ers_training.human.live_game import LiveGame
 
 TICKS = 1800  # three minutes
@@ -26,7 +22,7 @@ class Player:
         return "A replay. If no table shows here, run this cell again."
 
     def _repr_html_(self) -> str:
-        page, style = replay_page(self.replay), "width: 100%; height: 620px; border: 0"
+        page, style = game_page({}, [], self.replay), "width: 100%; height: 620px; border: 0"
         return f'<iframe title="A game" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
@@ -36,13 +32,3 @@ def watch(policy: PolicyLike, against: PolicyLike = "reflex", seed: int = 0) -> 
     game = LiveGame(Replay(Options(max_cycles=TICKS), seed, names), [policy, *[against] * 3])
     deque(game.snapshots(), maxlen=0)
     return Player(game.replay)
-
-
-def replay_page(replay: Replay) -> str:
-    """The page that `ers web --replay` makes of it."""
-    with TemporaryDirectory() as folder, redirect_stderr(StringIO()) as said:
-        game, page = Path(folder, "game.json"), Path(folder, "game.html")
-        replay.save(game)
-        if main(["web", "--replay", str(game), "--out", str(page)]):
-            raise InputError(said.getvalue().strip())
-        return page.read_text(encoding="utf-8")
