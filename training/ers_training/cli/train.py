@@ -21,12 +21,21 @@ from ers_training.settings import (
     Training,
     read_settings,
 )
+from ers_training.settings.defaults import RECURRENT_DEFAULTS
 
 BASELINES = ("never", "random", "sloppy", "reflex", "risk", "gambler", "counter", "shark")
 FOR_TICKS = ("imitate", "recurrent", "self_play", "n_steps", "gamma", "gae_lambda")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    recurrent = (
+        f"{_flag(n)} {value}" for n, value in RECURRENT_DEFAULTS.items() if n != "recurrent"
+    )
+    parser.epilog = (
+        f"Any of {', '.join(map(_flag, FOR_TICKS))} makes the run take tick steps, unless --decide "
+        "event, --task or --predict is given too. A recurrent run on event steps has these "
+        f"defaults of its own: {', '.join(recurrent)}."
+    )
     parser.add_argument("--out", type=Path, metavar="DIR", help="the run folder (default: runs/N)")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     parser.add_argument(
@@ -59,6 +68,10 @@ def run(args: argparse.Namespace) -> None:
             _evaluate(opened)
 
 
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def _given(args: argparse.Namespace) -> GivenSettings:
     files = [read_settings(path) for path in args.config or ()] or [GivenSettings({}, [{}])]
     flags = given_flags(args, TRAINING_NAMES)
@@ -68,7 +81,7 @@ def _given(args: argparse.Namespace) -> GivenSettings:
             raise InputError(f"the --config files disagree on {name}: only tables may differ")
     options = given_flags(args, OPTION_NAMES)
     tables = [table | options for file in files for table in file.tables]
-    for_ticks = [f"--{name.replace('_', '-')}" for name in FOR_TICKS if name in flags]
+    for_ticks = [_flag(name) for name in FOR_TICKS if name in flags]
     for_ticks += [file.for_ticks for file in files if file.for_ticks]
     return GivenSettings(training | flags, tables, next(iter(for_ticks), ""))
 
