@@ -28,13 +28,11 @@ FOR_TICKS = ("imitate", "recurrent", "self_play", "n_steps", "gamma", "gae_lambd
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    recurrent = (
-        f"{_flag(n)} {value}" for n, value in RECURRENT_DEFAULTS.items() if n != "recurrent"
-    )
+    own = (f"{name} {value}" for name, value in RECURRENT_DEFAULTS.items() if name != "recurrent")
     parser.epilog = (
         f"Any of {', '.join(map(_flag, FOR_TICKS))} makes the run take tick steps, unless --decide "
         "event, --task or --predict is given too. A recurrent run on event steps has these "
-        f"defaults of its own: {', '.join(recurrent)}."
+        f"defaults of its own: {', '.join(own)}."
     )
     parser.add_argument("--out", type=Path, metavar="DIR", help="the run folder (default: runs/N)")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
