@@ -1,6 +1,7 @@
 """The card-counting tasks: their environments, their references, and `--task`."""
 
 import json
+import runpy
 from pathlib import Path
 
 import gymnasium
@@ -101,6 +102,14 @@ def test_the_reference_sweep_can_be_run_for_one_task():
     own = read_trials(RECIPES / "reference.toml", TEN)
     assert (len(every), len(own)) == (36, 12)
     assert {t.name for t in own} == {t.name for t in every if t.point["task"] == TEN}
+
+
+def test_the_general_network_foresees_cards_and_a_rule_without_memory_does_not():
+    foresight = runpy.run_path(str(RECIPES / "foresight.py"))["foresight"]
+    agents = RECIPES / "general-52.safetensors", f"{RECIPES / 'rules.py'}:WithoutMemory"
+    general, rule = (foresight(agent, "CardCount52-v0", steps=150) for agent in agents)
+    assert general[0] > 0.5 and general[1] < 0.1
+    assert abs(rule[0] - rule[1]) < 0.15
 
 
 @pytest.mark.parametrize("name", TASKS)
