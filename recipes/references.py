@@ -37,14 +37,10 @@ def make_reference(agent: str, suite: Suite, out: Path, workers: int | None) -> 
 
 
 def with_leaderboards(page: str) -> str:
-    """`page`, with the table after each `<!-- references of SUITE -->` brought up to date. A quick
-    suite's table has only the agents that lack a full result."""
+    """`page`, with the table after each `<!-- references of SUITE -->` brought up to date."""
 
     def table(found: re.Match[str]) -> str:
-        suite, full = found[2], found[2].removesuffix("-quick")
-        elsewhere = {row["agent"] for row in references(full)} if suite != full else set()
-        shown = (row for row in references(suite) if row["agent"] not in elsewhere)
-        rows = [HEADER, ["---"] * len(HEADER), *map(_cells, shown)]
+        rows = [HEADER, ["---"] * len(HEADER), *map(_cells, references(found[2]))]
         return found[1] + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
     return re.sub(r"(<!-- references of (\S+) -->\n\n)(?:\|.*\n)*", table, page)

@@ -6,6 +6,7 @@ import runpy
 import tarfile
 from dataclasses import replace
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -60,8 +61,9 @@ def small_suite(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("suite", SUITES)
-def test_every_rule_and_every_rival_has_a_reference(suite):
-    wanted = {*SUITES["slap-v1"].baselines, *SUITES[suite].players}
+def test_every_rule_every_rival_and_every_shipped_network_has_a_reference(suite):
+    networks = (path.name.split(".")[0] for path in (files("ers_agents") / "weights").iterdir())
+    wanted = {*SUITES["slap-v1"].baselines, *SUITES[suite].players, *networks}
     assert {each["agent"] for each in references.references(suite)} >= wanted
 
 
