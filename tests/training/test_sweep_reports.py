@@ -91,3 +91,18 @@ def test_methods_are_crossed_with_the_grid(tmp_path):
         ("Deep", 1, 3, 7),
         ("Deep", 2, 3, 7),
     ]
+
+
+def test_by_default_it_uses_only_the_cores_that_it_may(ers, tmp_path, monkeypatch):
+    asked = []
+
+    def run_nothing(work, trials, workers):
+        asked.append(workers)
+        yield from ()
+
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("os.sched_getaffinity", lambda process: {0, 1, 2}, raising=False)
+    monkeypatch.setattr("ers_training.cli.sweep.run_locally", run_nothing)
+    (tmp_path / "one.toml").write_text("[grid]\nseed = [1]\n")
+    ers("sweep", tmp_path / "one.toml", "--out", tmp_path / "out")
+    assert asked == [3]
