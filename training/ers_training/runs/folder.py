@@ -13,7 +13,7 @@ from typing import Any
 from ers_agents.held_out import MARK, held_out_name, trained_against_held_out
 from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
 from ers_env import InputError, Options
-from ers_env.files import stamp, write_whole
+from ers_env.files import damaged, stamp, write_whole
 from ers_training.folders import claimed, contents
 from ers_training.output import by_product
 from ers_training.runs import curves, eval_curves
@@ -146,7 +146,7 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
         training, tables = stored.parse()
         commands, policy_steps = list(record["commands"]), int(record["policy_steps"])
     except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"{folder / RUN_FILE} is damaged: {error}") from None
+        raise damaged(folder / RUN_FILE, error) from None
     if len(given.tables) not in (1, len(tables)):
         raise InputError(f"--config gives {len(given.tables)} tables; the run has {len(tables)}")
     wanted = Training(**stored.training | given.training)
