@@ -23,7 +23,7 @@ from ers_env.render.window import Window
 from ers_env.replay import Replay
 from ers_training.human.live_game import PERSON, LiveGame
 from ers_training.human.seat import HumanSeat
-from ers_training.output import print_table
+from ers_training.output.terminal import print_table
 
 SPACE, ESCAPE = 0x20, 0xFF1B  # X's names for the keys
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from ers_agents import load_agent
 from ers_env import SLAP, Options, Policy
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 
 COLOURS = {"counter": "#8a929c", "net-memory-v1": "#1f63a8", "net-memory-v2": "#d9730d"}
 RIVAL, GAMES = "net-memory-v2", 400

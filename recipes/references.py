@@ -19,7 +19,7 @@ from ers_training.bench.runner import run_unrated
 from ers_training.bench.suite import Suite
 from ers_training.bench.suites import SUITES
 from ers_training.bench.summary import performance
-from ers_training.output import with_interval
+from ers_training.output.terminal import with_interval
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboards.md"
 HEADER = "agent", "track", "score [95%]", "worst scenario, and its score", "handicap in ms [95%]"

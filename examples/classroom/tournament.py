@@ -21,8 +21,9 @@ from ers_env import InputError, Options
 from ers_env.files import whole_file
 from ers_env.parsing import number, parse_seed, refuse, whole
 from ers_training.cli.flags import add_table_flags, table_options
-from ers_training.matches import MAX_GAMES
-from ers_training.output import csv_file, print_table, progress_bar, say
+from ers_training.judge.matches import MAX_GAMES
+from ers_training.output.spreadsheets import csv_file
+from ers_training.output.terminal import print_table, progress_bar, say
 from ers_training.parallel.workers import cores
 
 TRIALS_AT_ONCE = 4  # so that an entry which hangs does not hold up the others

@@ -8,7 +8,7 @@ from ers_agents.counting import JUDGE_SHAPES, beneath, judge
 from ers_env import Options
 from ers_env.engine.tables import Tables
 from ers_env.layout import FLAGGED_PATTERNS
-from ers_training.output import say
+from ers_training.output.terminal import say
 
 TABLES = 1024
 UPDATES = 15_000

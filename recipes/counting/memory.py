@@ -14,7 +14,7 @@ from ers_env.cards import JOKER, NUM_RANKS
 from ers_env.engine.game_setup import Setup
 from ers_env.engine.tables import Tables
 from ers_env.layout import STATE, TOP_CARDS, Seen
-from ers_training.output import say
+from ers_training.output.terminal import say
 
 IGNORED = -100  # a label that cross_entropy skips
 QUICK_TABLE = {"flip_ms": (400, 600), "latency_ms": "100/50/50"}

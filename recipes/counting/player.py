@@ -13,7 +13,7 @@ from ers_agents.network import Network
 from ers_agents.policy_file import read_policy
 from ers_training.learn.trainer import Trainer
 from ers_training.learn.vec_env import TrainingVecEnv
-from ers_training.output import progress_bar
+from ers_training.output.terminal import progress_bar
 from ers_training.runs.folder import open_run
 from ers_training.settings import GivenSettings
 

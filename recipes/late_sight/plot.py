@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ers_training import evaluate
-from ers_training.output import print_table, with_interval
+from ers_training.output.terminal import print_table, with_interval
 
 HERE = Path(__file__).resolve().parent
 PICTURE = HERE.parents[1] / "docs" / "images" / "late-sight.png"

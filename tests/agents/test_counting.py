@@ -14,7 +14,7 @@ from ers_agents.policy_file import read_policy, read_tensors, write_policy, writ
 from ers_agents.quick_memory import QuickMemory
 from ers_env import BatchEnv, InputError, Options
 from ers_env.layout import FLAGGED_PATTERNS
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 from ers_training.settings import read_settings
 
 NAMES = "net-raw-v1", "net-pattern-v1"

@@ -5,7 +5,7 @@ from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS
 from ers_env import FLIP, SLAP, WAIT, Options, Public, make_policy
 from ers_env.cards import JACK, NUM_RANKS
 from ers_env.layout import LEVELS
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 
 
 def seated(name, **options):

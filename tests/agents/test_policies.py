@@ -8,7 +8,7 @@ from ers_agents import load_agent
 from ers_env import InputError, Options, Policy, make_policy
 from ers_env.policy import policy_names
 from ers_training import evaluate
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 from tables import UNUSUAL
 
 

@@ -25,8 +25,8 @@ from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.suites import SUITES
 from ers_training.bench.suites.slap_v1 import TWO
-from ers_training.folders import claimed
-from ers_training.parallel import crew
+from ers_training.output.folders import claimed
+from ers_training.parallel import pool
 from small_bench import QUICK, SMALL
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "bench"
@@ -115,14 +115,14 @@ def test_results_agree_with_eval_and_with_the_spreadsheets(finished):
 
 
 def test_a_finished_agent_is_not_played_again(out, finished, bench, ers, monkeypatch):
-    monkeypatch.setattr(crew, "play", lambda *_, **__: pytest.fail("played again"))
+    monkeypatch.setattr(pool, "play", lambda *_, **__: pytest.fail("played again"))
     assert bench("Counter", "counter") == finished[1]
     table = ers("bench", "counter", "--quick", "--out", out)[1]
     assert f"{finished[1]['results'][0]['score']:.3f} [" in table
 
 
 def test_workers_and_small_jobs_leave_the_same_folder(finished, ers, monkeypatch):
-    monkeypatch.setattr(crew, "GAMES_PER_JOB", 4)  # half a match
+    monkeypatch.setattr(pool, "GAMES_PER_JOB", 4)  # half a match
     assert ers("bench", "counter", "--quick", "--out", "out", "--workers", 2)[0] == 0
     assert stored("out") == stored(finished[0])
 

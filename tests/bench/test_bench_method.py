@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from ers_agents.held_out import HELD_OUT
-from ers_training import stats
 from ers_training.bench.latency import crossing, handicap
 from ers_training.bench.ratings import bradley_terry, ratings
 from ers_training.bench.score import scaled, score
 from ers_training.bench.suites import FULL, SUITES, slap_v1
+from ers_training.judge import stats
 from tables import SAMPLES
 
 SHIFTS = [-300, -100, 0, 100, 300]

@@ -24,8 +24,8 @@ from ers_training.bench.references import profile_of, read_reference
 from ers_training.bench.shortfall import shortfall
 from ers_training.bench.suites import FULL, SUITES
 from ers_training.bench.summary import performance, scenario_result
-from ers_training.matches import Fixture, play
-from ers_training.output import with_interval
+from ers_training.judge.matches import Fixture, play
+from ers_training.output.terminal import with_interval
 from small_bench import EVEN, QUICK, SMALL
 from tables import SAMPLES
 

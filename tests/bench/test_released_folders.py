@@ -12,7 +12,7 @@ import pytest
 from ers_agents import load_agent
 from ers_agents.policy_file import read_policy, write_policy
 from ers_training.bench.fingerprint import fingerprint
-from ers_training.parallel import crew
+from ers_training.parallel import pool
 from tables import SAMPLES
 
 RELEASED_FINGERPRINTS = {
@@ -66,7 +66,7 @@ def test_a_released_folder_gives_its_leaderboard_with_nothing_played(ers, monkey
         archive.extractall(filter="data")
     released, rows = leaderboard(), set(Path("bench-v1/rows").glob("*.json"))
     Path("bench-v1/leaderboard.csv").unlink()
-    monkeypatch.setattr(crew, "play", lambda *_, **__: pytest.fail("played again"))
+    monkeypatch.setattr(pool, "play", lambda *_, **__: pytest.fail("played again"))
     status, printed, err = ers("bench", "counter", "--quick", "--out", "bench-v1", "--json")
     assert status == 0, err
     assert set(Path("bench-v1/rows").glob("*.json")) == rows

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from ers_env import Options, ers_v0
-from ers_training import evaluate, stats
-from ers_training.matches import Fixture, play
+from ers_training import evaluate
+from ers_training.judge import stats
+from ers_training.judge.matches import Fixture, play
 
 DUEL = "--num-players", 2, "--games", 40
 
@@ -69,7 +70,7 @@ def test_more_games_than_tables_change_no_game(monkeypatch):
         return play([Fixture(["sloppy", "random"])], Options(num_players=2), 30, seed=3)[0].games
 
     roomy = games()
-    monkeypatch.setattr("ers_training.matches.POOL", 7)
+    monkeypatch.setattr("ers_training.judge.matches.POOL", 7)
     assert np.array_equal(games(), roomy)
 
 

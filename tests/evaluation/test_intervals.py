@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from ers_training import stats
+from ers_training.judge import stats
 
 
 @pytest.fixture

@@ -18,9 +18,9 @@ from threadpoolctl import ThreadpoolController
 from ers_agents.policy_file import read_policy, write_policy
 from ers_env import InputError, Options
 from ers_training import evaluate
-from ers_training.matches import GAME, Fixture, Played
-from ers_training.parallel import crew
-from ers_training.parallel.portable import Portable
+from ers_training.judge.matches import GAME, Fixture, Played
+from ers_training.parallel import pool
+from ers_training.parallel.loaded_agent import LoadedAgent
 from tables import SAMPLES
 
 NETWORK = SAMPLES / "run-v1" / "policy.safetensors"
@@ -50,7 +50,7 @@ def policy(seen):
 
 @pytest.fixture(autouse=True)
 def small_jobs(monkeypatch, tmp_path):
-    monkeypatch.setattr(crew, "GAMES_PER_JOB", 8)
+    monkeypatch.setattr(pool, "GAMES_PER_JOB", 8)
     monkeypatch.chdir(tmp_path)
 
 
@@ -76,7 +76,7 @@ def test_cutting_into_jobs_changes_no_game_and_no_event(monkeypatch, games):
         return evaluation, files["games_out"].read_text(), events
 
     in_pieces = outcome()
-    monkeypatch.setattr(crew, "GAMES_PER_JOB", 1000)
+    monkeypatch.setattr(pool, "GAMES_PER_JOB", 1000)
     assert outcome() == in_pieces
 
 
@@ -87,9 +87,9 @@ def test_only_a_long_job_starts_workers_by_itself(monkeypatch):
     def start(_, jobs, count):
         raise Started(count)
 
-    monkeypatch.setattr(crew, "GAMES_PER_JOB", 2048)
-    monkeypatch.setattr(crew, "cores", lambda: 5)
-    monkeypatch.setattr(crew.Workers, "run", start)
+    monkeypatch.setattr(pool, "GAMES_PER_JOB", 2048)
+    monkeypatch.setattr(pool, "cores", lambda: 5)
+    monkeypatch.setattr(pool.Workers, "run", start)
     assert evaluate("counter", games=3000, workers=None, max_cycles=1)["results"]
     for games, count in (3000, 2), (100_000, 5):
         with pytest.raises(Started, match=str(count)):
@@ -120,9 +120,9 @@ def test_mistakes_are_named():
 def test_a_policy_that_fails_in_a_worker_is_named():
     Path("mine.py").write_text("def policy(seen):\n    return 1 / 0\n")
     table = Options(**SHORT)
-    jobs = crew.cut_into_jobs([Fixture(["mine", "mine"])], table, seed=0, deals=8)
+    jobs = pool.cut_into_jobs([Fixture(["mine", "mine"])], table, seed=0, deals=8)
     with (
-        closing(crew.Crew({"mine": Portable("mine.py:policy")}, 2)) as two,
+        closing(pool.MatchPool({"mine": LoadedAgent("mine.py:policy")}, 2)) as two,
         pytest.raises(InputError, match=r"mine.py:policy' failed: ZeroDivisionError"),
     ):
         list(two.play(jobs, None))
@@ -132,7 +132,7 @@ def test_a_worker_never_plays_a_file_that_has_changed():
     Path("mine.py").write_text("def policy(seen):\n    return seen['slappable']\n")
     network = read_policy(NETWORK)
     write_policy(Path("net.safetensors"), network)
-    code, weights = (pickle.dumps(Portable(a)) for a in ("mine.py:policy", "net.safetensors"))
+    code, weights = (pickle.dumps(LoadedAgent(a)) for a in ("mine.py:policy", "net.safetensors"))
     Path("mine.py").write_text("def policy(seen):\n    return ~seen['slappable']\n")
     Path("net.safetensors").unlink()
     with pytest.raises(InputError, match="was changed while it played"):
@@ -151,8 +151,8 @@ def test_memory_grows_by_a_few_bytes_a_game(monkeypatch):
         tracemalloc.stop()
         return most
 
-    monkeypatch.setattr(crew, "GAMES_PER_JOB", 2048)
-    monkeypatch.setattr(crew, "play", play)
+    monkeypatch.setattr(pool, "GAMES_PER_JOB", 2048)
+    monkeypatch.setattr(pool, "play", play)
     assert peak(200_000) - peak(20_000) < 180_000 * 12 < 180_000 * GAME.itemsize / 10
 
 

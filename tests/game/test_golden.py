@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ers_env import BatchEnv, Options
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 from tables import SAMPLES, UNUSUAL
 
 HEURISTICS = "never random reflex sloppy risk risk:after_letter=1 gambler counter"

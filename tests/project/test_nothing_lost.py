@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from ers_training import evaluate
-from ers_training.folders import claimed
-from ers_training.output import by_product
+from ers_training.output.folders import claimed
+from ers_training.output.terminal import optional_file
 from tables import SAMPLES
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="descriptors and signals")
@@ -131,9 +131,9 @@ def test_a_sweep_goes_on_without_its_csv(ers, tmp_path, monkeypatch):
     assert status == 0 and "win rate" in printed and "results.csv (Access is denied)" in err
 
 
-def test_a_by_product_warns_again_only_after_it_was_written(tmp_path, capsys):
+def test_a_optional_file_warns_again_only_after_it_was_written(tmp_path, capsys):
     for fails in True, True, False, True:
-        with by_product(tmp_path):
+        with optional_file(tmp_path):
             if fails:
                 raise OSError(errno.ENOSPC, "No space left on device")
     assert capsys.readouterr().err.count("warning") == 2

@@ -19,14 +19,6 @@ from tables import SAMPLES
 WHOLE_MODULES = "ers_env ers_env.ers_v0 ers_env.one_pile ers_env.replay ers_agents ers_training"
 USED_BY_THE_MANUAL = {
     "ers_agents.counting": "MEMORY RAW Estimator",
-    "ers_env.actions": "parse_actions",
-    "ers_env.files": "write_whole",
-    "ers_env.layout": "parse_level",
-    "ers_env.parsing": "number parse_seed refuse whole",
-    "ers_training.cli.flags": "add_table_flags table_options",
-    "ers_training.matches": "MAX_GAMES Fixture play",
-    "ers_training.output": "csv_file print_table progress_bar say with_interval",
-    "ers_training.stats": "rate_interval",
     "ers_training.sweep.ray_workers": "local_ray",
 }
 

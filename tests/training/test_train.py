@@ -8,9 +8,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from ers_agents import load_agent
 from ers_agents.policy_file import read_tensors
 from ers_training import evaluate
-from ers_training.folders import claimed
 from ers_training.learn.league import League
 from ers_training.learn.trainer import Trainer
+from ers_training.output.folders import claimed
 from ers_training.runs.folder import default_folder, open_run
 from ers_training.settings import read_settings, split_settings
 

@@ -1,5 +1,5 @@
 """Evaluation, training, the benchmark and the `ers` command."""
 
-from ers_training.evaluation import evaluate
+from ers_training.judge.evaluation import evaluate
 
 __all__ = ["evaluate"]

@@ -16,7 +16,7 @@ from ers_env import InputError, Options, Policy, Public
 from ers_env.engine.tables import Tables
 from ers_env.policy import PolicyLike
 from ers_env.replay import Replay
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 
 TRIAL_GAMES, TRIAL_TICKS = 20, 400
 FINAL_GAMES = 12

@@ -13,7 +13,7 @@ LEADERS = 10  # shown large, beside the final
 def standings_page(rows: Sequence[Standing], final: Final | None) -> str:
     # Here, as each entry's process imports this module too.
     from ers_training.cli.web import game_page
-    from ers_training.pages import templates
+    from ers_training.reports.pages import templates
 
     ranked = [row for row in rows if row.place]
     leaders = ranked[:LEADERS]

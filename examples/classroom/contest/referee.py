@@ -12,7 +12,7 @@ from contest import processes
 from contest.games import Match, Outcome, Terms, play_group
 from ers_env import InputError, __version__
 from ers_env.files import write_whole
-from ers_training.output import progress_bar, say
+from ers_training.output.terminal import progress_bar, say
 
 KEPT = ".tournament"  # a folder among the entries
 VERSION = 1  # of what is kept there

@@ -7,7 +7,7 @@ import numpy as np
 
 from contest.games import Match, Outcome
 from contest.ratings import rate
-from ers_training.stats import rate_interval
+from ers_training.judge.stats import rate_interval
 
 GROUP = 6  # entries at most
 ROUNDS = "heats", "divisions", "the top group"

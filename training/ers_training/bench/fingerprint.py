@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from ers_agents.network import Network
 from ers_env import Options, Policy
 from ers_env.files import read_bytes
-from ers_training.matches import Fixture, play
+from ers_training.judge.matches import Fixture, play
 
 _TRIAL = Options(num_players=2, max_cycles=1000)
 

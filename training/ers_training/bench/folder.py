@@ -20,7 +20,7 @@ from ers_env.layout import parse_level
 from ers_env.parsing import choice, items
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.suites import SUITES
-from ers_training.matches import GAME, Played
+from ers_training.judge.matches import GAME, Played
 
 VERSION = 1
 INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "games.csv"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ers_training import stats
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.score import resampled_rates
 from ers_training.bench.suite import Match
+from ers_training.judge import stats
 
 CLOSER_LOOKS = 4  # more shifts, between the two that lie round the crossing
 

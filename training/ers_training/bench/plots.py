@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ers_training.bench.results import Performance, Profile, Timing
-from ers_training.page_figures import INK, STYLE, inline_svg
+from ers_training.reports.svg import INK, STYLE, inline_svg
 
 BLUE, ORANGE, GREY = "#1f63a8", "#d9730d", "#d3d7dc"
 

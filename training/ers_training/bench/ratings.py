@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ers_training import stats
+from ers_training.judge import stats
 
 POINTS = 400 / np.log(10)
 RESAMPLES = 1000

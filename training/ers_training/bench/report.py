@@ -15,8 +15,8 @@ from ers_training.bench.references import beside, references
 from ers_training.bench.results import Profile, Result
 from ers_training.bench.shortfall import best_reference
 from ers_training.bench.summary import summarise
-from ers_training.output import with_interval
-from ers_training.pages import templates
+from ers_training.output.terminal import with_interval
+from ers_training.reports.pages import templates
 
 
 def render_report(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from ers_training.figures import Figures
+from ers_training.judge.tallies import Figures
 
 
 class Outcome(TypedDict):

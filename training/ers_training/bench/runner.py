@@ -19,21 +19,21 @@ from ers_training.bench.results import Summary
 from ers_training.bench.spreadsheets import write_spreadsheets
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.summary import summarise
-from ers_training.folders import claimed
-from ers_training.matches import Fixture, Played
-from ers_training.output import progress_bar
-from ers_training.parallel.crew import Crew, Job, cut_into_jobs
-from ers_training.parallel.portable import Portable
+from ers_training.judge.matches import Fixture, Played
+from ers_training.output.folders import claimed
+from ers_training.output.terminal import progress_bar
+from ers_training.parallel.loaded_agent import LoadedAgent
+from ers_training.parallel.match_pool import Job, MatchPool, cut_into_jobs
 
 
 def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:
     """Enter `agents` in the folder `out`. The `results` are theirs alone."""
-    with _entered(agents, out, suite, workers) as (names, crew, folder):
+    with _entered(agents, out, suite, workers) as (names, pool, folder):
         field = list(suite.baselines)
-        _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), crew, folder)
+        _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), pool, folder)
         for name in names:  # one after another, so that a stop leaves the earlier ones finished
             duels = [suite.duel(name, rival) for rival in field if rival != name]
-            _play_agent(name, duels, crew, folder)
+            _play_agent(name, duels, pool, folder)
             field.append(name)
         summary = summarise(folder)
         write_spreadsheets(folder, summary)
@@ -43,47 +43,47 @@ def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | Non
 
 def run_unrated(agent: str, out: Path, suite: Suite, workers: int | None = 1) -> BenchFolder:
     """Play all that gives an agent's score and handicap, and no round robin."""
-    with _entered([agent], out, suite, workers) as ([name], crew, folder):
-        _play_agent(name, [], crew, folder)
+    with _entered([agent], out, suite, workers) as ([name], pool, folder):
+        _play_agent(name, [], pool, folder)
     return folder
 
 
 @contextmanager
 def _entered(
     agents: Sequence[str], out: Path, suite: Suite, workers: int | None
-) -> Iterator[tuple[list[str], Crew, BenchFolder]]:
+) -> Iterator[tuple[list[str], MatchPool, BenchFolder]]:
     """Holds the folder, and gives the agents' names in it."""
     registered = {spelling(name): name for name in policy_names()}
     typed = [registered.get(spelling(agent), agent) for agent in agents]
     names = list(dict.fromkeys(map(_printable, typed)))
     players, identities = {}, {}
     for agent in dict.fromkeys([*typed, *suite.players]):
-        players[_printable(agent)] = player = Portable(agent)
+        players[_printable(agent)] = player = LoadedAgent(agent)
         identities[_printable(agent)] = _identify(agent, player)
     with claimed(out):
         folder = BenchFolder.for_suite(out, suite)
         folder.enter(names, identities)
-        with claimed(out / ROWS), closing(Crew(players, workers)) as crew:
-            yield names, crew, folder
+        with claimed(out / ROWS), closing(MatchPool(players, workers)) as pool:
+            yield names, pool, folder
 
 
 def _printable(agent: str) -> str:
     return agent.encode(errors="backslashreplace").decode()  # a path need not be UTF-8
 
 
-def _identify(agent: str, player: Portable) -> Identity:
+def _identify(agent: str, player: LoadedAgent) -> Identity:
     digest = fingerprint(agent, player.policy)  # first, as its trial games name a broken policy
     track = parse_level(getattr(player.policy, "observation", "memory"))
     return Identity(track, digest, tuple(trained_against_held_out(player.policy)))
 
 
-def _play_agent(agent: str, duels: list[Match], crew: Crew, folder: BenchFolder) -> None:
+def _play_agent(agent: str, duels: list[Match], pool: MatchPool, folder: BenchFolder) -> None:
     scenarios = [folder.suite.scenario_match(agent, each) for each in folder.suite.scenarios]
-    _play(agent, [*scenarios, *shifted_matches(folder, agent).values(), *duels], crew, folder)
-    _play(f"{agent}, handicap", shifted_matches(folder, agent).values(), crew, folder)
+    _play(agent, [*scenarios, *shifted_matches(folder, agent).values(), *duels], pool, folder)
+    _play(f"{agent}, handicap", shifted_matches(folder, agent).values(), pool, folder)
 
 
-def _play(label: str, matches: Iterable[Match], crew: Crew, folder: BenchFolder) -> None:
+def _play(label: str, matches: Iterable[Match], pool: MatchPool, folder: BenchFolder) -> None:
     wanted = list({repr(match): match for match in matches}.values())
     missing = [match for match in wanted if match not in folder]
     if not missing:
@@ -92,7 +92,7 @@ def _play(label: str, matches: Iterable[Match], crew: Crew, folder: BenchFolder)
     total = sum(match.games for match in wanted)
     pieces: dict[str, list[Played]] = defaultdict(list)
     with progress_bar(label, total, total - sum(match.games for match in missing)) as advance:
-        for index, played in crew.play(jobs, advance):
+        for index, played in pool.play(jobs, advance):
             for match, piece in zip(matches_of[index], played, strict=True):
                 so_far = pieces[repr(match)]
                 so_far.append(piece)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ers_training import stats
+from ers_training.judge import stats
 
 
 def scaled(win_rate: ArrayLike, seats: int) -> np.ndarray:

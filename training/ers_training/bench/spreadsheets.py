@@ -7,7 +7,8 @@ from typing import Any
 from ers_training.bench.folder import COLUMNS, GAMES, LEADERBOARD, BenchFolder
 from ers_training.bench.latency import shifted_matches
 from ers_training.bench.results import Result, Summary
-from ers_training.output import by_product, csv_file
+from ers_training.output.spreadsheets import csv_file
+from ers_training.output.terminal import optional_file
 
 PLAIN: tuple[str, ...] = ("agent", "track", "score", "handicap_ms", "rating")
 PLAIN += ("worst_scenario", "worst_score", "truncation_rate")
@@ -16,9 +17,9 @@ RANGED = ("score", "handicap", "rating")
 
 def write_spreadsheets(folder: BenchFolder, summary: Summary) -> None:
     """The saved rows hold all that these do, so one that cannot be written is only a warning."""
-    with by_product(path := folder.path / LEADERBOARD):
+    with optional_file(path := folder.path / LEADERBOARD):
         _write_leaderboard(path, summary["results"])
-    with by_product(path := folder.path / GAMES):
+    with optional_file(path := folder.path / GAMES):
         _write_games(path, folder, summary)
 
 

@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from ers_env.kernel.tally import BIN_MS, FIRST_BIN_MS
-from ers_training import stats
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, shifted_matches
 from ers_training.bench.ratings import ratings
@@ -23,7 +22,8 @@ from ers_training.bench.results import (
 from ers_training.bench.score import scaled, score
 from ers_training.bench.shortfall import losses, shortfall
 from ers_training.bench.suite import Scenario
-from ers_training.figures import summarise_games
+from ers_training.judge import stats
+from ers_training.judge.tallies import summarise_games
 
 VERSION = 1
 

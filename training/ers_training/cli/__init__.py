@@ -14,8 +14,8 @@ from typing import Any, NoReturn
 from ers_env import InputError, __version__
 from ers_env.files import unencodable
 from ers_env.parsing import choice, spelling, unknown
-from ers_training.output import say
-from ers_training.streams import forgiving_streams
+from ers_training.output.streams import forgiving_streams
+from ers_training.output.terminal import say
 
 COMMANDS = {
     "train": "train an agent with PPO, then evaluate it",

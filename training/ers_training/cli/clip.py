@@ -14,7 +14,7 @@ from ers_env.extras import require_extra
 from ers_env.parsing import number
 from ers_env.replay import Replay
 from ers_training.cli.one_game import MAX_SECONDS
-from ers_training.output import progress_bar, say
+from ers_training.output.terminal import progress_bar, say
 
 MOVIES = (".gif", ".webp")
 MOVIE_SECONDS, MAX_MOVIE_SECONDS = 60, 3600  # by default, and at most

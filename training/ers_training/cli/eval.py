@@ -12,12 +12,12 @@ from ers_env.options import OPTION_NAMES
 from ers_env.policy import name_of
 from ers_training import evaluate
 from ers_training.cli.flags import AGENT_HELP, add_table_flags, add_task_flag, table_options
-from ers_training.comparisons import AcrossSeeds, Difference
-from ers_training.evaluation import Evaluation
-from ers_training.figures import Figures
-from ers_training.output import print_json, print_table, say, with_interval
-from ers_training.parallel.crew import WORKERS_HELP
-from ers_training.parallel.portable import Portable
+from ers_training.judge.comparisons import AcrossSeeds, Difference
+from ers_training.judge.evaluation import Evaluation
+from ers_training.judge.tallies import Figures
+from ers_training.output.terminal import print_json, print_table, say, with_interval
+from ers_training.parallel.loaded_agent import LoadedAgent
+from ers_training.parallel.match_pool import WORKERS_HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with redirect_stdout(sys.stderr):  # a policy's own prints are no result
-        agents = [Portable(agent) for agent in args.agents]
+        agents = [LoadedAgent(agent) for agent in args.agents]
         evaluation = evaluate(
             agents,
             args.against,

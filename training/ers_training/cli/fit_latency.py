@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ers_env.latency import Latency
-from ers_training.output import print_json
+from ers_training.output.terminal import print_json
 from ers_training.reaction_times.fit import fit_ex_gaussian, misfit
 from ers_training.reaction_times.plot import check_plot_path, save_plot
 from ers_training.reaction_times.reading import read_reaction_times

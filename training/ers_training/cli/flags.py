@@ -9,7 +9,7 @@ from typing import Any
 from ers_env import TASKS, Options
 from ers_env.options import OPTION_NAMES
 from ers_env.parsing import items
-from ers_training.output import say
+from ers_training.output.terminal import say
 from ers_training.settings import GivenSettings, read_settings
 
 AGENT_HELP = "a policy's name, a run folder, a policy file or file.py:object"

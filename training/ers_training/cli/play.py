@@ -25,7 +25,7 @@ from ers_training.cli.one_game import (
 )
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses
-from ers_training.output import say
+from ers_training.output.terminal import say
 
 LEVELS = {  # the rivals' policy and latency
     "easy": ("sloppy", "560/70/100"),

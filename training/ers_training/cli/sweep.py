@@ -12,10 +12,10 @@ from ers_env.envs.tasks import parse_task
 from ers_env.extras import require_extra
 from ers_env.parsing import whole
 from ers_training.cli.flags import add_task_flag
-from ers_training.folders import claimed
-from ers_training.output import print_table, progress_bar, say, with_interval
+from ers_training.output.folders import claimed
+from ers_training.output.streams import forgiving_streams
+from ers_training.output.terminal import print_table, progress_bar, say, with_interval
 from ers_training.parallel.workers import MAX_WORKERS, cores, run_locally
-from ers_training.streams import forgiving_streams
 from ers_training.sweep import results
 from ers_training.sweep.ray_workers import run_on_ray
 from ers_training.sweep.trials import Trial, read_trials, run_trial

@@ -11,7 +11,7 @@ from ers_env.options import OPTION_NAMES
 from ers_training import evaluate
 from ers_training.cli.eval import print_evaluation
 from ers_training.cli.flags import add_setting_flags, given_flags
-from ers_training.output import say
+from ers_training.output.terminal import say
 from ers_training.runs.folder import Run, default_folder, open_run
 from ers_training.runs.training import train
 from ers_training.settings import (

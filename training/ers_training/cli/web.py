@@ -14,7 +14,7 @@ from ers_env.replay import Replay
 from ers_training.cli.flags import add_table_flags, table_options
 from ers_training.cli.one_game import check_target, count_seats, is_free, seat_names, taken
 from ers_training.cli.play import LEVELS
-from ers_training.output import say
+from ers_training.output.terminal import say
 from ers_training.web import wasm
 from ers_training.web.page import Rivals, make_page
 

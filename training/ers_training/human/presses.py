@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ers_env.engine.snapshot import Snapshot
 from ers_training.human.live_game import PERSON
-from ers_training.output import csv_file
+from ers_training.output.spreadsheets import csv_file
 from ers_training.reaction_times.fit import MIN_TIMES, fit_ex_gaussian
 
 FASTEST_MS = 150  # nobody sees a card and answers sooner: such a hand had already left

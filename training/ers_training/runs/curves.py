@@ -13,7 +13,8 @@ import numpy as np
 from ers_agents.policy_file import read_tensors
 from ers_env import InputError
 from ers_env.files import whole_file
-from ers_training.output import by_product, csv_file
+from ers_training.output.spreadsheets import csv_file
+from ers_training.output.terminal import optional_file
 
 CSV_FILE, PICTURE = "curves.csv", "curves.png"
 CHECKPOINT_VERSION = 1
@@ -53,7 +54,7 @@ def read_rows(checkpoint: Path) -> np.ndarray:
 
 
 def write_csv(path: Path, rows: np.ndarray) -> None:
-    with by_product(path), csv_file(path, COLUMNS) as write:
+    with optional_file(path), csv_file(path, COLUMNS) as write:
         for steps, *figures in rows.tolist():
             write([int(steps), *map(_rounded, figures)])
 
@@ -72,7 +73,7 @@ def add_to_tensorboard(path: Path, figures: dict[str, float]) -> None:
     event = Event(wall_time=time.time(), step=int(figures["steps"]))
     for name, figure in figures.items():
         event.summary.value.add(tag=name, simple_value=figure)
-    with by_product(path):
+    with optional_file(path):
         path.parent.mkdir(exist_ok=True)
         with path.open("ab") as file:
             RecordWriter(file).write(event.SerializeToString())
@@ -93,7 +94,7 @@ def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
         axes.set(title=PANELS[name], xlabel="steps", ylim=(-0.02, 1.02) if is_share else None)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.spines[["top", "right"]].set_visible(False)
-    with by_product(path), whole_file(path) as draft:
+    with optional_file(path), whole_file(path) as draft:
         figure.savefig(draft, dpi=110)
 
 

@@ -12,9 +12,10 @@ from ers_env import Options, Policy
 from ers_env.engine.tables import Tables
 from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
 from ers_env.policy import name_of
-from ers_training import stats
-from ers_training.matches import Fixture, play
-from ers_training.output import by_product, csv_file
+from ers_training.judge import stats
+from ers_training.judge.matches import Fixture, play
+from ers_training.output.spreadsheets import csv_file
+from ers_training.output.terminal import optional_file
 
 VERSION = 1
 JSON_FILE, CSV_FILE = "eval_curves.json", "eval_curves.csv"
@@ -103,7 +104,7 @@ def write_points(folder: Path, points: list[Point]) -> None:
 
 def write_csv(path: Path, points: list[Point]) -> None:
     header = "steps", "opponent", "games", "win_rate", "low", "high"
-    with by_product(path), csv_file(path, (*header, "mean_return", "truncation_rate")) as write:
+    with optional_file(path), csv_file(path, (*header, "mean_return", "truncation_rate")) as write:
         for point in points:
             interval = stats.rate_interval(deal_win_rates(point))
             start = point["steps"], point["against"], point["games"], point["win_rate"]

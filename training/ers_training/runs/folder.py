@@ -14,8 +14,8 @@ from ers_agents.held_out import MARK, held_out_name, trained_against_held_out
 from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
 from ers_env import InputError, Options
 from ers_env.files import damaged, stamp, write_whole
-from ers_training.folders import claimed, contents
-from ers_training.output import by_product
+from ers_training.output.folders import claimed, contents
+from ers_training.output.terminal import optional_file
 from ers_training.runs import curves, eval_curves
 from ers_training.runs.settings_file import as_toml
 from ers_training.settings import Agents, GivenSettings, Training, join_settings, split_settings
@@ -101,14 +101,14 @@ def _refresh_curves(run: Run) -> None:
     """Rewrite the by-products that another program had locked when the run finished."""
     sheet, picture = run.folder / curves.CSV_FILE, run.folder / curves.PICTURE
     if run.checkpoint.exists():
-        with by_product(sheet):
+        with optional_file(sheet):
             rows = curves.read_rows(run.checkpoint)
             if _last_steps(sheet) != str(run.policy_steps):
                 curves.write_csv(sheet, rows)
             if picture.exists() and picture.stat().st_mtime < run.checkpoint.stat().st_mtime:
                 curves.write_picture(picture, rows, run.fair_share)
     sheet = run.folder / eval_curves.CSV_FILE
-    with by_product(sheet):
+    with optional_file(sheet):
         points = eval_curves.read_points(run.folder)
         if points and _last_steps(sheet) != str(points[-1]["steps"]):
             eval_curves.write_csv(sheet, points)

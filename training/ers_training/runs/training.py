@@ -1,6 +1,6 @@
 """Training a run as the commands do: torch is imported only now, and a bar shows progress."""
 
-from ers_training.output import progress_bar
+from ers_training.output.terminal import progress_bar
 from ers_training.runs.folder import Run
 
 

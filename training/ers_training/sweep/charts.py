@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ers_env.options import OPTION_NAMES
-from ers_training.output import csv_file
+from ers_training.output.spreadsheets import csv_file
 from ers_training.sweep.groups import Estimate, Group
 
 MEASURES = {

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ers_env.render.captions import printable
-from ers_training.page_figures import INK, STYLE, inline_svg
+from ers_training.reports.svg import INK, STYLE, inline_svg
 from ers_training.sweep.charts import MEASURES, Chart, Row, spelt
 
 # Okabe and Ito's colours, which readers who are colour-blind can tell apart.

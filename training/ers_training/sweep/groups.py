@@ -13,7 +13,7 @@ import numpy as np
 from ers_env import InputError
 from ers_env.envs.tasks import Task, task_of
 from ers_env.files import damaged, parse_stamped, read_text
-from ers_training import stats
+from ers_training.judge import stats
 from ers_training.runs import curves
 from ers_training.runs.eval_curves import deal_win_rates, read_points
 from ers_training.sweep.results import SWEEP_FILE, VERSION, read_evaluation

@@ -11,7 +11,7 @@ from typing import Any
 
 from ers_env import InputError
 from ers_env.extras import require_extra
-from ers_training.output import say
+from ers_training.output.terminal import say
 from ers_training.parallel.workers import RETRIES
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ers_env.files import write_whole
-from ers_training.output import by_product
-from ers_training.pages import templates
+from ers_training.output.terminal import optional_file
+from ers_training.reports.pages import templates
 from ers_training.sweep.charts import MEASURES, charts_of, spelt
 from ers_training.sweep.drawing import draw
 from ers_training.sweep.groups import read_groups
@@ -27,5 +27,5 @@ def write_report(folder: Path, page: Path) -> None:
     write_whole(page, html)
     for chart, svg, _ in figures:
         write_whole(beside / f"{chart.name}.svg", svg)
-        with by_product(sheet := beside / f"{chart.name}.csv"):
+        with optional_file(sheet := beside / f"{chart.name}.csv"):
             chart.write_csv(sheet)

@@ -11,9 +11,10 @@ import numpy as np
 
 from ers_env import InputError, Options
 from ers_env.files import parse_stamped, read_text, stamp, write_whole
-from ers_training import evaluation, stats
-from ers_training.folders import contents
-from ers_training.output import by_product, csv_file
+from ers_training.judge import evaluation, stats
+from ers_training.output.folders import contents
+from ers_training.output.spreadsheets import csv_file
+from ers_training.output.terminal import optional_file
 from ers_training.runs.eval_curves import read_points
 from ers_training.sweep.trials import EVALUATION_FILE, GAMES_FILE, Trial
 
@@ -123,7 +124,7 @@ def _wins(path: Path) -> np.ndarray:
 def _write_csv(path: Path, grid: list[str], results: list[dict[str, Any]]) -> None:
     figures = "games", "win_rate", "truncation_rate"
     header = ["trial", *grid, "opponent", *figures, "low", "high", "mean_return"]
-    with by_product(path), csv_file(path, header) as write:
+    with optional_file(path), csv_file(path, header) as write:
         for row in results:
             start = row["agent"], *row["settings"].values(), row["against"]
             end = *row["win_rate_ci"], row.get("mean_return")

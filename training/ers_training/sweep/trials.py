@@ -16,7 +16,7 @@ from ers_env.files import read_bytes, write_whole
 from ers_env.options import FIRST_OPTIONS, OPTION_NAMES
 from ers_env.parsing import items, keyed, parse_seed, refuse, whole
 from ers_training import evaluate
-from ers_training.matches import MAX_GAMES
+from ers_training.judge.matches import MAX_GAMES
 from ers_training.runs import eval_curves
 from ers_training.runs.folder import open_run
 from ers_training.runs.settings_file import read_toml

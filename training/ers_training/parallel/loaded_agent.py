@@ -13,7 +13,7 @@ from ers_env.files import read_bytes
 from ers_env.policy import PolicyLike, name_of
 
 
-class Portable:
+class LoadedAgent:
     """An agent's policy, loaded once here. Pickled, it arrives as a copy or is loaded again.
 
     Code that the user named is loaded again, as it may hold anything. A network from a file is
@@ -25,7 +25,7 @@ class Portable:
         self.policy: Policy = load_agent(agent)
         self._script = _script(agent)
 
-    def __reduce__(self) -> tuple[Callable[..., "Portable"], tuple[Any, ...]]:
+    def __reduce__(self) -> tuple[Callable[..., "LoadedAgent"], tuple[Any, ...]]:
         is_code = self._script is not None or not isinstance(self.policy, Network)
         if isinstance(self._agent, str) and is_code:
             return _load_again, (self._agent, self._script)
@@ -35,7 +35,7 @@ class Portable:
             raise _cannot_travel(name_of(self.policy), error) from error
 
 
-Agent: TypeAlias = PolicyLike | os.PathLike[str] | Portable
+Agent: TypeAlias = PolicyLike | os.PathLike[str] | LoadedAgent
 
 
 def _script(agent: object) -> bytes | None:
@@ -43,15 +43,15 @@ def _script(agent: object) -> bytes | None:
     return read_bytes(path, "Python file") if path and name else None
 
 
-def _load_again(agent: str, script: bytes | None) -> Portable:
+def _load_again(agent: str, script: bytes | None) -> LoadedAgent:
     if _script(agent) != script:
         raise InputError(f"{agent} was changed while it played: give the command again")
-    return Portable(agent)
+    return LoadedAgent(agent)
 
 
-def _unpack(name: str, pickled: bytes) -> Portable:
+def _unpack(name: str, pickled: bytes) -> LoadedAgent:
     try:
-        return Portable(pickle.loads(pickled))
+        return LoadedAgent(pickle.loads(pickled))
     except Exception as error:
         raise _cannot_travel(name, error) from error
 

@@ -10,7 +10,7 @@ import numpy as np
 from ers_agents.network import Network
 from ers_env import Policy
 from ers_env.policy import name_of
-from ers_training import stats
+from ers_training.judge import stats
 
 
 class Difference(TypedDict):

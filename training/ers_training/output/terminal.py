@@ -1,6 +1,5 @@
-"""Results for people and for spreadsheets. Users' text stays text in both."""
+"""Results, remarks and progress, for a person at a terminal."""
 
-import csv
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,10 +13,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from ers_env import InputError
-from ers_env.files import whole_file
-from ers_training.streams import ForgivingStream
+from ers_training.output.streams import ForgivingStream
 
-_unwritten: set[Path] = set()  # by-products whose latest write failed
+_unwritten: set[Path] = set()  # optional files whose latest write failed
 
 
 def _console(stderr: bool = False) -> Console:
@@ -32,7 +30,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def by_product(path: Path) -> Iterator[None]:
+def optional_file(path: Path) -> Iterator[None]:
     """A block that writes a file which the work does not need, such as a CSV that may be open in
     Excel. A failure is a warning, given once until the file can be written again."""
     try:
@@ -80,26 +78,3 @@ def progress_bar(label: str, total: int, done: int = 0) -> Iterator[Callable[[in
     ) as bar:
         task = bar.add_task(label, total=total, completed=done)
         yield lambda steps: bar.advance(task, steps)
-
-
-def as_cell(value: object) -> object:
-    """A value for a CSV: a spreadsheet would run text that starts like a formula."""
-    if isinstance(value, str) and (
-        value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r'")
-    ):
-        return "'" + value
-    return int(value) if isinstance(value, bool) else value
-
-
-@contextmanager
-def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
-    """A function that writes one row. The file appears when the block ends."""
-    if path.suffix.lower() != ".csv" and path.is_file():
-        raise InputError(f"{path} exists and is no .csv file, so it is left alone: choose another")
-    with (
-        whole_file(path) as draft,
-        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(header)
-        yield lambda row: writer.writerow(map(as_cell, row))

@@ -11,8 +11,8 @@ from ers_env.cards import rank_name
 from ers_env.engine.tables import Tables
 from ers_env.kernel.event_rows import FATES, FLIP_ROW, NO_CARD, PAST, ROW
 from ers_env.kernel.state import MAX_EVENTS
-from ers_training.matches import POOL, Watcher
-from ers_training.output import csv_file
+from ers_training.judge.matches import POOL, Watcher
+from ers_training.output.spreadsheets import csv_file
 
 HEADER = (
     *("agent", "against", "game", "game_seed", "agent_seat", "event", "seat", "time_ms", "pile"),

@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from ers_env.kernel.tally import COUNTS
-from ers_training import stats
+from ers_training.judge import stats
 
 SUMMED = ("truncated", "flips", "slapped_piles", *COUNTS)
 

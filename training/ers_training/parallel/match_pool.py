@@ -13,8 +13,8 @@ from threadpoolctl import ThreadpoolController
 from ers_agents.network import Network
 from ers_env import InputError, Options, Policy
 from ers_env.parsing import whole
-from ers_training.matches import Fixture, Played, Watcher, play
-from ers_training.parallel.portable import Portable
+from ers_training.judge.matches import Fixture, Played, Watcher, play
+from ers_training.parallel.loaded_agent import LoadedAgent
 from ers_training.parallel.workers import MAX_WORKERS, Workers, cores
 
 # Every job ends by waiting for its longest games, and is the most that a stop can lose.
@@ -27,7 +27,7 @@ WORKERS_HELP = "processes that share the games (default: up to one a core, if th
 
 
 class Job(NamedTuple):
-    """One call of `matches.play`. The fixtures name their policies by the crew's keys."""
+    """One call of `matches.play`. The fixtures name their policies by the pool's keys."""
 
     fixtures: Mapping[int, Fixture]  # by their places in the list that was cut into jobs
     table: Options
@@ -59,11 +59,11 @@ def _even_runs(count: int, longest: int) -> list[range]:
     return [range(count * n // pieces, count * (n + 1) // pieces) for n in range(pieces)]
 
 
-class Crew:
+class MatchPool:
     """With `workers=None`, there are as many as the jobs so far are long enough to pay for, up to
     one for each core. Close it after use."""
 
-    def __init__(self, players: Mapping[str, Portable], workers: int | None) -> None:
+    def __init__(self, players: Mapping[str, LoadedAgent], workers: int | None) -> None:
         self._players, self._workers = players, workers
         self._seconds_so_far = 0.0
         self._pool: Workers | None = None
@@ -102,7 +102,7 @@ class Crew:
 
 
 def play_job(
-    players: Mapping[str, Portable],
+    players: Mapping[str, LoadedAgent],
     job: Job,
     advance: Callable[[int], None] | None = None,
     watch: Watcher | None = None,
@@ -122,7 +122,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _work(players: Mapping[str, Portable], numbered: tuple[int, Job]) -> list[Played]:
+def _work(players: Mapping[str, LoadedAgent], numbered: tuple[int, Job]) -> list[Played]:
     return play_job(players, numbered[1])
 
 

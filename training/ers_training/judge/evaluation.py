@@ -15,13 +15,14 @@ from ers_env.latency import parse_latency
 from ers_env.options import MAX_SIGHT_TICKS
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import name_of
-from ers_training.comparisons import AcrossSeeds, Difference, across_seeds, differences
-from ers_training.event_log import event_log
-from ers_training.figures import Figures, Totals
-from ers_training.matches import GAME, MAX_GAMES, Fixture, Played, Watcher
-from ers_training.output import csv_file, progress_bar
-from ers_training.parallel.crew import Crew, Job, cut_into_jobs, parse_workers, play_job
-from ers_training.parallel.portable import Agent, Portable
+from ers_training.judge.comparisons import AcrossSeeds, Difference, across_seeds, differences
+from ers_training.judge.event_log import event_log
+from ers_training.judge.matches import GAME, MAX_GAMES, Fixture, Played, Watcher
+from ers_training.judge.tallies import Figures, Totals
+from ers_training.output.spreadsheets import csv_file
+from ers_training.output.terminal import progress_bar
+from ers_training.parallel.loaded_agent import Agent, LoadedAgent
+from ers_training.parallel.match_pool import Job, MatchPool, cut_into_jobs, parse_workers, play_job
 
 VERSION = 1
 KEYWORDS = (
@@ -90,13 +91,13 @@ def evaluate(
 
     # The files open first, so that a bad path costs no games. They close first too, so that a
     # bar which cannot be printed costs no files.
-    with ExitStack() as screen, ExitStack() as files, closing(Crew(everyone, workers)) as crew:
+    with ExitStack() as screen, ExitStack() as files, closing(MatchPool(everyone, workers)) as pool:
         header = ("agent", "against", "game", *(GAME.names or ()))
         write = files.enter_context(csv_file(Path(games_out), header)) if games_out else None
         watch = files.enter_context(event_log(Path(events), labels, deals)) if events else None
         total = sum(job.games for job in jobs)
         advance = screen.enter_context(progress_bar("games", total)) if progress else None
-        finishing = _watched(everyone, jobs, advance, watch) if watch else crew.play(jobs, advance)
+        finishing = _watched(everyone, jobs, advance, watch) if watch else pool.play(jobs, advance)
         for job, played in _in_order(jobs, finishing):
             for number, (rows, _) in zip(job.fixtures, played, strict=True):
                 totals[number].add(rows)
@@ -135,7 +136,7 @@ def _with_agent_sight(table: Options, sight_ms: object) -> Options:
 
 
 def _watched(
-    players: dict[str, Portable],
+    players: dict[str, LoadedAgent],
     jobs: list[Job],
     advance: Callable[[int], None] | None,
     watch: Watcher,
@@ -161,16 +162,16 @@ def _in_order(
         yield job, early.pop(index)
 
 
-def _load(name: str, agents: Agent | Sequence[Agent]) -> list[Portable]:
+def _load(name: str, agents: Agent | Sequence[Agent]) -> list[LoadedAgent]:
     listed: Any = agents if isinstance(agents, list | tuple) else [agents]
     if not listed:
         raise InputError(f"{name} must name at least one policy")
-    return [agent if isinstance(agent, Portable) else Portable(agent) for agent in listed]
+    return [agent if isinstance(agent, LoadedAgent) else LoadedAgent(agent) for agent in listed]
 
 
 def _table_and_rivals(
     against: Agent | Sequence[Agent] | None, seats: Sequence[Agent] | None, options: dict[str, Any]
-) -> tuple[Options, list[tuple[str, list[Portable]]]]:
+) -> tuple[Options, list[tuple[str, list[LoadedAgent]]]]:
     """The table, and a name and policies for each set of other seats."""
     if seats is None:
         table = Options.parse(options)

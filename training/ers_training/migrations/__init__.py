@@ -1,0 +1,1 @@
+"""All that is known of what older versions stored. Each format is migrated as it is read."""

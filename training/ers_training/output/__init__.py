@@ -1,0 +1,1 @@
+"""Where results go: the terminal, spreadsheets, and the files and folders that users name."""

@@ -1,0 +1,33 @@
+"""CSV files in which users' text stays text."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ers_env import InputError
+from ers_env.files import whole_file
+
+
+def as_cell(value: object) -> object:
+    """A value for a CSV: a spreadsheet would run text that starts like a formula."""
+    if isinstance(value, str) and (
+        value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r'")
+    ):
+        return "'" + value
+    return int(value) if isinstance(value, bool) else value
+
+
+@contextmanager
+def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
+    """A function that writes one row. The file appears when the block ends."""
+    if path.suffix.lower() != ".csv" and path.is_file():
+        raise InputError(f"{path} exists and is no .csv file, so it is left alone: choose another")
+    with (
+        whole_file(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        writer.writerow(header)
+        yield lambda row: writer.writerow(map(as_cell, row))
