@@ -12,7 +12,7 @@ from random_networks import write_random_network
 
 from ers_env.replay import Replay
 from ers_training.cli import main
-from ers_training.cli.web import CHAMPION
+from ers_training.web.rivals import CHAMPION
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 MARKUP = "</script><img src=x onerror=alert(1)>{{ script }}"
@@ -75,7 +75,7 @@ def test_a_game_by_keyboard_gives_a_replay_and_times_that_python_takes(visit, er
 
 def test_a_touch_slaps_and_a_hidden_tab_pauses(visit, tmp_path):
     tab = visit(has_touch=True)
-    tab.page.press(f"label:has-text('{CHAMPION}') input", "Space")
+    tab.page.press("label:has-text('Champion') input", "Space")
     tab.choose("#deal")
     tab.run(100 + 1500 + 2000)  # the first frame, "Get ready", and two seconds of the game
     tab.slap(after_ms=43, touch=True)

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from ers_training.cli.play import LEVELS
-from ers_training.cli.web import CHAMPION
 from ers_training.web import wasm
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -20,8 +19,8 @@ def test_the_page_is_one_small_file_with_the_levels_and_the_champion(ers, tmp_pa
     assert ers("web", "--out", page)[0] == 0
     assert page.stat().st_size < 2_000_000
     assert not re.search(r"(src|href)=\"(?!data:)|url\(", page.read_text("utf-8"))
-    lineups, agents = content_of(page)["lineups"], [*(p for p, _ in LEVELS.values()), CHAMPION]
-    assert [each["names"][1] for each in lineups] == [f"{agent} 1" for agent in agents]
+    lineups = content_of(page)["lineups"]
+    assert [each["title"] for each in lineups] == ["Easy", "Medium", "Hard", "Champion"]
     assert lineups[0]["options"]["latency_ms"] == ["0/0/0", *[LEVELS["easy"][1]] * 3]
 
 

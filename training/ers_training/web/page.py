@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from ers_agents import load_agent
 from ers_agents.network import Network
@@ -18,28 +18,23 @@ from ers_env.replay import Replay
 from ers_training.human.rules import EXAMPLES
 from ers_training.web import wasm
 from ers_training.web.bundle import bundle
+from ers_training.web.rivals import chosen_rivals, ladder, with_person
 
 HERE = Path(__file__).parent
 
 
-class Rivals(NamedTuple):
-    """One choice on the page's first screen."""
-
-    title: str
-    about: str
-    options: Options
-    names: Sequence[str]  # of every seat
-    agents: Sequence[str]  # of each seat after the person's
-
-
-def make_page(
-    options: Options, choices: Sequence[Rivals], chosen: int, replay: Replay | None = None
+def game_page(
+    table: dict[str, Any] | None = None, against: Sequence[str] = (), replay: Replay | None = None
 ) -> str:
-    """`options` is the table at which a student's own policy plays. With a `replay`, the page
-    opens on that."""
+    """A page with the options in `table`. It offers the ladder and the rivals in `against`, and
+    opens on `replay` if there is one."""
+    table = table or {}
+    options, rungs = with_person(table), ladder(table)
+    choices = [*rungs, chosen_rivals(against, table)] if against else rungs
     agents = list(dict.fromkeys(agent for rivals in choices for agent in rivals.agents))
     lineups = [
         rivals._asdict()
+        | {"names": ["You", *rivals.names]}
         | {"options": rivals.options.as_dict(), "agents": list(map(agents.index, rivals.agents))}
         for rivals in choices
     ]
@@ -47,7 +42,7 @@ def make_page(
         "kernel": b64encode(wasm.MODULE.read_bytes()).decode(),
         "options": options.as_dict(),
         "lineups": lineups,
-        "chosen": chosen,
+        "chosen": len(rungs) if against else 0,
         "agents": [pack_agent(agent, options) for agent in agents],
         "coaches": {agent: pack_agent(agent, options) for agent in ("never", "reflex")},
         "examples": {name: example._asdict() for name, example in EXAMPLES.items()},

@@ -1,0 +1,61 @@
+"""The rivals that a page offers: a ladder that ends with the champion, and the writer's own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ers_env import Options
+from ers_env.latency import PRESETS
+from ers_training.cli.play import LEVELS
+
+CHAMPION = "net-memory-v2"
+RUNGS = {  # what each is like, and its players' names
+    "easy": ("slow, and make mistakes", "Sloth Panda Snail Koala Tortoise Walrus Dodo"),
+    "medium": ("as fast as most people", "Fox Otter Hare Badger Magpie Gecko Lemur"),
+    "hard": ("fast, and count cards", "Cobra Falcon Jackal Lynx Mantis Viper Osprey"),
+    "champion": (f"the network {CHAMPION}", "Ra Isis Thoth Bastet Horus Sobek Anubis"),
+}
+
+
+class Rivals(NamedTuple):
+    """One choice on the page's first screen. `names` and `agents` leave out the person's seat."""
+
+    title: str
+    about: str
+    options: Options
+    names: Sequence[str]
+    agents: Sequence[str]
+
+
+def ladder(table: dict[str, Any]) -> list[Rivals]:
+    rungs = []
+    for level, (agent, latency) in (LEVELS | {"champion": (CHAMPION, "human")}).items():
+        options, (about, names) = with_person({"latency_ms": latency} | table), RUNGS[level]
+        seats = options.num_players - 1
+        rungs.append(Rivals(level.title(), about, options, names.split()[:seats], [agent] * seats))
+    return rungs
+
+
+def chosen_rivals(agents: Sequence[str], table: dict[str, Any]) -> Rivals:
+    """One agent for all the other seats, or one for each."""
+    options = with_person(table)
+    seated = list(agents) * ((options.num_players - 1) // len(agents))
+    names = list(map(_short_name, seated))
+    return Rivals(", ".join(dict.fromkeys(names)), "chosen for this page", options, names, seated)
+
+
+def with_person(table: dict[str, Any]) -> Options:
+    """The person in seat 0 brings their own delays: the table adds none."""
+    options = Options.parse(table)
+    latencies = (PRESETS["instant"], *options.latency_ms[1:])
+    sights = (0, *(late * options.tick_ms for late in options.sight_ticks[1:]))
+    return replace(options, latency_ms=latencies, sight_ms=sights)
+
+
+def _short_name(agent: str) -> str:
+    """A file or a run is called by its last part: a page should not tell where it lay."""
+    path = Path(agent)
+    if path.name == "policy.safetensors":  # every run's has this name
+        path = path.absolute().parent
+    return path.name.removesuffix(".safetensors") or agent
