@@ -1,0 +1,1 @@
+"""Cores: the part of the recurrent learner that remembers. `naming` and `folder` need no torch."""

@@ -1,0 +1,44 @@
+"""How a core is named: `lstm`, `none`, or `file.py:Class:key=value`."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ers_env import InputError
+from ers_env.parsing import as_number, refuse, spelling
+
+BUILT_IN = ("lstm", "none")
+_OWN = re.compile(r"(.+?\.py):(\w+)(?::(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+class CoreName(NamedTuple):
+    path: Path | None  # None for one that is built in
+    name: str
+    parameters: dict[str, Any]
+
+    @classmethod
+    def parse(cls, text: object) -> "CoreName":
+        if isinstance(text, str) and spelling(text) in BUILT_IN:
+            return cls(None, spelling(text), {})
+        if not isinstance(text, str) or not (found := _OWN.fullmatch(text.strip())):
+            raise refuse("core", "lstm, none, file.py:Class or file.py:Class:key=value", text)
+        listed = [each.split("=") for each in re.split("[:,]", found[3] or "") if each.strip()]
+        parameters = {pair[0].strip(): _value(pair[1]) for pair in listed if len(pair) == 2}
+        if len(parameters) < len(listed):
+            raise InputError(
+                f"parameters in {text!r} must be key=value, each once, apart by commas"
+            )
+        return cls(Path(found[1]), found[2], dict(sorted(parameters.items())))
+
+    def __str__(self) -> str:
+        listed = ",".join(f"{key}={value}" for key, value in self.parameters.items())
+        return ":".join(filter(None, [self.path and self.path.as_posix(), self.name, listed]))
+
+
+def parse_core(name: str, value: object) -> str:
+    return str(CoreName.parse(value))
+
+
+def _value(text: str) -> Any:
+    number, words = as_number(text), {"true": True, "false": False, "none": None}
+    return number if number == number else words.get(spelling(text), text.strip())
