@@ -1,15 +1,20 @@
 """An agent from what users type: a name, a run folder, a policy file or `file.py:object`."""
 
 import hashlib
+import inspect
+import json
 import os
 import re
-import sys
-from contextlib import suppress
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
+from ers_agents.heuristics import Baseline
+from ers_agents.network import Network
 from ers_agents.policy_file import read_policy
+from ers_agents.scripts import Script
 from ers_env import InputError, Policy, make_policy
 from ers_env.files import parse_stamped, read_text
 from ers_env.parsing import command_line, spelling, unknown
@@ -19,15 +24,32 @@ RUN_FILE, POLICY_FILE = "run.json", "policy.safetensors"
 RUN_VERSION = 1
 
 
+class KnownAgent(NamedTuple):
+    """An agent, and what it is, however it was spelt."""
+
+    policy: Policy
+    digest: str  # of a name with its parameters, of a policy file's bytes, or of code's files
+    is_code: bool  # code can read anything, so an equal digest does not prove that it is the same
+    files: Mapping[str, Path]  # what a copy of it needs, by their paths within the copy
+    entry: str  # how to name it within that copy; without files, anywhere
+
+
 def load_agent(agent: PolicyLike | os.PathLike[str]) -> Policy:
     """The policy that `agent` stands for. Only `file.py:object` runs the user's code."""
-    if not isinstance(agent, str | os.PathLike):
-        return make_policy(agent)
+    return know_agent(agent).policy if isinstance(agent, str | os.PathLike) else make_policy(agent)
+
+
+def know_agent(agent: str | os.PathLike[str]) -> KnownAgent:
+    """Load `agent`, and say what it is."""
     text = os.fspath(agent)
-    policy = _load(text, is_path=not isinstance(agent, str))
+    path, name = agent_path(text) if isinstance(agent, str) else (Path(text), None)
+    if path is None:
+        known = _registered(text)
+    else:
+        known = _stored(path) if name is None else _code(path, name)
     with suppress(AttributeError):  # a user's class may be frozen, or have slots and keep its name
-        object.__setattr__(policy, "name", text)
-    return policy
+        object.__setattr__(known.policy, "name", text)
+    return known
 
 
 def read_run(folder: Path) -> dict[str, Any]:
@@ -53,44 +75,67 @@ def agent_path(text: str) -> tuple[Path | None, str | None]:
     return (Path(text) if looks_like_path or os.path.lexists(text) else None), None
 
 
-def _load(text: str, is_path: bool) -> Policy:
-    path, name = (Path(text), None) if is_path else agent_path(text)
-    if path is None:
-        return make_policy(text)
-    if name is not None:
-        return _load_object(path, name)
-    if not os.path.isdir(path):  # noqa: PTH112 (this one never raises)
-        return read_policy(path)
-    read_run(path)
-    if not (path / POLICY_FILE).exists():
-        resume = command_line("ers", "train", "--resume", "--out", path)
-        raise InputError(f"the run {path} has not finished: {resume}")
-    return read_policy(path / POLICY_FILE)
-
-
-def _load_object(path: Path, name: str) -> Policy:
-    if not name:
-        raise InputError(f"say which object of {path} is the policy, as in {path}:my_policy")
-    source = read_text(path, "Python file")  # not imported, as cached bytecode can be stale
-    # A name of its own, so that a file called random.py hides no module.
-    module_name = "ers_user_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
-    module = sys.modules[module_name] = ModuleType(module_name)
-    module.__file__ = str(path.resolve())
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)  # for the files beside it
+@contextmanager
+def script_object(path: Path, name: str) -> Iterator[tuple[Script, Any]]:
+    """Run a user's file for one of its objects. A failure, in the block too, is told by name."""
     try:
-        exec(compile(source, module.__file__, "exec"), vars(module))
-        if not hasattr(module, name):
-            own = [
-                key
-                for key, value in vars(module).items()
-                if callable(value) or hasattr(value, "act")
-            ]
+        script = Script(path)
+        if not hasattr(script.module, name):
+            found = vars(script.module).items()
+            own = [key for key, value in found if callable(value) or hasattr(value, "act")]
             raise unknown(f"object in {path}", name, own)
-        return make_policy(getattr(module, name))
+        with script.running():
+            yield script, getattr(script.module, name)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(
-            f"{path}:{name} failed to load: {type(error).__name__}: {error}"
-        ) from error
+        cause, folder = f"{type(error).__name__}: {error}", path.resolve().parent
+        frames = traceback.extract_tb(error.__traceback__)
+        for frame in [each for each in frames if Path(each.filename).parent == folder][-1:]:
+            cause += f" ({Path(frame.filename).name}, line {frame.lineno})"
+        raise InputError(f"{path}:{name} failed to load: {cause}") from error
+
+
+def digest_of(label: str, files: Mapping[str, Path] = {}) -> str:
+    digest = hashlib.sha256(json.dumps([label, *files]).encode())
+    for path in files.values():
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def _registered(text: str) -> KnownAgent:
+    policy, name = make_policy(text), spelling(text.partition(":")[0])
+    if is_built_in(policy):
+        parameters = vars(policy) if isinstance(policy, Baseline) else {}
+        return KnownAgent(policy, digest_of(json.dumps([name, parameters])), False, {}, text)
+    digest = digest_of(text)
+    with suppress(OSError, TypeError):  # another package may ship no source
+        source = inspect.getfile(getattr(policy, "function", type(policy)))
+        digest = digest_of(text, {"source": Path(source)})
+    return KnownAgent(policy, digest, True, {}, text)
+
+
+def is_built_in(policy: Policy) -> bool:
+    """Whether it is one of our rules or kinds of network, and so runs nobody else's code."""
+    return isinstance(policy, Baseline | Network) and policy.__module__.startswith("ers_agents.")
+
+
+def _stored(path: Path) -> KnownAgent:
+    if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+        read_run(path)
+        if not (path / POLICY_FILE).exists():
+            resume = command_line("ers", "train", "--resume", "--out", path)
+            raise InputError(f"the run {path} has not finished: {resume}")
+        path /= POLICY_FILE
+    files = {POLICY_FILE: path}
+    return KnownAgent(read_policy(path), digest_of("", files), False, files, POLICY_FILE)
+
+
+def _code(path: Path, name: str) -> KnownAgent:
+    if not name:
+        raise InputError(f"say which object of {path} is the policy, as in {path}:my_policy")
+    with script_object(path, name) as (script, found):
+        policy = make_policy(found)
+    files, entry = script.files(), f"{script.path.name}:{name}"
+    return KnownAgent(policy, digest_of(entry, files), True, files, entry)

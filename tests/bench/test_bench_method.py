@@ -7,10 +7,10 @@ import pytest
 
 from ers_agents.held_out import HELD_OUT
 from ers_training.bench.latency import crossing, handicap
-from ers_training.bench.ratings import bradley_terry, ratings
 from ers_training.bench.score import scaled, score
 from ers_training.bench.suites import FULL, SUITES, slap_v1
 from ers_training.judge import stats
+from ers_training.judge.ratings import bradley_terry, ratings
 from tables import SAMPLES
 
 SHIFTS = [-300, -100, 0, 100, 300]
@@ -134,11 +134,13 @@ def test_bradley_terry_recovers_strengths_from_their_expected_wins():
     strengths = np.array([0, 6, -5, 0.3])
     wins = 50 / (1 + np.exp(strengths - strengths[:, None]))
     wins[1, 2] = wins[2, 1] = 0  # these two never met
-    assert bradley_terry(wins[None])[0] == pytest.approx(strengths, abs=1e-5)
+    assert bradley_terry(wins[None], np.zeros(4))[0] == pytest.approx(
+        strengths - strengths.mean(), abs=1e-5
+    )
 
 
 def test_winning_every_duel_gives_a_finite_rating_and_some_doubt():
-    zero, (rating, (low, high)) = ratings({(0, 1): np.zeros(10), (1, 0): np.full(10, 2)}, 2)
+    zero, (rating, (low, high)) = ratings({(0, 1): np.zeros(10), (1, 0): np.full(10, 2)}, 2, 0)
     assert zero == (0, (0, 0))
     assert rating == pytest.approx(400 * np.log10(20.5 / 0.5))
     assert 200 < low < rating < high < 3000
@@ -146,7 +148,7 @@ def test_winning_every_duel_gives_a_finite_rating_and_some_doubt():
 
 def test_a_ratings_interval_is_as_wide_as_theory_says():
     wins = np.repeat([2, 1, 0], [225, 150, 25])  # 800 independent games at odds of three to one
-    rating, (low, high) = ratings({(1, 0): wins, (0, 1): 2 - wins}, 2)[1]
+    rating, (low, high) = ratings({(1, 0): wins, (0, 1): 2 - wins}, 2, 0)[1]
     error = 400 / np.log(10) / np.sqrt(800 * 0.75 * 0.25)
     assert rating == pytest.approx(400 * np.log10(3), abs=1)
     assert high - low == pytest.approx(2 * 1.96 * error, rel=0.1)

@@ -12,7 +12,7 @@ import pytest
 from ers_agents import load_agent
 from ers_agents.policy_file import read_policy, write_policy
 from ers_training.bench.fingerprint import fingerprint
-from ers_training.parallel import pool
+from ers_training.parallel import match_pool as pool
 from tables import SAMPLES
 
 RELEASED_FINGERPRINTS = {

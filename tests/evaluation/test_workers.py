@@ -6,6 +6,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 import tracemalloc
 from contextlib import closing
@@ -19,7 +20,8 @@ from ers_agents.policy_file import read_policy, write_policy
 from ers_env import InputError, Options
 from ers_training import evaluate
 from ers_training.judge.matches import GAME, Fixture, Played
-from ers_training.parallel import pool
+from ers_training.parallel import match_pool as pool
+from ers_training.parallel import workers
 from ers_training.parallel.loaded_agent import LoadedAgent
 from tables import SAMPLES
 
@@ -113,8 +115,17 @@ def test_games_are_played_on_one_thread():
 def test_mistakes_are_named():
     with pytest.raises(InputError, match="workers must be a whole number"):
         evaluate("reflex", workers=0)
+    lock = threading.Lock()
     with pytest.raises(InputError, match=r"'<lambda>' cannot be sent to a worker.*workers=1"):
-        evaluate(lambda seen: seen["slappable"], games=20, workers=2)
+        evaluate(lambda seen: seen["slappable"] | lock.locked(), games=20, workers=2)
+
+
+def test_the_cores_are_a_slurm_jobs_share_at_most(monkeypatch):
+    monkeypatch.setattr(workers.loky, "cpu_count", lambda: 64)
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "8")
+    assert workers.cores() == 8
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "3")
+    assert workers.cores() == 3
 
 
 def test_a_policy_that_fails_in_a_worker_is_named():
@@ -157,7 +168,8 @@ def test_memory_grows_by_a_few_bytes_a_game(monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals")
-def test_ctrl_c_ends_the_workers_quietly_and_writes_no_file():
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_the_workers_end_quietly_with_the_command_and_no_file_is_written(stop):
     Path("stuck.py").write_text(STUCK)
     words = "eval stuck.py:policy --games 4000 --workers 2 --games-out games.csv"
     with subprocess.Popen(
@@ -168,7 +180,8 @@ def test_ctrl_c_ends_the_workers_quietly_and_writes_no_file():
     ) as process:
         while process.poll() is None and not list(Path().glob("worker-*")):
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        # A terminal sends Ctrl-C to them all.
+        (os.killpg if stop == "SIGINT" else os.kill)(process.pid, getattr(signal, stop))
         errors = process.communicate()[1]  # it returns once every worker has let go of the pipe
-    assert (process.returncode, b"Traceback" in errors) == (130, False)
-    assert not list(Path().glob("*.csv"))
+    assert (process.returncode, b"Traceback" in errors) == (130 if stop == "SIGINT" else -9, False)
+    assert not list(Path().glob("[!.]*.csv"))

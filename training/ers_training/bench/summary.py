@@ -8,7 +8,6 @@ import numpy as np
 from ers_env.kernel.tally import BIN_MS, FIRST_BIN_MS
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, shifted_matches
-from ers_training.bench.ratings import ratings
 from ers_training.bench.references import only, references
 from ers_training.bench.results import (
     CurvePoint,
@@ -23,6 +22,7 @@ from ers_training.bench.score import scaled, score
 from ers_training.bench.shortfall import losses, shortfall
 from ers_training.bench.suite import Scenario
 from ers_training.judge import stats
+from ers_training.judge.ratings import ratings
 from ers_training.judge.tallies import summarise_games
 
 VERSION = 1
@@ -124,5 +124,5 @@ def _round_robin(folder: BenchFolder, agents: list[str]) -> dict[str, Rating]:
             duels=win_rates[name],
             trained_against_held_out=list(folder.players[name].trained_against_held_out),
         )
-        for name, (rating, interval) in zip(names, ratings(duels, len(names)), strict=True)
+        for name, (rating, interval) in zip(names, ratings(duels, len(names), 0), strict=True)
     }

@@ -1,15 +1,14 @@
 """How a policy reaches a worker process."""
 
 import os
-import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias
 
-from ers_agents import load_agent
-from ers_agents.loading import agent_path
-from ers_agents.network import Network
-from ers_env import InputError, Policy
-from ers_env.files import read_bytes
+import cloudpickle
+
+from ers_agents.loading import digest_of, know_agent
+from ers_env import InputError, Policy, make_policy
 from ers_env.policy import PolicyLike, name_of
 
 
@@ -21,16 +20,15 @@ class LoadedAgent:
     """
 
     def __init__(self, agent: PolicyLike | os.PathLike[str]) -> None:
-        self._agent = agent
-        self.policy: Policy = load_agent(agent)
-        self._script = _script(agent)
+        self._agent: Any = agent
+        self.known = know_agent(agent) if isinstance(agent, str | os.PathLike) else None
+        self.policy: Policy = self.known.policy if self.known else make_policy(self._agent)
 
     def __reduce__(self) -> tuple[Callable[..., "LoadedAgent"], tuple[Any, ...]]:
-        is_code = self._script is not None or not isinstance(self.policy, Network)
-        if isinstance(self._agent, str) and is_code:
-            return _load_again, (self._agent, self._script)
+        if self.known and self.known.is_code:
+            return _load_again, (self._agent, self.known.entry, self.known.files, self.known.digest)
         try:
-            return _unpack, (name_of(self.policy), pickle.dumps(self.policy))
+            return _unpack, (name_of(self.policy), cloudpickle.dumps(self.policy))
         except Exception as error:
             raise _cannot_travel(name_of(self.policy), error) from error
 
@@ -38,20 +36,16 @@ class LoadedAgent:
 Agent: TypeAlias = PolicyLike | os.PathLike[str] | LoadedAgent
 
 
-def _script(agent: object) -> bytes | None:
-    path, name = agent_path(agent) if isinstance(agent, str) else (None, None)
-    return read_bytes(path, "Python file") if path and name else None
-
-
-def _load_again(agent: str, script: bytes | None) -> LoadedAgent:
-    if _script(agent) != script:
+def _load_again(agent: str, entry: str, files: dict[str, Path], digest: str) -> LoadedAgent:
+    loaded = LoadedAgent(agent)
+    if files and digest_of(entry, files) != digest:
         raise InputError(f"{agent} was changed while it played: give the command again")
-    return LoadedAgent(agent)
+    return loaded
 
 
 def _unpack(name: str, pickled: bytes) -> LoadedAgent:
     try:
-        return LoadedAgent(pickle.loads(pickled))
+        return LoadedAgent(cloudpickle.loads(pickled))
     except Exception as error:
         raise _cannot_travel(name, error) from error
 

@@ -5,13 +5,13 @@ jobs without regard to the workers, and a job gives the same rows wherever it is
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
-from ers_agents.network import Network
-from ers_env import InputError, Options, Policy
+from ers_agents.heuristics import Baseline
+from ers_env import InputError, Options
 from ers_env.parsing import whole
 from ers_training.judge.matches import Fixture, Played, Watcher, play
 from ers_training.parallel.loaded_agent import LoadedAgent
@@ -96,7 +96,7 @@ class MatchPool:
 
     def _seconds(self, job: Job) -> float:
         keys = {str(key) for fixture in job.fixtures.values() for key in fixture.policies}
-        if all(_is_baseline(self._players[key].policy) for key in keys):
+        if all(isinstance(self._players[key].policy, Baseline) for key in keys):
             return job.games * BASELINES_GAME
         return job.games * OTHER_GAME + OTHER_WAIT
 
@@ -113,18 +113,9 @@ def play_job(
     ]
     games = len(job.deals) * job.table.num_players
     # NumPy's own threads would fight the workers for the cores, and could change how sums round.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with threadpool_limits(limits=1, user_api="blas"):
         return play(fixtures, job.table, games, job.seed, advance, watch, job.deals.start)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _work(players: Mapping[str, LoadedAgent], numbered: tuple[int, Job]) -> list[Played]:
     return play_job(players, numbered[1])
-
-
-def _is_baseline(policy: Policy) -> bool:
-    return type(policy).__module__.startswith("ers_agents.") and not isinstance(policy, Network)

@@ -1,27 +1,31 @@
-"""Processes that each do one job at a time, so that one death costs no other job."""
+"""Local worker processes. Each is a pool of its own, so that one death costs no other job."""
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing, contextmanager, redirect_stdout, suppress
 from functools import cache
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from typing import Any
+
+import cloudpickle
+import loky
+
+from ers_training.output.streams import forgiving_streams
 
 RETRIES = 3  # after a worker's death
 MAX_WORKERS = 1024
 
 
 def cores() -> int:
-    """How many this process may use. Windows cannot wait on more than about 60 workers."""
-    if hasattr(os, "sched_getaffinity"):
-        return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
-    return min(os.cpu_count() or 1, 60)
+    """How many this process may use, within a container's or a Slurm job's share."""
+    slurm = (os.environ.get(f"SLURM_CPUS_{name}", "") for name in ("PER_TASK", "ON_NODE"))
+    return min(loky.cpu_count(), MAX_WORKERS, *(int(n) or 1 for n in slurm if n.isdecimal()))
 
 
 def run_locally(
@@ -36,59 +40,55 @@ class Workers:
     """Processes, started as they are needed, that call `work`. Close it after use."""
 
     def __init__(self, work: Callable[[Any], Any], reuse: bool = True) -> None:
-        self._work, self._reuse = pickle.dumps(work), reuse
-        self._processes: dict[Any, Any] = {}  # by their connections
+        self._work, self._reuse = cloudpickle.dumps(work), reuse
+        self._pools: list[loky.ProcessPoolExecutor] = []
+        self._lifeline = multiprocessing.Pipe(duplex=False)  # it breaks when this process ends
 
     def run(self, jobs: Sequence[Any], count: int) -> Iterator[tuple[Any, Any]]:
-        """Each job with its result, or with the exception that ended it, as they finish. It starts
-        processes until there are `count`."""
-        waiting = deque((job, 0) for job in jobs)
-        running: dict[Any, tuple[Any, int]] = {}
+        """Each job with its result, or with the exception that ended it, as they finish."""
+        waiting, idle = deque((job, 0) for job in jobs), list(self._pools)
+        running: dict[Future, tuple[loky.ProcessPoolExecutor, Any, int]] = {}
         while waiting or running:
-            self._start(min(count, len(waiting) + len(running)) - len(self._processes))
-            for connection in self._processes:
-                if waiting and connection not in running:
-                    running[connection] = waiting.popleft()
-                    with suppress(OSError):  # a death shows when the result is read
-                        connection.send(running[connection][0])
-            ready: Any = wait(list(running))[0]
-            job, deaths = running.pop(ready)
-            try:
-                result = ready.recv()
-            except (EOFError, OSError):
-                self._dismiss(ready)
-                if deaths < RETRIES:
+            while waiting and len(running) < count:
+                pool, (job, deaths) = idle.pop() if idle else self._new_pool(), waiting.popleft()
+                running[_submit(pool, self._work, job)] = pool, job, deaths
+            # The timeout lets Ctrl-C through on Windows.
+            for future in wait(running, 1, FIRST_COMPLETED).done:
+                (pool, job, deaths), error = running.pop(future), future.exception()
+                died = isinstance(error, loky.BrokenProcessPool | SystemExit)
+                if self._reuse and not died:
+                    idle.append(pool)
+                else:
+                    pool.shutdown()
+                    self._pools.remove(pool)
+                if not died:
+                    yield job, error or future.result()
+                elif deaths < RETRIES:
                     waiting.appendleft((job, deaths + 1))
-                    continue
-                result = ChildProcessError(f"its worker died {deaths + 1} times")
-            else:
-                if not self._reuse:
-                    self._dismiss(ready)
-            yield job, result
+                else:
+                    yield job, ChildProcessError(f"its worker died {deaths + 1} times")
 
     def close(self) -> None:
-        for process in self._processes.values():
-            process.kill()
-        for connection in list(self._processes):
-            self._dismiss(connection)
+        while self._pools:
+            self._pools.pop().shutdown(kill_workers=True)
+        for end in self._lifeline:
+            end.close()
 
-    def _start(self, count: int) -> None:
-        context, started = multiprocessing.get_context("spawn"), []
-        for _ in range(count):
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            with theirs, _deaf_to_ctrl_c():
-                process.start()
-                self._processes[ours] = process
-            started.append(ours)
-        for connection in started:  # only now, as a long message waits for its reader to start
-            with suppress(OSError):
-                connection.send_bytes(self._work)
+    def _new_pool(self) -> loky.ProcessPoolExecutor:
+        one_thread = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+        settings = {"initializer": _settle_in, "initargs": self._lifeline[:1], "env": one_thread}
+        self._pools.append(loky.ProcessPoolExecutor(1, **settings))
+        return self._pools[-1]
 
-    def _dismiss(self, connection: Connection) -> None:
-        connection.close()
-        self._processes[connection].join()
-        del self._processes[connection]
+
+def _submit(pool: loky.ProcessPoolExecutor, work: bytes, job: Any) -> Future:
+    try:
+        with _deaf_to_ctrl_c():
+            return pool.submit(_do, work, job)
+    except loky.BrokenProcessPool as error:  # it died between two jobs
+        future: Future = Future()
+        future.set_exception(error)
+        return future
 
 
 @contextmanager
@@ -105,24 +105,20 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(connection: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # for a library that a job imports, such as torch
-    sys.stdout = sys.stderr  # what a job prints is no result
-    load = cache(pickle.loads)
-    with suppress(EOFError, ConnectionError):  # the parent has no more jobs
-        work = connection.recv_bytes()
-        while True:
-            job = connection.recv()
-            try:
-                result = load(work)(job)
-            except Exception as error:
-                result = error
-            connection.send(result)
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
+def _settle_in(lifeline: Connection) -> None:
+    def die_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
         os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=die_with_parent, daemon=True).start()
+    multiprocessing.set_start_method(None, force=True)  # a job's own children know nothing of loky
+
+
+_unpickled = cache(cloudpickle.loads)
+
+
+def _do(work: bytes, job: Any) -> Any:
+    with forgiving_streams(), redirect_stdout(sys.stderr):  # what a job prints is no result
+        return _unpickled(work)(job)
