@@ -6,7 +6,7 @@ from ers_training.settings import join_settings, split_settings
 
 
 def parsed(**given):
-    return split_settings({"version": 2, **given}).parse()
+    return split_settings(given).parse()
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from ers_env import Options
 from ers_env.envs.vector import NativeVectorEnv
 from ers_training import evaluate
 from ers_training.learn import trainer
-from ers_training.runs.eval_curves import Exam, deal_win_rates, read_points
+from ers_training.runs.eval_curves import EvaluationGames, deal_win_rates, read_points
 from tables import SAMPLES
 
 TABLE = "--num-players", 2, "--ranks", "2 3 4", "--max-cycles", 400
@@ -48,8 +48,8 @@ def test_evaluating_changes_nothing_that_is_learnt(ers, tmp_path, monkeypatch, l
     rival.write_text(MEDDLER)
     words = "train", *SMALL, *learner, "--steps", 640, "--against", "reflex"
     assert ers(*words, "--out", tmp_path / "plain")[0] == 0
-    exam = Exam(["reflex", f"{rival}:meddler"], 6)
-    monkeypatch.setattr("ers_training.runs.eval_curves.Exam", lambda *_: exam)
+    exam = EvaluationGames(["reflex", f"{rival}:meddler"], 6)
+    monkeypatch.setattr("ers_training.runs.eval_curves.EvaluationGames", lambda *_: exam)
     assert ers(*words, "--out", tmp_path / "watched", "--eval-every", 200)[0] == 0
     plain, watched = (tmp_path / name / "policy.safetensors" for name in ("plain", "watched"))
     assert plain.read_bytes() == watched.read_bytes()
@@ -59,7 +59,8 @@ def test_evaluating_changes_nothing_that_is_learnt(ers, tmp_path, monkeypatch, l
 
 def test_the_games_are_those_of_ers_eval():
     table = {"num_players": 3, "max_cycles": 6000}
-    (point,) = Exam(["risk"], 60, 5).sit(load_agent("counter"), Options(**table), "win", 0)
+    games = EvaluationGames(["risk"], 60, 5)
+    (point,) = games.play(load_agent("counter"), Options(**table), "win", 0)
     (result,) = evaluate("counter", "risk", games=60, seed=5, **table)["results"]
     for name in "against", "games", "win_rate", "truncation_rate":
         assert point[name] == result[name]
@@ -70,7 +71,8 @@ def test_the_games_are_those_of_ers_eval():
 
 def test_the_mean_return_is_what_the_environment_pays():
     table = {"num_players": 3, "max_cycles": 1500}
-    (point,) = Exam(["reflex"], 600).sit(load_agent("never"), Options(**table), "cards", 0)
+    games = EvaluationGames(["reflex"], 600)
+    (point,) = games.play(load_agent("never"), Options(**table), "cards", 0)
     env = NativeVectorEnv(600, opponents="reflex", **table)
     env.reset(seed=0)
     paid, playing = np.zeros(600), np.ones(600, bool)

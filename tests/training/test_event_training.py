@@ -43,25 +43,24 @@ def test_a_few_seconds_of_event_steps_beat_reflex_and_every_tool_takes_the_agent
 
 
 @pytest.mark.parametrize(
-    ("words", "decide", "noted"),
+    ("words", "decide"),
     [
-        ([], "event", False),
-        (["--gamma", 0.9], "tick", True),
-        (["--self-play"], "tick", True),
-        (["--gamma", 0.9, "--decide", "event"], "event", False),
-        (["--decide", "tick"], "tick", False),
-        (["--config", "old.toml"], "tick", True),
-        (["--config", "new.toml"], "event", False),
+        (["--gamma", 0.9, "--self-play", "--n-steps", 8, "--gae-lambda", 0.5], "event"),
+        (["--config", "plain.toml"], "event"),
+        (["--decide", "tick"], "tick"),
+        (["--config", "old.toml"], "tick"),
+        (["--config", "old.toml", "--decide", "event"], "event"),
     ],
 )
-def test_what_was_written_for_ticks_keeps_them(ers, tmp_path, monkeypatch, words, decide, noted):
+def test_only_decide_or_a_file_of_version_1_chooses_ticks(
+    ers, tmp_path, monkeypatch, words, decide
+):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "old.toml").write_text("burn = 2")
-    (tmp_path / "new.toml").write_text("version = 2\nburn = 2")
-    status, _, err = ers("train", "--out", "run", *TINY, *words)
-    assert status == 0 and ("--decide event learns faster" in err) == noted
-    assert load_agent("run").decide == decide
-    assert stored_settings(tmp_path / "run")["version"] == (2 if decide == "event" else 1)
+    (tmp_path / "plain.toml").write_text("burn = 2")
+    (tmp_path / "old.toml").write_text("version = 1\nburn = 2")
+    assert ers("train", "--out", "run", *TINY, *words)[0] == 0
+    stored = stored_settings(tmp_path / "run")
+    assert (load_agent("run").decide, stored["decide"], stored["version"]) == (decide, decide, 3)
 
 
 def test_against_alone_means_no_other_rival(ers, tmp_path):

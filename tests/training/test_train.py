@@ -14,7 +14,7 @@ from ers_training.output.folders import claimed
 from ers_training.runs.folder import default_folder, open_run
 from ers_training.settings import read_settings, split_settings
 
-TINY = {"num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
+TINY = {"decide": "tick", "num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
 
 
 def flags(**settings):

@@ -13,27 +13,14 @@ from ers_training.cli.eval import print_evaluation
 from ers_training.cli.flags import add_setting_flags, given_flags
 from ers_training.output.terminal import say
 from ers_training.runs.folder import Run, default_folder, open_run
-from ers_training.runs.training import train
-from ers_training.settings import (
-    EVENT_DEFAULTS,
-    TRAINING_NAMES,
-    GivenSettings,
-    Training,
-    read_settings,
-)
-from ers_training.settings.defaults import RECURRENT_DEFAULTS
+from ers_training.settings import TRAINING_NAMES, GivenSettings, Training, read_settings
+from ers_training.settings.defaults import described
 
 BASELINES = ("never", "random", "sloppy", "reflex", "risk", "gambler", "counter", "shark")
-FOR_TICKS = ("imitate", "recurrent", "self_play", "n_steps", "gamma", "gae_lambda")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    own = (f"{name} {value}" for name, value in RECURRENT_DEFAULTS.items() if name != "recurrent")
-    parser.epilog = (
-        f"Any of {', '.join(map(_flag, FOR_TICKS))} makes the run take tick steps, unless --decide "
-        "event, --task or --predict is given too. A recurrent run on event steps has these "
-        f"defaults of its own: {', '.join(own)}."
-    )
+    parser.epilog = described()
     parser.add_argument("--out", type=Path, metavar="DIR", help="the run folder (default: runs/N)")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     parser.add_argument(
@@ -43,31 +30,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="settings as TOML; flags win. The tables of several files are trained side by side",
     )
-    add_setting_flags(parser, Training, "training", EVENT_DEFAULTS)
+    add_setting_flags(parser, Training, "training")
     add_setting_flags(parser, Options, "the table")
 
 
 def run(args: argparse.Namespace) -> None:
     given = _given(args)
     require_extra("train")
+    from ers_training.learn.trainer import train_with_a_bar  # torch is slow to import
+
     with open_run(args.out or default_folder(args.resume), given, args.resume) as opened:
-        if opened.is_new and given.keeps_ticks:
-            say(
-                f"note: this run takes a step for each tick, as {given.for_ticks} implies. "
-                "--decide event learns faster, and --decide tick hides this note"
-            )
         if opened.finished:
             say(f"{opened.folder} has finished; a larger --steps trains it further")
         else:
             opened.evaluations.unlink(missing_ok=True)  # those of the policy that it will replace
-            train(opened)
+            train_with_a_bar(opened)
             say(f"The run is in {opened.folder}")
         if not opened.evaluations.exists():
             _evaluate(opened)
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 def _given(args: argparse.Namespace) -> GivenSettings:
@@ -79,9 +59,8 @@ def _given(args: argparse.Namespace) -> GivenSettings:
             raise InputError(f"the --config files disagree on {name}: only tables may differ")
     options = given_flags(args, OPTION_NAMES)
     tables = [table | options for file in files for table in file.tables]
-    for_ticks = [_flag(name) for name in FOR_TICKS if name in flags]
-    for_ticks += [file.for_ticks for file in files if file.for_ticks]
-    return GivenSettings(training | flags, tables, next(iter(for_ticks), ""))
+    assumed = {name: value for file in files for name, value in file.assumed.items()}
+    return GivenSettings(training | flags, tables, assumed)
 
 
 def _evaluate(opened: Run) -> None:

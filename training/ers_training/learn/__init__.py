@@ -4,7 +4,7 @@ from ers_env.extras import require_extra
 
 require_extra("train")
 
-from ers_training.learn.export import save_policy  # noqa: E402
-from ers_training.learn.vec_env import make_vec_env  # noqa: E402
+from ers_training.learn.adapter.env import make_vec_env  # noqa: E402
+from ers_training.learn.adapter.export import save_policy  # noqa: E402
 
 __all__ = ["make_vec_env", "save_policy"]

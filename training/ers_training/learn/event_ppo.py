@@ -9,7 +9,7 @@ from torch import nn
 
 from ers_agents.network import Network
 from ers_env.actions import NUM_PLANS
-from ers_training.learn.export import actor_tensors, dense_layers, single_precision
+from ers_training.learn.actor import actor_tensors, dense_layers, single_precision
 from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training

@@ -7,7 +7,7 @@ from stable_baselines3 import PPO
 
 from ers_agents.network import Network
 from ers_env import SLAP
-from ers_training.learn.export import actor_tensors, single_precision
+from ers_training.learn.actor import actor_tensors, single_precision
 from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training

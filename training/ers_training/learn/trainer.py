@@ -13,8 +13,9 @@ from ers_agents.policy_file import read_policy, write_policy
 from ers_training.learn.checkpoint import restore_checkpoint, write_checkpoint
 from ers_training.learn.league import League
 from ers_training.learn.learner import make_learner
-from ers_training.learn.training_tables import set_tables
+from ers_training.learn.table_group import set_tables
 from ers_training.learn.vec_env import TrainingVecEnv
+from ers_training.output.terminal import progress_bar
 from ers_training.runs import curves, eval_curves
 from ers_training.runs.folder import Run
 
@@ -24,10 +25,10 @@ CHECKPOINT_SECONDS = 3
 class Trainer:
     """A run, new or as its last checkpoint left it.
 
-    `exam` is what `eval_every` plays: by default, `eval_games` against each training opponent.
+    `games` are what `eval_every` plays: by default, `eval_games` against each training opponent.
     """
 
-    def __init__(self, run: Run, exam: eval_curves.Exam | None = None) -> None:
+    def __init__(self, run: Run, games: eval_curves.EvaluationGames | None = None) -> None:
         torch.set_num_threads(1)  # more are slower on networks this small
         self.run, self.training = run, run.training
         agents = run.agents
@@ -37,8 +38,8 @@ class Trainer:
         self.env = TrainingVecEnv(set_tables(run.tables, self.training, self.league, agents))
         self.learner = make_learner(self.env, self.training)
         self.curves = np.zeros((0, len(curves.COLUMNS)))
-        games = self.training.eval_games or eval_curves.USUAL_GAMES
-        self.exam = exam or eval_curves.Exam(self.training.against, games)
+        count = self.training.eval_games or eval_curves.USUAL_GAMES
+        self.games = games or eval_curves.EvaluationGames(self.training.against, count)
         self.points: list[eval_curves.Point] = []
         if run.checkpoint.exists():
             self.curves = restore_checkpoint(run.checkpoint, self.learner, self.league)
@@ -93,7 +94,7 @@ class Trainer:
             return
         with _random_states_kept():
             policy, table = self.export(), self.run.tables[0]
-            self.points += self.exam.sit(policy, table, self.training.reward, self.done)
+            self.points += self.games.play(policy, table, self.training.reward, self.done)
 
     def export(self) -> Network:
         return self.learner.export(hidden_fields=self.training.hide, training=self.run.recipe())
@@ -121,6 +122,12 @@ class Trainer:
     def _enter_league(self, snapshot: Network, name: str) -> None:
         snapshot.name = name
         self.league.add_snapshot(snapshot)
+
+
+def train_with_a_bar(run: Run) -> None:
+    trainer = Trainer(run)
+    with progress_bar(f"training {run.folder}", run.training.total_steps, trainer.done) as advance:
+        trainer.train(advance)
 
 
 @contextmanager

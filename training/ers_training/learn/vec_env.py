@@ -1,164 +1,17 @@
-"""Stable-Baselines3's `VecEnv`, natively: one for users' own code, and one for `ers train`."""
+"""What a run's learner plays: all its tables as one `VecEnv`."""
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
-from gymnasium import Space
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from ers_env import InputError, Options
-from ers_env.actions import action_space, parse_choices
-from ers_env.engine.game_setup import parse_setup
-from ers_env.engine.lineup import Lineup
-from ers_env.engine.tables import MAX_TABLES, Tables
-from ers_env.envs.copying import OwnsItsArrays
-from ers_env.envs.one_table import KEYWORDS
-from ers_env.parsing import parse_seed, whole
-from ers_env.policy import PolicyLike
-from ers_env.render.renderer import RENDER_MODES, Renderer
-from ers_env.seeds import TABLES, branch, fresh_seed
-from ers_training.learn.training_tables import TrainingTables
+from ers_training.learn.adapter.env import NativeVecEnv
+from ers_training.learn.table_group import TableGroup
 
 
-def make_vec_env(
-    num_envs: int,
-    *,
-    opponents: PolicyLike | Sequence[PolicyLike] = "reflex",
-    seed: int | None = None,
-    observation: str = "memory",
-    reward: str = "cards",
-    decide: str = "tick",
-    render_mode: str | None = None,
-    **options: Any,
-) -> "LearnerVecEnv":
-    """`num_envs` of `ERS-v0` for Stable-Baselines3, stepped in one kernel call."""
-    num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
-    table = Options.parse(options, *KEYWORDS, "opponents", "seed")
-    tables = Tables(num_envs, table, observation, reward)
-    env = LearnerVecEnv(Lineup.against(tables, opponents, decide=decide), render_mode)
-    if seed is not None:
-        env.seed(seed)
-    return env
-
-
-class _NativeVecEnv(OwnsItsArrays, VecEnv):
-    """A finished table is dealt anew at once."""
-
-    render_mode: str | None = None
-
-    def __init__(self, rows: int, space: Space, kinds: list[Options], decide: str) -> None:
-        self.table_options, self.decide = kinds, decide
-        manual_flips = any(kind.flip == "manual" for kind in kinds)
-        super().__init__(rows, space, action_space(decide, manual_flips))
-
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Unlike `seed + i`, these seeds give runs with neighbouring seeds no game in common."""
-        root = fresh_seed() if seed is None else parse_seed(seed)
-        self._seeds = branch(root, range(self.num_envs), TABLES).tolist()
-        return self._seeds
-
-    def step_async(self, actions: np.ndarray) -> None:
-        self._choices = parse_choices(self.decide, actions, (self.num_envs,))
-
-    def close(self) -> None:
-        pass
-
-    # There are no separate environments, so their attributes and methods are this object's.
-    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise InputError(f"cannot set {attr_name}: give options to make_vec_env instead")
-
-    def env_method(
-        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
-    ) -> list[Any]:
-        result = getattr(self, method_name)(*args, **kwargs)
-        return [result for _ in self._get_indices(indices)]
-
-    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        """It reports episodes as `Monitor` does, which is what Stable-Baselines3 asks about."""
-        return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
-
-
-class LearnerVecEnv(_NativeVecEnv):
-    """A learner in seat 0 of each table, with `ERS-v0`'s observation, action, reward and ending."""
-
-    def __init__(self, lineup: Lineup, render_mode: str | None) -> None:
-        self._lineup, self._tables, self.layout = lineup, lineup.tables, lineup.tables.layout
-        options = self._tables.options
-        self._renderer = Renderer(render_mode, options)
-        self.render_mode = self._renderer.mode
-        super().__init__(self._tables.num_tables, self.layout.space(), [options], lineup.decide)
-        fps = self._renderer.frames_a_second(self.decide)
-        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": fps}
-        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
-
-    def reset(self) -> np.ndarray:
-        everywhere, alike = range(self.num_envs), list(map(repr, self._options))
-        groups = [list(tables) for _, tables in groupby(everywhere, alike.__getitem__)]
-        setups = [parse_setup(self._options[each[0]], self._tables.shape[1]) for each in groups]
-        for which, setup in zip(groups, setups, strict=True):
-            self._lineup.deal(np.array(which), [self._seeds[table] for table in which], setup)
-        self._reset_seeds()
-        self._reset_options()
-        self._returns[:] = self._lengths[:] = 0
-        self.reset_infos = self._infos(np.array(everywhere))
-        return self.bare_observations()
-
-    def step_wait(self) -> VecEnvStepReturn:
-        step = self._lineup.step(self._choices[:, None])
-        observations, rewards = step.observations[:, 0], step.rewards[:, 0]
-        self._returns += rewards
-        self._lengths += 1
-        terminated, truncated = self._tables.endings(step.ended > 0)
-        infos = self._infos(slice(None))
-        for info, cut in zip(infos, truncated.tolist(), strict=True):
-            info["TimeLimit.truncated"] = cut
-        if step.ended:
-            self._deal_anew(np.flatnonzero(terminated | truncated), observations, infos)
-        return observations, rewards.astype(np.float32), terminated | truncated, infos
-
-    def bare_observations(self) -> np.ndarray:
-        """The latest, as they are before any wrapper."""
-        return self._lineup.observe()[:, 0]
-
-    def render(self, mode: str | None = None) -> Any:
-        """The first table."""
-        return self._renderer.render(self._tables.snapshot())
-
-    def get_images(self) -> list[np.ndarray | None]:
-        """A picture of each table, with `render_mode="rgb_array"`."""
-        if self.render_mode != "rgb_array":
-            raise InputError("get_images needs make_vec_env(..., render_mode='rgb_array')")
-        return [self._renderer.render(self._tables.snapshot(n)) for n in range(self.num_envs)]
-
-    def close(self) -> None:
-        self._renderer.close()
-
-    def _deal_anew(self, over: np.ndarray, observations: np.ndarray, infos: list[dict]) -> None:
-        for table in over:
-            info = infos[table]
-            info["terminal_observation"] = observations[table].copy()
-            info["episode"] = {"r": float(self._returns[table]), "l": int(self._lengths[table])}
-            info["is_success"] = info["winner"] == 0
-        self._returns[over] = self._lengths[over] = 0
-        self._lineup.deal(over)
-        observations[over] = self._lineup.observe(over)[:, 0]
-        for table, info in zip(over, self._infos(over), strict=True):
-            self.reset_infos[table] = info
-
-    def _infos(self, which: np.ndarray | slice) -> list[dict[str, Any]]:
-        columns = (column.tolist() for column in self._tables.infos(which).values())
-        rows = zip(*columns, strict=True)
-        return [{"game_seed": seed, "tick": tick, "winner": winner} for seed, tick, winner in rows]
-
-
-class TrainingVecEnv(_NativeVecEnv):
+class TrainingVecEnv(NativeVecEnv):
     """A run's groups of tables side by side, with a row for each of the learner's seats.
 
     Its observations are the network's `inputs`. Only a game that was cut short gets an info.
@@ -166,7 +19,7 @@ class TrainingVecEnv(_NativeVecEnv):
 
     rng: np.random.Generator  # draws each deal's rival and latencies
 
-    def __init__(self, groups: Sequence[TrainingTables]) -> None:
+    def __init__(self, groups: Sequence[TableGroup]) -> None:
         self.groups, self.inputs = groups, groups[0].inputs
         edges = np.cumsum([0, *(each.tables.num_tables * each.lineup.callers for each in groups)])
         self._starts = edges[:-1].tolist()

@@ -34,14 +34,14 @@ class Point(TypedDict):
     wins: str  # a digit for each deal: from how many seats the policy won it
 
 
-class Exam(NamedTuple):
+class EvaluationGames(NamedTuple):
     """Which games to play. They are those of `ers eval` with the same arguments."""
 
     against: Sequence[str]
     games: int
     seed: int = 0
 
-    def sit(self, policy: Policy, table: Options, reward: str, steps: int) -> list[Point]:
+    def play(self, policy: Policy, table: Options, reward: str, steps: int) -> list[Point]:
         """A point for each opponent, for a policy that has trained for `steps`."""
         seats = table.num_players
         rivals = [load_agent(name) for name in dict.fromkeys(self.against)]

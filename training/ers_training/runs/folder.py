@@ -5,6 +5,7 @@ import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -17,8 +18,8 @@ from ers_env.files import damaged, stamp, write_whole
 from ers_training.output.folders import claimed, contents
 from ers_training.output.terminal import optional_file
 from ers_training.runs import curves, eval_curves
-from ers_training.runs.settings_file import as_toml
-from ers_training.settings import Agents, GivenSettings, Training, join_settings, split_settings
+from ers_training.runs.agents import Agents, load_agents
+from ers_training.settings import GivenSettings, Training, as_toml, join_settings, split_settings
 
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
 MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
@@ -41,7 +42,6 @@ class Run:
         self.checkpoint = folder / "checkpoint.safetensors"
         self.evaluations = folder / "evaluations.json"
         self.league = folder / "league"
-        self.is_new = False
         self.commands: list[list[str]] = []
         self.policy_steps = 0  # the steps behind the final policy, once there is one
 
@@ -126,14 +126,13 @@ def _plan(folder: Path, given: GivenSettings, resume: bool, held_out_too: bool) 
         read_run(folder)  # another program's run.json is not ours to replace
     if not held or (learnt_nothing and not resume):
         run = Run(folder, *given.parse())
-        run.is_new = True
     elif resume:
         run = _resumed(folder, given)
     elif (folder / RUN_FILE).exists():
         raise InputError(f"{folder} holds a run already: add --resume, or choose another --out")
     else:
         raise InputError(f"{folder} is not empty: give --out a new or empty folder")
-    run.agents = run.training.load_agents(held_out_too)
+    run.agents = load_agents(run.training, held_out_too)
     if run.training.device == "cuda" and not import_module("torch").cuda.is_available():
         raise InputError("device is cuda, but PyTorch finds no GPU here: use --device cpu")
     return run
@@ -142,14 +141,13 @@ def _plan(folder: Path, given: GivenSettings, resume: bool, held_out_too: bool) 
 def _resumed(folder: Path, given: GivenSettings) -> Run:
     record = read_run(folder)
     try:
-        stored = split_settings(record["settings"])
-        training, tables = stored.parse()
+        training, tables = split_settings(record["settings"]).parse()
         commands, policy_steps = list(record["commands"]), int(record["policy_steps"])
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise damaged(folder / RUN_FILE, error) from None
     if len(given.tables) not in (1, len(tables)):
         raise InputError(f"--config gives {len(given.tables)} tables; the run has {len(tables)}")
-    wanted = Training(**stored.training | given.training)
+    wanted = replace(training, **given.training)
     _refuse_changes(folder, vars(training), vars(wanted))
     for table, asked in zip(tables, given.tables * len(tables), strict=False):
         _refuse_changes(folder, vars(table), vars(Options.parse(table.as_dict() | asked)))

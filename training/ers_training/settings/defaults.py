@@ -1,4 +1,4 @@
-"""The defaults that depend on the kind of run. Those of tick steps are in `Training`."""
+"""The few defaults that a kind of run changes. Each setting's own is in `Training`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,48 +7,55 @@ from ers_env.actions import parse_decide
 from ers_env.envs.tasks import OBSERVATION, RIVAL
 from ers_env.parsing import flag, spelling
 
-EVENT_DEFAULTS: dict[str, Any] = {
-    "decide": "event",
-    "steps": 8_000_000,
-    "against": ("reflex", "counter", "random", "risk"),
-    "mirror": 0.5,
-    "num_tables": 256,
-    "n_steps": 32,
-    "n_epochs": 1,
-    "learning_rate": 0.003,
-    "gamma": 0.99,
-    "gae_lambda": 0.7,
-    "ent_coef": 0.02,
-    "last_ent_coef": 0.002,
-    "informed_critic": True,
+SAME = ...
+KINDS = "task", "recurrent", "tick"  # of these, the last that a run is has its way
+# fmt: off
+CHANGED: dict[str, tuple[Any, Any, Any]] = {
+    "steps":           (SAME,      2_500_000, 3_000_000),
+    "num_tables":      (SAME,      512,       512),
+    "n_steps":         (SAME,      SAME,      64),
+    "n_epochs":        (SAME,      2,         2),
+    "learning_rate":   (SAME,      0.008,     0.002),
+    "gamma":           (SAME,      0.97,      0.97),
+    "gae_lambda":      (SAME,      0.6,       0.9),
+    "ent_coef":        (SAME,      0.01,      0.01),
+    "last_ent_coef":   (SAME,      0.001,     None),
+    "mirror":          (0,         SAME,      0),
+    "informed_critic": (False,     False,     False),
+    "against":         (SAME,      SAME,      "reflex"),
 }
-# With event steps, these take the place of some of the above.
-RECURRENT_DEFAULTS: dict[str, Any] = {
-    "recurrent": True,
-    "steps": 2_500_000,
-    "num_tables": 512,
-    "n_epochs": 2,
-    "learning_rate": 0.008,
-    "ent_coef": 0.01,
-    "last_ent_coef": 0.001,
-    "gamma": 0.97,
-    "gae_lambda": 0.6,
-    "informed_critic": False,
-}
-TASK_DEFAULTS: dict[str, Any] = {"against": (RIVAL,), "observation": OBSERVATION}
+# fmt: on
 
 
-def defaults_for(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The defaults that suit the settings that were given."""
-    defaults = dict(TASK_DEFAULTS) if given.get("task") else {}
-    if parse_decide(given.get("decide", "event")) == "tick":
-        return defaults
-    chosen = defaults | dict(given)
-    defaults = EVENT_DEFAULTS | defaults
-    if "against" in chosen:
-        defaults["mirror"] = 0
-    if given.get("task") or spelling(chosen.get("observation", "memory")) != "memory":
-        defaults["informed_critic"] = False  # what such a run remembers, it must learn unaided
-    if flag("recurrent", given.get("recurrent", flag("predict", given.get("predict", False)))):
-        defaults |= RECURRENT_DEFAULTS
-    return defaults
+def with_defaults(given: Mapping[str, Any], assumed: Mapping[str, Any]) -> dict[str, Any]:
+    """`given`, and the defaults that follow from it, on top of those that are `assumed`."""
+    implied: dict[str, Any] = {}
+    if given.get("task"):
+        implied |= {"decide": "event", "against": RIVAL, "observation": OBSERVATION}
+    if given.get("core") or flag("predict", given.get("predict", False)):
+        implied |= {"decide": "event", "recurrent": True}
+    if "against" in given:
+        implied["mirror"] = 0
+    if spelling(given.get("observation", "memory")) != "memory":
+        implied["informed_critic"] = False  # what such a run remembers, it must learn unaided
+
+    chosen = {**assumed, **implied, **given}
+    by_tick = parse_decide(chosen.get("decide", "event")) == "tick"
+    recurrent = flag("recurrent", chosen.get("recurrent", False)) and not by_tick
+    applies = chosen.get("task"), recurrent, by_tick
+    changed = {
+        name: value
+        for name, row in CHANGED.items()
+        for value, counts in zip(row, applies, strict=True)
+        if counts and value is not SAME
+    }
+    return {**assumed, **changed, **implied, **given}
+
+
+def described() -> str:
+    """`CHANGED` in a sentence for each kind of run."""
+    sentences = []
+    for column, kind in enumerate(KINDS):
+        own = [f"{name} {row[column]}" for name, row in CHANGED.items() if row[column] is not SAME]
+        sentences.append(f"The defaults of a {kind} run: {', '.join(own).lower()}.")
+    return " ".join(sentences)

@@ -6,37 +6,20 @@ from typing import Any, NamedTuple
 
 from ers_env import InputError, Options
 from ers_env.envs.tasks import TASKS, parse_task
-from ers_env.options import (
-    FIRST_OPTIONS,
-    OPTION_NAMES,
-    stored_settings,
-)
-from ers_env.parsing import (
-    keyed,
-    refuse,
-    whole,
-)
-from ers_training.runs.settings_file import read_toml
-from ers_training.settings.defaults import defaults_for
-from ers_training.settings.training import FIRST_SETTINGS, MAX_ROLLOUT, TRAINING_NAMES, Training
-
-VERSION = 2  # adds event steps. A run that needs nothing new is stored as version 1
+from ers_env.options import OPTION_NAMES
+from ers_env.parsing import keyed, refuse, whole
+from ers_training.migrations.settings import VERSION, migrate
+from ers_training.settings.defaults import with_defaults
+from ers_training.settings.fields import MAX_ROLLOUT, TRAINING_NAMES, Training
+from ers_training.settings.toml_file import read_toml
 
 
 class GivenSettings(NamedTuple):
-    """Settings as far as the user gave them: for the run, and for each of its tables.
-
-    `for_ticks` names something among them that was written for tick steps, if there is any.
-    """
+    """Settings as far as the user gave them: for the run, and for each of its tables."""
 
     training: dict[str, Any]
     tables: list[dict[str, Any]]
-    for_ticks: str = ""
-
-    @property
-    def keeps_ticks(self) -> bool:
-        """Whether it is `for_ticks` that decides the kind of step."""
-        return bool(self.for_ticks) and not self.training.keys() & {"decide", "task", "predict"}
+    assumed: Mapping[str, Any] = {}  # defaults that take the place of `Training`'s own
 
     def full_tables(self) -> list[dict[str, Any]]:
         """Each table's options, with those of the task where none is given."""
@@ -45,8 +28,7 @@ class GivenSettings(NamedTuple):
         return [TASKS[parse_task(task)].table(**table) for table in self.tables]
 
     def parse(self) -> tuple[Training, list[Options]]:
-        defaults = {} if self.keeps_ticks else defaults_for(self.training)
-        training = Training(**defaults | self.training)
+        training = Training(**with_defaults(self.training, self.assumed))
         whole("num_tables", training.num_tables, len(self.tables), 2**16)
         tables = [Options.parse(table) for table in self.full_tables()]
         seats = 1 + training.mirror * (max(table.num_players for table in tables) - 1)
@@ -59,10 +41,8 @@ class GivenSettings(NamedTuple):
 
 def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
     """Sort settings by kind. `tables` lists further options for each of several tables."""
-    given = keyed("setting", flat, (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version"))
-    version = whole("version", given.pop("version", 1), 1, 10**9)
-    if version > VERSION:
-        raise InputError("these settings are from a newer version of ers-env: upgrade it")
+    known = *OPTION_NAMES, *TRAINING_NAMES, "tables", "version"
+    given, assumed = migrate(keyed("setting", flat, known))
     tables = given.pop("tables", [{}])
     if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
         raise refuse("tables", "a list of tables' options", tables)
@@ -70,7 +50,7 @@ def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
     return GivenSettings(
         {name: value for name, value in given.items() if name in TRAINING_NAMES},
         [common | keyed("option", table, OPTION_NAMES) for table in tables],
-        "a file without `version = 2`" if version == 1 else "",
+        assumed,
     )
 
 
@@ -83,14 +63,10 @@ def read_settings(path: Path) -> GivenSettings:
 
 
 def join_settings(training: Training, tables: list[Options]) -> dict[str, Any]:
-    """What `split_settings` takes."""
+    """What `split_settings` takes. It states every setting, so that no default can change it."""
     listed = [table.as_dict() for table in tables]
     if training.task:  # an option that is left out would be the task's
         for options, table in zip(listed, tables, strict=True):
             options |= {"ranks": list(table.ranks), "suits": table.suits}
     table_part = listed[0] if len(listed) == 1 else {"tables": listed}
-    stored = stored_settings(training, FIRST_SETTINGS)
-    if set(stored).union(*listed) <= {*FIRST_SETTINGS, *FIRST_OPTIONS}:
-        return {"version": 1, **stored, **table_part}
-    stored = stored_settings(training, (*FIRST_SETTINGS, "decide", *defaults_for(vars(training))))
-    return {"version": VERSION, **stored, **table_part}
+    return {"version": VERSION, **vars(training), **table_part}

@@ -18,9 +18,15 @@ from ers_env.parsing import items, keyed, parse_seed, refuse, whole
 from ers_training import evaluate
 from ers_training.judge.matches import MAX_GAMES
 from ers_training.runs import eval_curves
+from ers_training.runs.agents import load_agents
 from ers_training.runs.folder import open_run
-from ers_training.runs.settings_file import read_toml
-from ers_training.settings import TRAINING_NAMES, join_settings, parse_agents, split_settings
+from ers_training.settings import (
+    TRAINING_NAMES,
+    join_settings,
+    parse_agents,
+    read_toml,
+    split_settings,
+)
 
 MAX_TRIALS = 10_000
 SETTINGS = (*OPTION_NAMES, *TRAINING_NAMES, "tables", "version")
@@ -101,7 +107,7 @@ def _trial(point: dict[str, Any], flat: dict[str, Any], evaluation: dict[str, An
         ):
             raise InputError(f"{name} in [grid] would change nothing, as every table sets it")
     training, tables = split_settings(flat).parse()
-    training.load_agents()
+    load_agents(training)
     files: dict[str, bytes] = {}
     settings = join_settings(training, tables) | {
         "against": [_pack(agent, files) for agent in training.against],
@@ -145,7 +151,7 @@ def run_trial(trial: Trial) -> dict[str, bytes]:
             write_whole(Path(name), data)
         folder = Path(trial.name)
         with open_run(folder, split_settings(trial.settings), resume=False) as run:
-            trainer = Trainer(run, eval_curves.Exam(**trial.evaluation))
+            trainer = Trainer(run, eval_curves.EvaluationGames(**trial.evaluation))
             trainer.train(lambda steps: None)
         trainer.evaluate()  # for the mean return, with or without `eval_every`
         eval_curves.write_points(folder, trainer.points)

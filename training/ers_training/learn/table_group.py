@@ -12,14 +12,15 @@ from ers_env.engine.tables import Step, Tables
 from ers_env.seeds import policy_seed
 from ers_training.learn.inputs import Inputs
 from ers_training.learn.league import League
-from ers_training.settings import Agents, Training
+from ers_training.runs.agents import Agents
+from ers_training.settings import Training
 
 USUAL_CUT = 3000
 
 
 def set_tables(
     kinds: list[Options], training: Training, league: League, agents: Agents
-) -> list["TrainingTables"]:
+) -> list["TableGroup"]:
     """Share out the run's tables among its kinds, and each kind's between self-play and rivals."""
     groups, inputs = [], Inputs(kinds, training, agents.start)
     shares = np.array_split(range(training.num_tables), len(kinds))
@@ -30,11 +31,11 @@ def set_tables(
         for count, learners in (len(share) - mirrored, 1), (mirrored, options.num_players):
             if count:
                 tables = Tables(count, options, training.observation, training.reward)
-                groups.append(TrainingTables(tables, learners, training, league, inputs, agents))
+                groups.append(TableGroup(tables, learners, training, league, inputs, agents))
     return groups
 
 
-class TrainingTables:
+class TableGroup:
     """Tables at which the learner has the first seat, against the league, or every seat.
 
     `deal` and `step` give what the network takes, and not the bare observations.

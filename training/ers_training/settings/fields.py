@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any
 
-from ers_agents import load_agent
-from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS, held_out_name
 from ers_agents.loading import agent_path
-from ers_agents.network import Network
-from ers_agents.recall import MAX_WINDOW, RecurrentNetwork, StackingNetwork
-from ers_env import InputError, Policy
+from ers_agents.recall import MAX_WINDOW
+from ers_env import InputError
 from ers_env.actions import DECISIONS
 from ers_env.engine.tables import REWARDS
 from ers_env.envs.tasks import parse_task
@@ -21,7 +18,6 @@ from ers_env.options import (
     one_of,
     parse_settings,
     setting,
-    stored_settings,
 )
 from ers_env.parsing import (
     choice,
@@ -35,7 +31,6 @@ from ers_env.parsing import (
     whole,
     words,
 )
-from ers_env.policy import decide_of
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
@@ -67,6 +62,16 @@ def _range(name: str, value: object) -> tuple[float, ...]:
     return bounds
 
 
+def _core(name: str, value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise refuse(name, "lstm, none or file.py:Class", value)
+    return value if ".py" in value.lower() else value.strip().lower()
+
+
+def _last_ent_coef(name: str, value: object) -> float | None:
+    return None if value is None else number(name, value, 0, 10)  # None stays at `ent_coef`
+
+
 def _device(name: str, value: object) -> str:
     return choice(name, "cuda" if spelling(value) == "gpu" else value, ("cpu", "cuda"))
 
@@ -77,23 +82,16 @@ def _layers(name: str, value: object) -> tuple[int, ...]:
     return tuple(whole(name, each, 1, 4096) for each in items(value))
 
 
-class Agents(NamedTuple):
-    opponents: list[Policy]
-    teacher: Policy | None  # to imitate
-    start: Network | None  # to start from
-
-
 @dataclass(frozen=True)
 class Training:
-    """The defaults are those of tick steps. Other kinds of run have their own, in `defaults`."""
+    """A task, a recurrent run and ticks change a few of these defaults: see `defaults`."""
 
-    steps: int = setting(3_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
+    steps: int = setting(8_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
     against: tuple[str, ...] = setting(
-        None,
+        ("reflex", "counter", "random", "risk"),
         parse_agents,
-        "opponents; each deal draws one for the other seats. With ticks the default is reflex, "
-        "and with --self-play also gambler and counter",
+        "opponents; each deal draws one for the other seats",
         many=True,
     )
     observation: str = setting("memory", one_of(*LEVELS), "raw, pattern or memory")
@@ -103,7 +101,10 @@ class Training:
         (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
     )
     self_play: bool = setting(False, flag, "also play a league of the learner's own snapshots")
-    recurrent: bool = setting(False, flag, "give the network an LSTM")
+    recurrent: bool = setting(False, flag, "give the network a memory")
+    core: str | None = setting(
+        None, _core, "that memory: lstm, none or file.py:Class; implies recurrent and event steps"
+    )
     imitate: str | None = setting(None, _agent, "start from a copy of this agent's play")
     imitate_steps: int = setting(2_000_000, between(1, MAX_STEPS), "steps spent on that copy")
     cut: int | None = setting(
@@ -115,29 +116,30 @@ class Training:
     snapshots: int = setting(20, between(1, 200), "snapshots that self-play takes over the run")
     eval_games: int = setting(1000, between(0, 10**7), "games for each closing evaluation")
     device: str = setting("cpu", _device, "cpu or cuda")
-    num_tables: int = setting(512, between(1, 2**16), "tables played at once")
-    n_steps: int = setting(64, between(2, 2**16), "steps of each table in a rollout")
+    num_tables: int = setting(256, between(1, 2**16), "tables played at once")
+    n_steps: int = setting(32, between(2, 2**16), "steps of each table in a rollout")
     batch_size: int = setting(2048, between(2, MAX_ROLLOUT), "steps in a minibatch")
-    n_epochs: int = setting(2, between(1, 1000), "passes over each rollout")
-    learning_rate: float = setting(0.002, _real(0, 1), "the first learning rate; it falls to 0")
-    gamma: float = setting(0.97, _real(0, 1), "discount for each step")
-    gae_lambda: float = setting(0.9, _real(0, 1), "lambda of the advantage estimate")
-    ent_coef: float = setting(0.01, _real(0, 10), "weight of the entropy bonus")
+    n_epochs: int = setting(1, between(1, 1000), "passes over each rollout")
+    learning_rate: float = setting(0.003, _real(0, 1), "the first learning rate; it falls to 0")
+    gamma: float = setting(0.99, _real(0, 1), "discount for each step")
+    gae_lambda: float = setting(0.7, _real(0, 1), "lambda of the advantage estimate")
+    ent_coef: float = setting(0.02, _real(0, 10), "weight of the entropy bonus")
     vf_coef: float = setting(0.5, _real(0, 100), "weight of the value loss")
     clip_range: float = setting(0.2, _real(0.001, 10), "PPO's clipping range")
     max_grad_norm: float = setting(0.5, _real(0.001, 1000), "largest norm of a gradient")
     layers: tuple[int, ...] = setting((64, 64), _layers, "widths of the dense layers", many=True)
     lstm_units: int = setting(128, between(1, 2048), "units of the LSTM")
-    decide: str = setting("tick", one_of(*DECISIONS), "a step for each public event, or each tick")
+    decide: str = setting("event", one_of(*DECISIONS), "a step for each public event, or each tick")
     mirror: float = setting(
-        0, _real(0, 1), "share of tables at which the learner has every seat; 0 with --against"
+        0.5, _real(0, 1), "share of tables at which the learner has every seat; 0 with --against"
     )
-    last_ent_coef: float | None = setting(None, _real(0, 10), "what ent_coef falls to by the end")
+    last_ent_coef: float | None = setting(
+        0.002, _last_ent_coef, "what ent_coef falls to by the end"
+    )
     informed_critic: bool = setting(
-        False,
+        True,
         flag,
-        "show the critic, and never the actor, where the letter cards are; "
-        "false with ticks, a recurrent network or a level below memory",
+        "show the critic alone where the letter cards are; false below the memory level",
     )
     start_from: str | None = setting(None, _agent, "go on training this network of event steps")
     eval_every: int = setting(
@@ -175,46 +177,16 @@ class Training:
 
     def recipe(self) -> dict[str, Any]:
         """The settings that shape the policy, for its file."""
-        stored = stored_settings(self, FIRST_SETTINGS)
         aside = ("device", "eval_games", "eval_every")
-        return {name: value for name, value in stored.items() if name not in aside}
-
-    def load_agents(self, held_out_too: bool = False) -> Agents:
-        teacher = load_agent(self.imitate) if self.imitate else None
-        agents = Agents([load_agent(name) for name in self.against], teacher, self._load_start())
-        for policy in (*agents.opponents, teacher, agents.start):
-            if not held_out_too and (name := held_out_name(policy)):
-                raise InputError(
-                    f"{name} is held out for ers bench: train with any agent but "
-                    f"{', '.join(HELD_OUT + HELD_OUT_NETWORKS)}"
-                )
-        if teacher and self.decide == "event" and decide_of(teacher) != "event":
-            raise InputError(f"{self.imitate} makes no plans to imitate: use --decide tick")
-        return agents
-
-    def _load_start(self) -> Network | None:
-        if not self.start_from:
-            return None
-        start = load_agent(self.start_from)
-        if not (isinstance(start, RecurrentNetwork) or can_go_on_training(start)):
-            allowed = "a network of event steps without a stack, such as ers train makes"
-            raise refuse("start_from", allowed, self.start_from)
-        if isinstance(start, RecurrentNetwork) != self.recurrent:
-            needed = "false" if self.recurrent else "true"
-            raise InputError(f"{self.start_from} needs --recurrent {needed}")
-        if isinstance(start, RecurrentNetwork) and bool(start.window) != bool(self.attention):
-            raise InputError(f"{self.start_from} needs --attention {start.window}")
-        if start.observation != self.observation:
-            raise InputError(f"{self.start_from} needs --observation {start.observation}")
-        return start
+        return {name: value for name, value in vars(self).items() if name not in aside}
 
     def __post_init__(self) -> None:
         parse_settings(self)
         if self.steps == 0 and not self.imitate:
             raise refuse("steps", "at least 1, unless the run imitates an agent", 0)
         self._check_network()
-        usual = ("reflex", "gambler", "counter") if self.self_play else ("reflex",)
-        object.__setattr__(self, "against", self.against or usual)
+        if self.recurrent and self.decide == "event":
+            object.__setattr__(self, "core", self.core or "lstm")
         known = LEVELS[self.observation].fields
         hidden = {choice(f"field of the {self.observation} level", f, known) for f in self.hide}
         object.__setattr__(self, "hide", tuple(name for name in known if name in hidden))
@@ -225,7 +197,7 @@ class Training:
         for name, used in ("informed_critic", self.informed_critic), ("stack", self.stack > 1):
             if used and (not by_event or self.recurrent):
                 raise InputError(f"{name} needs event steps, and a network that is not recurrent")
-        for name in ("predict", "attention"):
+        for name in ("core", "predict", "attention"):
             if getattr(self, name) and not (by_event and self.recurrent):
                 raise InputError(f"{name} needs event steps, and a recurrent network")
         if self.start_from and (not by_event or self.stack > 1):
@@ -234,15 +206,4 @@ class Training:
             raise InputError(f"predict learns from the field {min(hidden)}, so it cannot be hidden")
 
 
-def can_go_on_training(policy: Policy) -> TypeGuard[Network]:
-    if not isinstance(policy, Network) or isinstance(policy, StackingNetwork):
-        return False
-    if policy.tensors.keys() & {"lstm.weight", "bounds"}:
-        return False
-    return (policy.decide, policy.activation) == ("event", "relu")
-
-
 TRAINING_NAMES = tuple(each.name for each in fields(Training))
-
-
-FIRST_SETTINGS = TRAINING_NAMES[: TRAINING_NAMES.index("decide")]  # those of version 1

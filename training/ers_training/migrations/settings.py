@@ -1,0 +1,26 @@
+"""Settings of older versions. What a file left out had the defaults of its day."""
+
+from typing import Any
+
+from ers_env import InputError
+from ers_env.parsing import flag, spelling, whole
+
+VERSION = 3
+# Those that have changed since. A task, a recurrent run and ticks have kept their own.
+DEFAULTS_OF_2: dict[str, Any] = {}
+DEFAULTS_OF_1 = DEFAULTS_OF_2 | {"decide": "tick"}
+
+
+def migrate(stored: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings without their version, and the defaults that they were written for."""
+    given = dict(stored)
+    version = whole("version", given.pop("version", VERSION), 1, 10**9)
+    if version > VERSION:
+        raise InputError("these settings are from a newer version of ers-env: upgrade it")
+    if version == VERSION:
+        return given, {}
+    defaults = DEFAULTS_OF_1 if version == 1 else DEFAULTS_OF_2
+    by_tick = spelling((defaults | given).get("decide", "event")) == "tick"
+    if by_tick and flag("self_play", given.get("self_play", False)) and not given.get("task"):
+        given.setdefault("against", ["reflex", "gambler", "counter"])
+    return given, defaults
