@@ -7,6 +7,7 @@ from ers_env import ers_v0
 from ers_env.envs.batch import BatchEnv
 from ers_env.envs.tasks import TASKS
 from ers_env.kernel.state import FLIP, SLAP, WAIT
+from ers_env.measuring import measured_latency
 from ers_env.options import Options
 from ers_env.parsing import InputError
 from ers_env.policy import Policy, Public, make_policy
@@ -24,6 +25,7 @@ __all__ = [
     "Public",
     "ers_v0",
     "make_policy",
+    "measured_latency",
 ]
 
 gymnasium.register(

@@ -1,7 +1,7 @@
 """The PettingZoo environments: `env` and `raw_env` (AEC), and `parallel_env`."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,31 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from ers_env.actions import parse_choice
+from ers_env.cards import MAX_SEATS
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
 from ers_env.envs.one_table import KEYWORDS, OneTableEnv
 from ers_env.options import Options
-from ers_env.parsing import keyed, refuse, unknown
+from ers_env.parsing import keyed, refuse, unknown, whole
 from ers_env.render.renderer import RENDER_MODES
 
 __all__ = ["env", "parallel_env", "raw_env"]
+
+
+def by_agent(name: str, value: object, defaults: Sequence[object]) -> object:
+    """A dict by agent as a list by seat, in which the others keep their `defaults`."""
+    if not isinstance(value, Mapping):
+        return value
+    agents = {f"player_{seat}": default for seat, default in enumerate(defaults)}
+    return list((agents | keyed(f"agent in {name}", value, agents)).values())
+
+
+def _parse_options(given: Mapping[str, Any]) -> Options:
+    named = Options.named(given, *KEYWORDS)
+    seats = whole("num_players", named.get("num_players", Options.num_players), 2, MAX_SEATS)
+    for name in named.keys() & {"latency_ms", "sight_ms"}:
+        named[name] = by_agent(name, named[name], [getattr(Options, name)] * seats)
+    return Options(**named)
 
 
 class _AllSeats(OneTableEnv):
@@ -34,7 +51,7 @@ class _AllSeats(OneTableEnv):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        tables = Tables(1, Options.parse(options, *KEYWORDS), observation, reward)
+        tables = Tables(1, _parse_options(options), observation, reward)
         super().__init__(Lineup(tables, callers=tables.shape[1], decide=decide), render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.num_players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -52,6 +69,9 @@ class _AllSeats(OneTableEnv):
 
     def _begin(self, seed: int | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
         """Deal, and return each agent's info."""
+        if isinstance(options, Mapping) and "latency_ms" in options:
+            latencies = by_agent("latency_ms", options["latency_ms"], self.options.latency_ms)
+            options = {**options, "latency_ms": latencies}
         self._observations, info = self._deal(seed, options)
         self.agents = self.possible_agents.copy()
         return {agent: info.copy() for agent in self._seats}

@@ -6,9 +6,10 @@ from dataclasses import Field, dataclass, field, fields
 from functools import partial
 from typing import Any
 
+from ers_env import shapes
 from ers_env.cards import JOKER, LETTERS, MAX_CARDS, MAX_SEATS, RANKS, SUITS
 from ers_env.frozen import FrozenDict
-from ers_env.latency import MAX_MS, PRESETS, Latency, parse_latencies
+from ers_env.latency import MAX_MS, PRESETS, AnyLatency, parse_latencies
 from ers_env.layout import PATTERNS, PENALTIES
 from ers_env.parsing import (
     InputError,
@@ -66,11 +67,6 @@ def stored_settings(settings: Any, always: Collection[str]) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in kept}
 
 
-def _patterns(name: str, value: object) -> tuple[str, ...]:
-    chosen = {choice(f"name in {name}", each, PATTERNS) for each in words(value)}
-    return tuple(pattern for pattern in PATTERNS if pattern in chosen)
-
-
 def _chances(name: str, value: object) -> dict[str, int]:
     if not isinstance(value, Mapping):
         pairs = [each.split("=") for each in words(value)]
@@ -111,7 +107,10 @@ class Options:
 
     num_players: int = setting(4, between(2, MAX_SEATS), "seats, 2 to 8")
     patterns: tuple[str, ...] = setting(
-        ("double", "sandwich"), _patterns, f"what can be slapped: {', '.join(PATTERNS)}", many=True
+        ("double", "sandwich"),
+        shapes.parse_patterns,
+        f"what can be slapped: {', '.join(PATTERNS)}, or shapes such as 6-9 and x-y-z-x",
+        many=True,
     )
     chances: Mapping[str, int] = setting(
         "J=1 Q=2 K=3 A=4", _chances, "the letter cards, each with 1 to 9 chances", many=True
@@ -136,10 +135,11 @@ class Options:
     flip: str = setting(
         "auto", one_of("auto", "manual"), "auto, or manual: the flip owner picks the gap"
     )
-    latency_ms: tuple[Latency, ...] = setting(
+    latency_ms: tuple[AnyLatency, ...] = setting(
         "human",
         lambda _, value: value,  # parsed below, once the seats are counted
-        f"a number, mu/sigma/tau, or {', '.join(PRESETS)}: one for all, or one for each seat",
+        f"a number, mu/sigma/tau, measured quantiles as q:250/340/900, or {', '.join(PRESETS)}: "
+        "one for all, or one for each seat",
         many=True,
     )
     max_cycles: int = setting(
@@ -159,11 +159,13 @@ class Options:
         object.__setattr__(self, "max_cycles", self.max_cycles or self._ticks(TEN_HOURS_MS))
         self._warn_of_rounding("flip_ms", self.flip_ms)
         self._check_sight()
-        if (cards := len(self.ranks) * self.suits + self.jokers) < self.num_players:
+        if (cards := sum(self.deck.values())) < self.num_players:
             raise InputError(
                 f"ranks, suits and jokers make a deck of {cards}: it needs a card for each of "
                 f"{self.num_players} seats"
             )
+        for shape in self.shapes:
+            self._check_shape(shape)
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], *keywords: str) -> "Options":
@@ -179,6 +181,16 @@ class Options:
             if spelling(name) not in OPTION_NAMES:
                 raise unknown("option", name, (*OPTION_NAMES, *keywords))
         return keyed("option", given, OPTION_NAMES)
+
+    @property
+    def deck(self) -> dict[str, int]:
+        """How many copies there are of each rank in play."""
+        return dict.fromkeys(self.ranks, self.suits) | ({"*": self.jokers} if self.jokers else {})
+
+    @property
+    def shapes(self) -> tuple[str, ...]:
+        """Those of `patterns` that are shapes, and not names."""
+        return tuple(pattern for pattern in self.patterns if pattern not in PATTERNS)
 
     @property
     def gap_ms(self) -> tuple[int, int]:
@@ -207,6 +219,16 @@ class Options:
             "chances": dict(self.chances),
             "latency_ms": latencies[0] if len(set(latencies)) == 1 else latencies,
         }
+
+    def _check_shape(self, shape: str) -> None:
+        shapes.check_deck_makes(shape, self.deck)
+        piles = shapes.piles(shape, self.deck)
+        if not any(shapes.outlasts_challenges(pile, self.chances) for pile in piles):
+            warnings.warn(
+                f"the shape {shape} will never show: a failed challenge takes the pile before "
+                "its last card. Give its letter card more chances",
+                stacklevel=1,
+            )
 
     def _check_sight(self) -> None:
         sights = items(self.sight_ms)

@@ -108,9 +108,7 @@ class FunctionPolicy(Policy):
 
 
 def decide_of(policy: object) -> str:
-    """A policy from before there were event steps may have a method called `decide`."""
-    decide = getattr(policy, "decide", None)
-    return parse_decide(decide) if isinstance(decide, str) else "tick"
+    return parse_decide(getattr(policy, "decide", "tick"))
 
 
 @cache

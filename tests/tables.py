@@ -60,11 +60,11 @@ def random_actions(rng, shape, slap=0.1):
 def table_options(draw):
     seats, tick = draw(st.integers(2, 8)), draw(st.sampled_from([1, 50, 100, 1000]))
     shortest = draw(st.integers(1, 3))
-    latency = st.sampled_from([0, tick, 2 * tick + 1, f"{tick}/{tick}/{tick}"])
+    latency = st.sampled_from([0, tick, 2 * tick + 1, f"{tick}/{tick}/{tick}", f"q:0/1/{5 * tick}"])
     return {
         "num_players": seats,
         **draw(st.sampled_from(DECKS)),
-        "patterns": draw(st.sets(st.sampled_from(PATTERNS))),
+        "patterns": draw(st.sets(st.sampled_from([*PATTERNS, "3", "x-3-y", "x-y-z-w"]))),
         "chances": draw(st.dictionaries(st.sampled_from("JQKA"), st.integers(1, 9))),
         "jokers": draw(st.integers(0, 2)),
         "burn": draw(st.sampled_from([0, 1, 1, 2, 54])),

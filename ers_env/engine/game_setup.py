@@ -1,14 +1,14 @@
 """What `reset(options=...)` may say about the one game that it deals."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ers_env.cards import parse_hands
 from ers_env.kernel.state import NOBODY
-from ers_env.latency import parse_latencies
+from ers_env.latency import AnyLatency, parse_latencies
 from ers_env.options import OPTION_NAMES
 from ers_env.parsing import refuse, whole
 
@@ -16,7 +16,9 @@ from ers_env.parsing import refuse, whole
 class Setup(NamedTuple):
     given: np.ndarray = np.zeros((0, 2), np.int64)  # rows of (seat, card); none: shuffle a deck
     first: int = NOBODY
-    latencies: np.ndarray | None = None  # (seats, 3), or that for each table dealt
+    latencies: Sequence[Sequence[AnyLatency]] | None = (
+        None  # one row of seats, or one for each table
+    )
     sight_ticks: np.ndarray | None = None  # likewise: the table's own, in another order
 
 
@@ -42,5 +44,5 @@ def parse_setup(options: Mapping[str, Any] | None, num_players: int) -> Setup:
         setup = setup._replace(first=whole("first", options["first"], 0, num_players - 1))
     if options.get("latency_ms") is not None:
         latencies = parse_latencies(options["latency_ms"], num_players)
-        setup = setup._replace(latencies=np.array(latencies, np.float64))
+        setup = setup._replace(latencies=[latencies])
     return setup

@@ -42,6 +42,6 @@ def deal_echoes(
     sights = options.sight_ticks if setup.sight_ticks is None else setup.sight_ticks
     records["seats"]["echo"][which, : options.num_players] = np.searchsorted([0, *behind], sights)
     echoes[which] = records[which, None]
-    mu, _, tau = np.moveaxis(echoes["seats"]["latency"][which], -1, 0)
+    mu, _, tau, _ = np.moveaxis(echoes["seats"]["latency"][which], -1, 0)
     means_ms = mu + tau + np.array(behind)[:, None] * options.tick_ms
     echoes["seats"]["mean_seconds"][which] = np.minimum(means_ms, LONGEST_MS) * MS.scale

@@ -48,7 +48,7 @@ class Lineup:
         self.players: list[Player] = []
         self.actions = np.zeros(tables.shape, np.int64)  # each seat's, in the last tick
         self._chairs = np.zeros(tables.shape, CHAIR)
-        self._glances = np.zeros((0, tables.shape[1], LEVELS["memory"].width), np.float32)
+        self._rival_views = np.zeros((0, tables.shape[1], LEVELS["memory"].width), np.float32)
         self._kept = None if flag("copy", copy) else np.zeros(self._shape, np.float32)
         self._callers_chair = new_chair(self.decide)
         self._callers_chair["is_callers"] = True
@@ -81,8 +81,10 @@ class Lineup:
     def add(self, policy: PolicyLike) -> None:
         """One more of `players`, which later deals may seat."""
         player = Player(policy, self.tables.options, self._chairs.size)
-        if player.is_compiled and not len(self._glances):
-            self._glances = np.zeros((*self.tables.shape, self._glances.shape[2]), np.float32)
+        if player.is_compiled and not len(self._rival_views):
+            self._rival_views = np.zeros(
+                (*self.tables.shape, self._rival_views.shape[2]), np.float32
+            )
         self.players.append(player)
 
     def deal(
@@ -175,7 +177,7 @@ class Lineup:
         most_ticks: int,
     ) -> tuple[int, int]:
         self.ask_policies()
-        seats = self._chairs, self._glances, self.actions
+        seats = self._chairs, self._rival_views, self.actions
         in_place = self._kept is not None and self.decide == "tick"
         return self.tables.play(seats, results, latencies, in_place, most_ticks)
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ers_env.cards import JOKER, LETTERS, RANKS, SUIT_STEP
+from ers_env.cards import LETTERS, RANKS, SUIT_STEP
 from ers_env.engine.late_sight import delays
 from ers_env.kernel.state import RULES
 from ers_env.layout import FLAGGED_PATTERNS, LEVELS, PATTERNS, PENALTIES
 from ers_env.options import Options
+from ers_env.shapes import SIGNS
 
 
 def make_rulebook(options: Options, reward: str) -> np.ndarray:
@@ -14,8 +15,9 @@ def make_rulebook(options: Options, reward: str) -> np.ndarray:
     deck, behind = make_deck(options), delays(options)
     rules = {
         "num_players": options.num_players,
-        "patterns": sum(1 << PATTERNS.index(name) for name in options.patterns),
+        "patterns": sum(1 << bit for bit, name in enumerate(PATTERNS) if name in options.patterns),
         "num_patterns": len(options.patterns),
+        "num_shapes": len(options.shapes),
         "deck_size": len(deck),
         "burn": options.burn,
         "penalty": PENALTIES.index(options.cardless_false_slap),
@@ -37,12 +39,15 @@ def make_rulebook(options: Options, reward: str) -> np.ndarray:
         rulebook[name] = value
     rulebook["deck"][0, : len(deck)] = deck
     rulebook["delays"][0, : len(behind)] = behind
+    for row, shape in zip(rulebook["shapes"][0], options.shapes, strict=False):
+        cards = [SIGNS.index(card) for card in reversed(shape.split("-"))]
+        row[: 1 + len(cards)] = len(cards), *cards
     return rulebook
 
 
 def make_deck(options: Options) -> np.ndarray:
     """The cards before they are shuffled."""
-    copies = {RANKS.index(rank): options.suits for rank in options.ranks} | {JOKER: options.jokers}
+    copies = {RANKS.index(rank): count for rank, count in options.deck.items()}
     return np.array([rank + suit * SUIT_STEP for rank in copies for suit in range(copies[rank])])
 
 

@@ -82,7 +82,7 @@ def take_snapshot(table: Table, options: Options) -> Snapshot:
             "pile": _suits(pile),
             "burnt": _suits(burnt),
         },
-        "patterns": _patterns(table["matched"]),
+        "patterns": _patterns(table["matched"], options),
         "turn": int(table["turn"]),
         "flip_owner": int(table["owner"]),
         "collect_next": bool(table["collect_next"]),
@@ -127,7 +127,7 @@ def _last_collection(table: Table, options: Options) -> Collection | None:
         "cards": int(table["taken_count"]),
         "top": _ranks(top),
         "suits": _suits(top),
-        "patterns": _patterns(table["taken_with"]),
+        "patterns": _patterns(table["taken_with"], options),
         "margin_ms": None if table["taken_margin_ms"] < 0 else int(table["taken_margin_ms"]),
     }
 
@@ -138,8 +138,9 @@ def _hand(seat: Seat) -> Flight:
     )
 
 
-def _patterns(mask: int) -> list[str]:
-    return [name for bit, name in enumerate(PATTERNS) if mask >> bit & 1]
+def _patterns(mask: int, options: Options) -> list[str]:
+    names = (*PATTERNS, *options.shapes) if mask else ()
+    return [name for bit, name in enumerate(names) if mask >> bit & 1]
 
 
 def _ranks(cards: Iterable[int]) -> list[str]:

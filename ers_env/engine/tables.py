@@ -15,13 +15,14 @@ from ers_env import seeds
 from ers_env.cards import LETTERS
 from ers_env.engine import late_sight
 from ers_env.engine.game_setup import ORDINARY, Setup
+from ers_env.engine.latencies import QuantileStore
 from ers_env.engine.rulebook import make_rulebook
 from ers_env.engine.snapshot import Snapshot, take_snapshot
 from ers_env.kernel import entry
 from ers_env.kernel.event_rows import gather_rows
 from ers_env.kernel.rewards import worth
 from ers_env.kernel.state import NOBODY, TABLE
-from ers_env.latency import parse_latencies
+from ers_env.latency import AnyLatency, parse_latencies
 from ers_env.layout import LEVELS, STATE, parse_level
 from ers_env.options import Options
 from ers_env.parsing import InputError, choice, items, parse_seed, plain, refuse, whole
@@ -59,8 +60,9 @@ class Tables:
         self._late = late_sight.make_room(self.num_tables, options)
         self.records = np.zeros(self.num_tables, TABLE)
         self.records["over"] = True
-        # What each table's next deals take: (mu, sigma, tau) for each seat.
-        self.latencies = np.tile(np.array(options.latency_ms, np.float64), (self.num_tables, 1, 1))
+        self._quantiles = QuantileStore()
+        # What each table's next deals take. A change of mu shifts a measured latency too.
+        self.latencies = self._quantiles.encode([options.latency_ms]).repeat(self.num_tables, 0)
         self._rulebook = make_rulebook(options, choice("reward", reward, REWARDS))
         self._draw_all = np.full(self.shape, -1, np.int64)
         self._roots = np.full(self.num_tables, NOBODY, np.int64)  # drawn at the first deal
@@ -104,12 +106,13 @@ class Tables:
                 roots[row], games[row] = seed, 0
         for row in (roots == NOBODY).nonzero()[0]:
             roots[row] = seeds.fresh_seed()
-        chosen, latencies = seeds.branch(roots, games, seeds.GAMES), self.latencies[which]
-        if setup.latencies is not None:
-            latencies[:] = setup.latencies
+        chosen = seeds.branch(roots, games, seeds.GAMES)
         if announce:
             announce(chosen)
         with self._lock:
+            latencies = self.latencies[which]
+            if setup.latencies is not None and len(which):
+                latencies[:] = self._encode(setup.latencies)
             self._roots[which], self._games[which] = roots, games + 1
             self.records.view(np.uint8).reshape(self.num_tables, -1)[which] = 0
             entry.deal_tables(
@@ -140,7 +143,7 @@ class Tables:
         in_place: bool,
         most_ticks: int,
     ) -> tuple[int, int]:
-        """`entry.play_tables`, for `Lineup`: `seats` are its chairs, glances and actions, and
+        """`entry.play_tables`, for `Lineup`: `seats` are its chairs, rivals' views and actions, and
         `results` its rewards, views and tallies."""
         latencies = self._draw_all if latencies is None else latencies
         arrays = (self.records, *seats, latencies, *results, self._late)
@@ -160,7 +163,9 @@ class Tables:
         which = (
             slice(None) if tables is None else [whole("table", t, 0, last) for t in items(tables)]
         )
-        self.latencies[which] = parse_latencies(latency_ms, self.options.num_players)
+        latencies = parse_latencies(latency_ms, self.options.num_players)
+        with self._lock:
+            self.latencies[which] = self._encode([latencies])
 
     def set_max_cycles(self, max_cycles: int) -> None:
         self.options = replace(self.options, max_cycles=max_cycles)
@@ -171,16 +176,17 @@ class Tables:
         self.records["last_tick"][which] = np.minimum(ticks, self.options.max_cycles)
         self.records["over"][which] |= self.records["tick"][which] >= ticks
 
+    def _encode(self, latencies: Sequence[Sequence[AnyLatency]]) -> np.ndarray:
+        return self._quantiles.encode(latencies, self.latencies, self.records["seats"]["latency"])
+
     def _run(self, loop: Callable[..., Any], arrays: tuple[Any, ...], *settings: Any) -> Any:
         """Call one of the kernel's loops. `arrays` have a row for each table, or none at all."""
         with self._lock:
+            settings = *settings, self._quantiles.records, self._rulebook
             if self.num_threads == 1:
-                return loop(*arrays, *settings, self._rulebook)
+                return loop(*arrays, *settings)
             edges = [self.num_tables * n // self.num_threads for n in range(self.num_threads + 1)]
-            own, *others = (
-                (*_rows(arrays, slice(*ends)), *settings, self._rulebook)
-                for ends in pairwise(edges)
-            )
+            own, *others = ((*_rows(arrays, slice(*ends)), *settings) for ends in pairwise(edges))
             pool = _thread_pool(os.getpid(), len(others))
             jobs = [pool.submit(loop, *part) for part in others]
             return np.sum([loop(*own), *(job.result() for job in jobs)], axis=0).tolist()

@@ -69,7 +69,8 @@ class BatchEnv(OwnsItsArrays):
 
         The last has a row for each finished game under `table`, `game_seed`, `winner` (-1 if
         truncated), `tick` and `final_obs`. `latency_ms`, of shape (tables, seats), gives hands sent
-        in this step their latency; -1 or NaN leaves one to be drawn.
+        in this step their latency; -1 or NaN leaves one to be drawn. It is for a person's presses:
+        observations go on showing the mean and deviation of the table's own latency.
         """
         tables, lineup = self._tables, self._lineup
         choices = parse_choices(self.decide, actions, tables.shape)

@@ -5,7 +5,8 @@ import math
 import numba
 import numpy as np
 
-from ers_env.kernel.jit import rule
+from ers_env.kernel.jit import hot, rule
+from ers_env.kernel.state import MEASURED, MU, SIGMA, TAU, Record
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -37,12 +38,30 @@ def below(streams: np.ndarray, which: int, limit: int) -> int:
 
 
 @rule
-def ex_gaussian(streams: np.ndarray, which: int, latency: np.ndarray) -> int:
-    """A latency in whole milliseconds, never below 0."""
-    ms, sigma, tau = latency[0], latency[1], latency[2]
+def draw_latency(
+    streams: np.ndarray, which: int, latency: np.ndarray, quantiles: np.ndarray
+) -> int:
+    """In whole milliseconds, never below 0."""
+    if latency[MEASURED]:
+        measured = quantiles[int(latency[MEASURED]) - 1]
+        ms = interpolated(streams, which, measured) + (latency[MU] - measured["mean"])
+    else:
+        ms = ex_gaussian(streams, which, latency[MU], latency[SIGMA], latency[TAU])
+    return max(0, int(ms + 0.5))
+
+
+@hot
+def ex_gaussian(streams: np.ndarray, which: int, ms: float, sigma: float, tau: float) -> float:
     if sigma > 0:
         radius = math.sqrt(-2 * math.log(1 - uniform(streams, which)))
         ms += sigma * radius * math.cos(2 * math.pi * uniform(streams, which))
     if tau > 0:
         ms -= tau * math.log(1 - uniform(streams, which))
-    return max(0, int(ms + 0.5))
+    return ms
+
+
+@hot
+def interpolated(streams: np.ndarray, which: int, measured: Record) -> float:
+    place = uniform(streams, which) * (measured["count"] - 1)
+    low, high = measured["ms"][int(place)], measured["ms"][int(place) + 1]
+    return low + (high - low) * (place - int(place))

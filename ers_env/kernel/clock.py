@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ers_env.kernel.chance import below, ex_gaussian
+from ers_env.kernel.chance import below, draw_latency
 from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.memory import foresee_next_card, recall_own_letters
 from ers_env.kernel.rules import move, next_move, slap
@@ -21,7 +21,9 @@ from ers_env.kernel.state import (
 
 
 @hot
-def run_tick(table: Table, actions: np.ndarray, latencies: np.ndarray, rules: Rules) -> None:
+def run_tick(
+    table: Table, actions: np.ndarray, latencies: np.ndarray, quantiles: np.ndarray, rules: Rules
+) -> None:
     """A seat's entry in `latencies` stands in for a draw, unless it is negative."""
     now = table["tick"] * rules["tick_ms"]
     end = now + rules["tick_ms"]
@@ -35,7 +37,7 @@ def run_tick(table: Table, actions: np.ndarray, latencies: np.ndarray, rules: Ru
         seat = table["seats"][number]
         seat["landed"] = 0
         if (actions[number] == SLAP) & ((seat["flying"] | seat["locked_out"] | seat["out"]) == 0):
-            send_hand(table, number, now, latencies[number])
+            send_hand(table, number, now, latencies[number], quantiles)
         hands_due |= seat["flying"] & (seat["due_ms"] <= end)
 
     if hands_due:
@@ -66,10 +68,12 @@ def quiet_ticks(table: Table, rules: Rules) -> int:
 
 
 @rule
-def send_hand(table: Table, number: int, now: int, latency: int) -> None:
+def send_hand(table: Table, number: int, now: int, latency: int, quantiles: np.ndarray) -> None:
     seat = table["seats"][number]
     if latency < 0:
-        latency = ex_gaussian(table["streams"], LATENCY_STREAMS + number, seat["latency"])
+        latency = draw_latency(
+            table["streams"], LATENCY_STREAMS + number, seat["latency"], quantiles
+        )
     seat["flying"] = True
     seat["blind"] = table["matched"] == 0
     seat["sent_ms"] = now

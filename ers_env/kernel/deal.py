@@ -10,7 +10,17 @@ from ers_env.kernel.clock import look_ahead, start_gap
 from ers_env.kernel.jit import rule
 from ers_env.kernel.observe import seconds
 from ers_env.kernel.rules import clear_pile
-from ers_env.kernel.state import DEAL_STREAM, NOBODY, Rules, Table, next_seat, put_under_hand
+from ers_env.kernel.state import (
+    DEAL_STREAM,
+    MU,
+    NOBODY,
+    SIGMA,
+    TAU,
+    Rules,
+    Table,
+    next_seat,
+    put_under_hand,
+)
 
 
 @rule
@@ -32,9 +42,9 @@ def deal(
     clear_pile(table)
     for number in range(rules["num_players"]):
         seat = table["seats"][number]
-        for part in range(3):
+        for part in range(len(seat["latency"])):
             seat["latency"][part] = latencies[number, part]
-        mu, sigma, tau = seat["latency"][0], seat["latency"][1], seat["latency"][2]
+        mu, sigma, tau = seat["latency"][MU], seat["latency"][SIGMA], seat["latency"][TAU]
         seat["mean_seconds"] = seconds(mu + tau)
         seat["deviation_seconds"] = seconds(math.sqrt(sigma * sigma + tau * tau))
     look_ahead(table, table["turn"], rules)

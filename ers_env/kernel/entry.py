@@ -19,7 +19,7 @@ from ers_env.kernel.deal import deal
 from ers_env.kernel.jit import entry, hot
 from ers_env.kernel.observe import update_view, write_letters, write_state, write_view
 from ers_env.kernel.rewards import pay
-from ers_env.kernel.rivals import rival_action, update_glance, wants_to_slap
+from ers_env.kernel.rivals import rival_action, update_rival_view, wants_to_slap
 from ers_env.kernel.sight import Late, run_echoes, seen_by
 from ers_env.kernel.state import Chair, Rules, Table
 from ers_env.kernel.tally import count_tick
@@ -48,6 +48,7 @@ def step_tables(
     views: np.ndarray,
     late: Late,
     in_place: bool,
+    quantiles: np.ndarray,
     rulebook: np.ndarray,
 ) -> int:
     """Run a tick on every table that is not over, and count those that it ends.
@@ -59,9 +60,11 @@ def step_tables(
     for index in range(len(tables)):
         table = tables[index]
         if not table["over"]:
-            run_tick(table, actions[index], latencies[index], rules)
-            run_echoes(late, index, table["tick"], actions[index], latencies[index], rules)
-            pay(table, rewards[index], rules)
+            run_tick(table, actions[index], latencies[index], quantiles, rules)
+            run_echoes(
+                late, index, table["tick"], actions[index], latencies[index], quantiles, rules
+            )
+            pay(tables, index, rewards[index], late, rules)
             ended += int(table["over"])
         for number in range(views.shape[1]):
             seen = seen_by(tables, index, number, late)
@@ -73,7 +76,7 @@ def step_tables(
 def play_tables(
     tables: np.ndarray,
     chairs: np.ndarray,
-    glances: np.ndarray,
+    rival_views: np.ndarray,
     actions: np.ndarray,
     latencies: np.ndarray,
     rewards: np.ndarray,
@@ -82,12 +85,13 @@ def play_tables(
     late: Late,
     in_place: bool,
     most_ticks: int,
+    quantiles: np.ndarray,
     rulebook: np.ndarray,
 ) -> tuple[int, int]:
     """Run each table until one of its chairs is due, it is over, or `most_ticks` have run.
 
-    Returns how many games ended, and how many have yet to get back to their caller. `glances` keeps
-    the compiled rivals' observations. `actions` receives the last tick's. `rewards` is added to,
+    Returns how many games ended, and how many have yet to get back to their caller. `rival_views`
+    keeps what the compiled rivals see. `actions` receives the last tick's. `rewards` is added to,
     and `tallies` is too unless it is empty. `views` is as above, for tables that have got back.
     """
     rules, ended, pending = rulebook[0], 0, 0
@@ -104,14 +108,16 @@ def play_tables(
             for number in range(seats):
                 chair = chairs[index, number]
                 if chair["chooses"] == BY_RULE:
-                    seen, glance = seen_by(tables, index, number, late), glances[index, number]
-                    update_glance(chair, seen, number, glance, rules)
-                    actions[index, number] = rival_action(chair, glance, rules)
+                    seen, view = seen_by(tables, index, number, late), rival_views[index, number]
+                    update_rival_view(chair, seen, number, view, rules)
+                    actions[index, number] = rival_action(chair, view, rules)
                 else:
                     actions[index, number] = given_action(chair)
-            run_tick(table, actions[index], latencies[index], rules)
-            run_echoes(late, index, table["tick"], actions[index], latencies[index], rules)
-            pay(table, rewards[index], rules)
+            run_tick(table, actions[index], latencies[index], quantiles, rules)
+            run_echoes(
+                late, index, table["tick"], actions[index], latencies[index], quantiles, rules
+            )
+            pay(tables, index, rewards[index], late, rules)
             if len(tallies):
                 count_tick(table, tallies[index], rules["tick_ms"])
             ticks += 1

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ers_env.cards import ACE, JACK, JOKER, KING, QUEEN, RANK_BITS
+from ers_env.cards import ACE, JACK, JOKER, KING, NUM_RANKS, QUEEN, RANK_BITS
 from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.state import Rules, Table
 from ers_env.layout import PATTERNS
 
 # Each pattern's bit, by name. Compiled code reads a named tuple's members as constants.
 BIT: Any = namedtuple("BIT", PATTERNS)(*range(len(PATTERNS)))
-NUM_PATTERNS = len(PATTERNS)
+NUM_PATTERNS = len(PATTERNS)  # the bits of a table's shapes come after theirs
+ANY_RANK = (1 << NUM_RANKS) - 1
 NO_RANK = RANK_BITS  # what lies below the first card; no card has it
 ROUND = ACE + 1  # a row wraps round from A to 2
 
@@ -78,12 +79,34 @@ def ranks_that_make(pattern: int, table: Table) -> int:
 
 
 @rule
+def ranks_that_complete(shape: np.ndarray, table: Table) -> int:
+    """The ranks that would make the pile end in `shape`, if flipped now."""
+    length, top = int(np.int64(shape[0])), int(np.int64(shape[1]))
+    if table["pile_count"] < length - 1:
+        return 0
+    ranks = 1 << top if top < NUM_RANKS else ANY_RANK
+    for depth in range(length - 1):
+        card, rank = shape[2 + depth], rank_at(table, depth)
+        if card < NUM_RANKS and card != rank:
+            return 0
+        if card == top:
+            ranks &= 1 << rank
+        for above in range(depth):
+            if card == shape[2 + above] and rank != rank_at(table, above):
+                return 0
+    return ranks
+
+
+@rule
 def patterns_made_by(rank: int, table: Table, rules: Rules) -> int:
     """The enabled patterns that the pile would end in, if `rank` were flipped now."""
     made = 0
     for pattern in range(NUM_PATTERNS):
         if rules["patterns"] >> pattern & 1:
             made |= (ranks_that_make(pattern, table) >> rank & 1) << pattern
+    for shape in range(rules["num_shapes"]):
+        ranks = ranks_that_complete(rules["shapes"][shape], table)
+        made |= (ranks >> rank & 1) << (NUM_PATTERNS + shape)
     return made
 
 
@@ -94,4 +117,6 @@ def slappable_ranks(table: Table, rules: Rules) -> int:
     for pattern in range(NUM_PATTERNS):
         if rules["patterns"] >> pattern & 1:
             ranks |= ranks_that_make(pattern, table)
+    for shape in range(rules["num_shapes"]):
+        ranks |= ranks_that_complete(rules["shapes"][shape], table)
     return ranks

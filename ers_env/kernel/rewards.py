@@ -3,6 +3,7 @@
 import numpy as np
 
 from ers_env.kernel.jit import hot
+from ers_env.kernel.sight import Late, seen_by
 from ers_env.kernel.state import NOBODY, Rules, Table
 
 
@@ -17,15 +18,18 @@ def worth(table: Table, number: int, rules: Rules) -> int:
 
 
 @hot
-def pay(table: Table, rewards: np.ndarray, rules: Rules) -> None:
+def pay(tables: np.ndarray, index: int, rewards: np.ndarray, late: Late, rules: Rules) -> None:
     """Add each seat's gain in worth, scaled so that the winner's total is 1.
 
-    The others' is then -1/(N - 1), so `"win"` pays the same, but once, at the end.
+    The others' is then -1/(N - 1), so `"win"` pays the same, but once, at the end. A seat that sees
+    late is paid for what it sees, and for the rest when the game ends.
     """
-    cards_may_have_moved = table["news"] or table["tick"] == 1
+    table = tables[index]
+    cards_may_have_moved = table["news"] or table["tick"] == 1 or late is not None
     if not (cards_may_have_moved if rules["pay_for_cards"] else table["winner"] != NOBODY):
         return
     for number in range(rules["num_players"]):
-        seat, now = table["seats"][number], worth(table, number, rules)
+        seen = table if table["over"] else seen_by(tables, index, number, late)
+        seat, now = table["seats"][number], worth(seen, number, rules)
         rewards[number] += (now - seat["paid"]) / (table["deck_size"] * (rules["num_players"] - 1))
         seat["paid"] = now

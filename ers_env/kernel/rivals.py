@@ -14,7 +14,9 @@ NEVER, RANDOM, REFLEX, SLOPPY, RISK, GAMBLER, COUNTER, SHARK, HOTHEAD, MISER = r
 
 
 @hot
-def update_glance(chair: Chair, table: Table, number: int, view: np.ndarray, rules: Rules) -> None:
+def update_rival_view(
+    chair: Chair, table: Table, number: int, view: np.ndarray, rules: Rules
+) -> None:
     """Bring a rival's observation up to date. The default rival reads only one field of it."""
     if chair["rule"] == REFLEX and not rules["manual"]:
         write_slappable(table, view)

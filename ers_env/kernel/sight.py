@@ -28,7 +28,13 @@ def seen_by(tables: np.ndarray, index: int, number: int, late: Late) -> Table:
 
 @hot
 def run_echoes(
-    late: Late, index: int, tick: int, actions: np.ndarray, latencies: np.ndarray, rules: Rules
+    late: Late,
+    index: int,
+    tick: int,
+    actions: np.ndarray,
+    latencies: np.ndarray,
+    quantiles: np.ndarray,
+    rules: Rules,
 ) -> None:
     """Note the choices of the `tick` that has just run, and play each echo's next."""
     if late is not None:
@@ -40,4 +46,4 @@ def run_echoes(
             past_tick = tick - rules["delays"][echo]
             if past_tick > 0:
                 past = ring[past_tick % len(ring)]
-                run_tick(echoes[echo], past[0], past[1], rules)
+                run_tick(echoes[echo], past[0], past[1], quantiles, rules)

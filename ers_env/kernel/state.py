@@ -29,6 +29,10 @@ MAX_EVENTS = 4 * MAX_SEATS + 2  # each seat sends, lands, pays and leaves; a fli
 
 DEAL_STREAM, GAP_STREAM, LOT_STREAM, LATENCY_STREAMS = range(4)
 
+MU, SIGMA, TAU, MEASURED = range(4)  # a latency; the last is its place among QUANTILES, from 1
+MAX_QUANTILES = 257
+MAX_SHAPES = 8
+
 
 def record(*fields: Any) -> np.dtype:
     """A record type in which a bare name is an int64."""
@@ -51,7 +55,7 @@ SEAT = record(
     "echo",  # which late copy of the table it sees, from 1; 0 is the table itself
     "top",
     "paid",  # the worth that rewards have paid so far
-    ("latency", np.float64, 3),
+    ("latency", np.float64, 4),
     ("cards", np.uint8, RING),
 )
 
@@ -102,7 +106,8 @@ TABLE = record(  # what every step reads comes first, and so shares a few cache 
 RULES = record(
     "num_players",
     "patterns",  # a bit for each
-    "num_patterns",
+    "num_patterns",  # with the shapes
+    "num_shapes",
     "deck_size",
     "burn",
     "penalty",
@@ -115,12 +120,16 @@ RULES = record(
     ("chances", np.int64, NUM_RANKS),
     ("delays", np.int64, MAX_SEATS),  # how many ticks each echo is behind
     ("deck", np.uint8, MAX_CARDS),
+    # Each shape's length, then its cards, top first: a rank or, from NUM_RANKS up, a letter.
+    ("shapes", np.uint8, (MAX_SHAPES, 1 + TOP_CARDS)),
     ("forfeit", np.bool_),
     ("slap_in", np.bool_),
     ("manual", np.bool_),
     ("pay_for_cards", np.bool_),
     ("blank_view", np.float32, LEVELS["memory"].width),  # the rules' own fields, and zeros
 )
+
+QUANTILES = record("count", ("mean", np.float64), ("ms", np.float64, MAX_QUANTILES))
 
 
 @hot

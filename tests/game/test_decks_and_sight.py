@@ -51,23 +51,31 @@ def test_late_sight_that_would_not_fit_in_memory_is_refused_at_once():
 @pytest.mark.filterwarnings("ignore:sight_ms .* is rounded up")
 @settings(max_examples=50)
 @given(table_options(), st.integers(0, 2**32), st.lists(st.integers(0, 6), min_size=8, max_size=8))
-def test_a_late_seat_sees_what_it_would_have_seen_so_many_ticks_ago(options, seed, delays):
+def test_a_late_seat_sees_and_is_paid_what_it_would_have_been_so_many_ticks_ago(
+    options, seed, delays
+):
     seats, tick = options["num_players"], options["tick_ms"]
     sights = [max(0, ticks * tick - tick // 3) for ticks in delays[:seats]]  # which are rounded up
     late = BatchEnv(1, autoreset=False, sight_ms=sights, **options)
     prompt = BatchEnv(1, autoreset=False, **options)
     late.reset(seed)
     past, mean = [prompt.reset(seed)[0]], prompt.layout.slices["latency_mean"]
+    paid, earned = np.zeros(seats), [np.zeros(seats)]
     for actions in random_actions(np.random.default_rng(seed), (100, 1, seats)):
-        (views, *rest), (present, *true_rest) = late.step(actions)[:4], prompt.step(actions)[:4]
+        views, rewards, *endings, _ = late.step(actions)
+        present, true_rewards, *true_endings, _ = prompt.step(actions)
         past.append(present[0])
+        earned.append(earned[-1] + true_rewards[0])
+        paid, over = paid + rewards[0], np.any(endings)
         for seat, delay in enumerate(delays[:seats]):
             expected = past[max(0, len(past) - 1 - delay)][seat].copy()
             expected[mean] = np.minimum(
                 expected[mean] + delay * tick / 1000, late.observation_space.high[mean]
             )
             np.testing.assert_allclose(views[0, seat], expected, rtol=1e-6)
-        assert all(map(np.array_equal, rest, true_rest))  # rewards and endings are never late
+            if over or len(past) - 1 > delay:  # an uneven deal is seen, and paid for, at once
+                assert paid[seat] == pytest.approx(earned[-1 if over else -1 - delay][seat])
+        assert np.array_equal(endings, true_endings)
         assert np.array_equal(late.state(), prompt.state())
-        if rest[1] or rest[2]:
+        if over:
             break

@@ -114,7 +114,8 @@ class Recall:
             self.unseen[self.pile[-1]] -= hand.pop(0) is None
 
     def slappable(self, pile):
-        return bool(pile and set(patterns_as_written(pile)) & set(self.options.patterns))
+        made = patterns_as_written(pile, self.options.shapes) if pile else []
+        return bool(set(made) & set(self.options.patterns))
 
     def fields(self, seen):
         chances, chance, known = self.options.chances, 0, None

@@ -14,7 +14,7 @@ ROUND = " ".join(RANKS[:13] * 2)
 VALUES = {"A": 1} | {str(value): value for value in range(2, 11)}
 
 
-def patterns_as_written(pile):
+def patterns_as_written(pile, shapes=()):
     """The rules page's table, word for word."""
     c, b, a = ([None] * 2 + pile)[:-4:-1]
 
@@ -24,6 +24,11 @@ def patterns_as_written(pile):
     def row(length):
         ends = pile[-length:]
         return len(ends) == length and any(" ".join(e) in ROUND for e in (ends, ends[::-1]))
+
+    def ends_in(shape):
+        pairs = set(zip(shape.split("-")[::-1], pile[::-1], strict=False))
+        agrees = len(pairs) == len(dict(pairs)) and all(c in (r, *"wxyz") for c, r in pairs)
+        return len(pile) > shape.count("-") and agrees
 
     holds = {
         "double": c == b,
@@ -36,7 +41,7 @@ def patterns_as_written(pile):
         "four_in_a_row": row(4),
         "joker": c == "*",
     }
-    return [name for name in PATTERNS if holds[name]]
+    return [name for name in PATTERNS if holds[name]] + list(filter(ends_in, shapes))
 
 
 def test_every_pile_of_three_and_every_row_of_four():

@@ -20,6 +20,7 @@ BASELINES = (
     *("never", "random:p=0.1", "reflex", "sloppy", "risk:min_pile=3", "gambler", "counter"),
     *("shark", "hothead", "miser"),
 )
+MEASURED = "q:0/300", "q:50.1/110.7/110.7/133.3/420/901"
 SAMPLE = Path(__file__).parents[1] / "samples" / "replay.json"
 
 
@@ -66,7 +67,7 @@ def random_game(seed):
     seats, tick = int(rng.integers(2, 9)), pick(50, 100, 170)
     options = {
         "num_players": seats,
-        "patterns": some(PATTERNS),
+        "patterns": some([*PATTERNS, "7", "Q-J", "10-x", "x-y-z-w", "y-K-z"]),
         "chances": {letter: pick(1, 2, 4) for letter in some(LETTERS)},
         "jokers": pick(0, 1, 2),
         "burn": pick(0, 1, 3),
@@ -76,7 +77,9 @@ def random_game(seed):
         "tick_ms": tick,
         "flip_ms": (tick * pick(1, 2), tick * pick(2, 4)),
         "flip": pick("auto", "manual"),
-        "latency_ms": [pick("human", "quick", 0, 120, "90.5/40/30") for _ in range(seats)],
+        "latency_ms": [
+            pick("human", "quick", 0, 120, "90.5/40/30", *MEASURED) for _ in range(seats)
+        ],
         "max_cycles": pick(250, 10**6),
         "ranks": pick(RANKS[:13], RANKS[5:13]),
         "suits": pick(1, 2, 4),
@@ -142,6 +145,8 @@ def test_a_bad_replay_is_refused_with_its_cause():
         ({"options": good["options"] | {"num_players": 99}}, "from 2 to 8"),
         ({"options": good["options"] | {"tick_ms": 0}}, "tick_ms"),
         ({"options": good["options"] | {"latency_ms": "slow"}}, "latency_ms"),
+        ({"options": good["options"] | {"latency_ms": "q:300/200"}}, "rising"),
+        ({"options": good["options"] | {"patterns": ["6-11"]}}, "a shape such as"),
         ({"options": good["options"] | {"colour": 1}}, 'not "colour"'),
         ({"options": good["options"] | {"ranks": []}}, "a card for each seat"),
     ]

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ers_env import Options, shapes
+
 
 class Example(NamedTuple):
     title: str
@@ -20,3 +22,13 @@ EXAMPLES = {
     "four_in_a_row": Example("four in a row", "Q K A 2", "ranks rise or fall by ones"),
     "joker": Example("a joker", "*", "whenever one turns"),
 }
+
+
+def example_of(pattern: str, options: Options) -> Example:
+    if pattern in EXAMPLES:
+        return EXAMPLES[pattern]
+    wild = set(pattern.split("-")) & set(shapes.WILD)
+    about = (
+        "a letter is any one rank" if wild else "in this order" if "-" in pattern else "any suit"
+    )
+    return Example(pattern, " ".join(shapes.example(pattern, options.deck)), about)

@@ -12,7 +12,7 @@ from ers_env.render.paint import BOLD, GOLD, GREY, PANEL, RIM, lettering, panel,
 from ers_env.render.picture import HEIGHT, STRIP, WIDTH
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses, Reaction
-from ers_training.human.rules import EXAMPLES
+from ers_training.human.rules import example_of
 
 SHEET = pygame.Rect(128, 64, WIDTH - 256, HEIGHT - 148)
 TEXT_WIDTH = SHEET.width - 64
@@ -20,7 +20,7 @@ BIN_MS = 25
 
 
 def welcome(table: Surface, options: Options) -> Surface:
-    examples = [EXAMPLES[pattern] for pattern in options.patterns]
+    examples = [example_of(pattern, options) for pattern in options.patterns]
     rules = {
         f"Slap {each.title}": f"{each.cards}  ({each.about})".replace("*", "★") for each in examples
     }

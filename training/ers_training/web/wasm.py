@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ers_env import Options, cards, layout
+from ers_env import Options, cards, layout, shapes
 from ers_env.kernel import chairs, entry, state
 from ers_env.kernel.tally import TALLY
 from ers_env.latency import PRESETS
@@ -27,6 +27,7 @@ STALE = (
 def facts() -> dict[str, Any]:
     """All that the page's scripts must know to call the kernel. The module carries it."""
     records = {"table": state.TABLE, "rules": state.RULES, "chair": chairs.CHAIR, "tally": TALLY}
+    records["quantiles"] = state.QUANTILES
     memory = layout.LEVELS["memory"]
     return {
         "records": {name: _describe(record) for name, record in records.items()},
@@ -41,6 +42,9 @@ def facts() -> dict[str, Any]:
         "events": state.EVENTS,
         "outcomes": state.OUTCOMES,
         "patterns": layout.PATTERNS,
+        "shapeSigns": shapes.SIGNS,
+        "maxShapes": state.MAX_SHAPES,
+        "maxQuantiles": state.MAX_QUANTILES,
         "penalties": layout.PENALTIES,
         "ranks": cards.RANKS,
         "letters": cards.LETTERS,

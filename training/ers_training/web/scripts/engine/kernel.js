@@ -10,7 +10,7 @@
 /**
  * What `ers_training.web.wasm.facts` put into the module.
  * @typedef {object} Facts
- * @property {Record<"table" | "rules" | "chair" | "tally", RecordType>} records
+ * @property {Record<"table" | "rules" | "chair" | "tally" | "quantiles", RecordType>} records
  * @property {Record<string, {start: number, stop: number, scale: number}>} fields
  * @property {Record<string, number>} widths
  * @property {Record<"tick" | "event" | "rule", number>} chooses
@@ -19,6 +19,9 @@
  * @property {string[]} events
  * @property {string[]} outcomes
  * @property {string[]} patterns
+ * @property {string[]} shapeSigns
+ * @property {number} maxShapes
+ * @property {number} maxQuantiles
  * @property {string[]} penalties
  * @property {string[]} ranks
  * @property {string[]} letters

@@ -1,7 +1,8 @@
 // Options, turned into the record that the kernel reads. A test holds it to `make_rulebook`.
 
 import { makeCard } from "./cards.js";
-import { facts } from "./kernel.js";
+import { facts, ndarray } from "./kernel.js";
+import { parseLatency, quantilesOf, shapesOf } from "./options.js";
 import { Records } from "./records.js";
 
 /** @import {Options} from "./options.js" */
@@ -30,11 +31,17 @@ export function makeRulebook(options) {
     const length = rank === "*" ? options.jokers : options.suits;
     return Array.from({ length }, (_, suit) => makeCard(rank, suit));
   });
+  const shapes = shapesOf(options).map((shape) => {
+    const cards = shape.split("-").map((card) => facts.shapeSigns.indexOf(card));
+    return [cards.length, ...cards.reverse(), 0, 0, 0].slice(0, 5);
+  });
+  const bits = facts.patterns.map((name, bit) => Number(options.patterns.includes(name)) << bit);
   const rulebook = new Records(facts.records.rules, [1]);
   rulebook.items[0].set({
     num_players: options.num_players,
-    patterns: options.patterns.reduce((bits, name) => bits + 2 ** facts.patterns.indexOf(name), 0),
+    patterns: bits.reduce((a, b) => a + b),
     num_patterns: options.patterns.length,
+    num_shapes: shapes.length,
     deck_size: deck.length,
     burn: options.burn,
     penalty: facts.penalties.indexOf(options.cardless_false_slap),
@@ -47,6 +54,7 @@ export function makeRulebook(options) {
     chances: facts.ranks.map((rank) => options.chances[rank] ?? 0),
     delays: delays(options),
     deck,
+    shapes: shapes.flat(),
     forfeit: options.short_challenge === "forfeit",
     slap_in: options.slap_in,
     manual: options.flip === "manual",
@@ -54,6 +62,21 @@ export function makeRulebook(options) {
     blank_view: blankView(options, gapMs),
   });
   return rulebook;
+}
+
+/**
+ * The seats' latencies as the kernel reads them: see `ers_env.engine.latencies`.
+ * @param {Options} options
+ */
+export function encodeLatencies({ latency_ms: texts }) {
+  const measured = [...new Set(texts)].filter((text) => quantilesOf(text).length);
+  const quantiles = new Records(facts.records.quantiles, [measured.length]);
+  for (const [place, text] of measured.entries()) {
+    const ms = quantilesOf(text);
+    quantiles.items[place].set({ count: ms.length, mean: parseLatency(text)[0], ms });
+  }
+  const rows = texts.flatMap((text) => [...parseLatency(text), measured.indexOf(text) + 1]);
+  return { latencies: ndarray(Float64Array.from(rows), [1, texts.length, 4]), quantiles };
 }
 
 /**

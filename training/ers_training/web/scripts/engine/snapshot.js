@@ -1,8 +1,10 @@
 // A table's record as plain values, to be drawn and told.
 
 import { facts } from "./kernel.js";
+import { shapesOf } from "./options.js";
 import { NOBODY } from "./table.js";
 
+/** @import {Options} from "./options.js" */
 /** @import {Item} from "./records.js" */
 /** @import {Table} from "./table.js" */
 
@@ -37,7 +39,7 @@ export function takeSnapshot({ record, options, tick, over }) {
     out: seats.map((seat) => seat.get("out") !== 0),
     pile: record.list("pile", record.get("pile_count")),
     burnt: record.get("burnt_count"),
-    patterns: patternsOf(record.get("matched")),
+    patterns: patternsOf(record.get("matched"), options),
     owner: record.get("owner"),
     collectNext: record.get("collect_next") !== 0,
     challenger: record.get("challenger"),
@@ -46,7 +48,7 @@ export function takeSnapshot({ record, options, tick, over }) {
     flipper: record.get("last_flipper"),
     gapStartMs: timeMs - record.get("age") * options.tick_ms,
     winner: record.get("winner"),
-    taken: lastCollection(record, options.tick_ms),
+    taken: lastCollection(record, options),
     hands: handsOf(seats, events, timeMs),
   };
 }
@@ -84,22 +86,25 @@ function handsOf(seats, events, timeMs) {
 
 /**
  * @param {Item} record
- * @param {number} tickMs
+ * @param {Options} options
  */
-function lastCollection(record, tickMs) {
+function lastCollection(record, options) {
   if (record.get("taken_by") === NOBODY) return null;
   const marginMs = record.get("taken_margin_ms");
   return {
     seat: record.get("taken_by"),
-    timeMs: record.get("taken_tick") * tickMs,
+    timeMs: record.get("taken_tick") * options.tick_ms,
     cards: record.get("taken_count"),
     top: record.list("taken_top", 4).filter(Boolean).reverse(), // a seen card is never 0
-    patterns: patternsOf(record.get("taken_with")),
+    patterns: patternsOf(record.get("taken_with"), options),
     marginMs: marginMs < 0 ? null : marginMs,
   };
 }
 
-/** @param {number} bits */
-function patternsOf(bits) {
-  return facts.patterns.filter((_, bit) => (bits >> bit) & 1);
+/**
+ * @param {number} bits
+ * @param {Options} options
+ */
+function patternsOf(bits, options) {
+  return [...facts.patterns, ...shapesOf(options)].filter((_, bit) => (bits >> bit) & 1);
 }

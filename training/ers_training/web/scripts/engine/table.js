@@ -2,11 +2,11 @@
 
 import { parseHands } from "./cards.js";
 import { call, facts, ndarray } from "./kernel.js";
-import { parseLatency } from "./options.js";
 import { Records } from "./records.js";
-import { delays, makeRulebook, sightTicks } from "./rulebook.js";
+import { delays, encodeLatencies, makeRulebook, sightTicks } from "./rulebook.js";
 
 /** @import {Hands} from "./cards.js" */
+/** @import {NdArray} from "./kernel.js" */
 /** @import {Options} from "./options.js" */
 /** @typedef {{options: Options, seed: bigint, hands: Hands | null, first: number | null}} Deal */
 
@@ -26,15 +26,17 @@ export class Table {
     const ringTicks = Math.max(0, ...behind) + 1;
     this.options = options;
     this.rulebook = makeRulebook(options);
+    const { latencies, quantiles } = encodeLatencies(options);
+    this.quantiles = quantiles;
     this.tables = new Records(facts.records.table, [1]);
     this.record = this.tables.items[0];
     this.chairs = new Records(facts.records.chair, [1, seats]);
-    this.glances = ndarray(new Float32Array(seats * width), [1, seats, width]);
+    this.rivalViews = ndarray(new Float32Array(seats * width), [1, seats, width]);
     this.echoes = new Records(facts.records.table, [1, behind.length]);
     this.ring = ndarray(new BigInt64Array(ringTicks * 2 * seats), [1, ringTicks, 2, seats]);
     this.noTallies = new Records(facts.records.tally, [0]);
     for (const chair of this.chairs.items) chair.set({ chooses: facts.chooses.tick });
-    this.#deal(deal);
+    this.#deal(deal, latencies);
     this.#dealEchoes(behind);
   }
 
@@ -48,7 +50,9 @@ export class Table {
 
   /** All that a tick changes. */
   get arrays() {
-    return [this.tables, this.chairs, this.glances, this.echoes, this.ring].map(({ data }) => data);
+    return [this.tables, this.chairs, this.rivalViews, this.echoes, this.ring].map(
+      ({ data }) => data,
+    );
   }
 
   /**
@@ -62,9 +66,9 @@ export class Table {
     const noViews = ndarray(new Float32Array(0), [1, 0, facts.widths.memory]);
     call(
       "play_tables",
-      ...[this.tables, this.chairs, this.glances, ndarray(actions, shape)],
+      ...[this.tables, this.chairs, this.rivalViews, ndarray(actions, shape)],
       ...[ndarray(BigInt64Array.from(latencies, BigInt), shape), rewards, noViews, this.noTallies],
-      ...[this.echoes, this.ring, false, 1, this.rulebook],
+      ...[this.echoes, this.ring, false, 1, this.quantiles, this.rulebook],
     );
     return Array.from(actions, Number);
   }
@@ -80,16 +84,17 @@ export class Table {
     return view;
   }
 
-  /** @param {Deal} deal */
-  #deal({ options, seed, hands, first }) {
-    const seats = options.num_players;
-    const cards = hands ? parseHands(hands, seats) : [];
+  /**
+   * @param {Deal} deal
+   * @param {NdArray} latencies
+   */
+  #deal({ options, seed, hands, first }, latencies) {
+    const cards = hands ? parseHands(hands, options.num_players) : [];
     const given = cards.flatMap((hand, seat) => hand.flatMap((card) => [seat, card]));
-    const latencies = Float64Array.from(options.latency_ms.flatMap(parseLatency));
     call(
       "deal_tables",
       ...[this.tables, int64([0]), int64([seed]), int64(given, [given.length / 2, 2])],
-      ...[first ?? (hands ? 0 : NOBODY), ndarray(latencies, [1, seats, 3]), this.rulebook],
+      ...[first ?? (hands ? 0 : NOBODY), latencies, this.rulebook],
     );
   }
 
