@@ -1,5 +1,6 @@
 """PPO that plans at each public event, on the inputs that matter."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import nn
 from ers_agents.network import Network
 from ers_env.actions import NUM_PLANS
 from ers_training.learn.actor import actor_tensors, dense_layers, single_precision
+from ers_training.learn.plan_policy import PlanPolicy
 from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
@@ -25,7 +27,12 @@ class EventPPO(StablePPO):
     def __init__(self, env: TrainingVecEnv, training: Training) -> None:
         self._inputs, start = env.inputs, env.inputs.start
         layers = start.hidden_layers() if start else list(training.layers)
-        super().__init__(env, training, PPO, {"net_arch": layers, "activation_fn": nn.ReLU}, 1e-2)
+        network = {
+            "net_arch": layers,
+            "activation_fn": partial(nn.ReLU, inplace=True),
+            "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+        }
+        super().__init__(env, training, PPO, PlanPolicy, network, 1e-2)
         self._actor = dense_layers(self.model.policy)
         self._actor[-1].bias.data[0] = FIRST_WAIT_LOGIT
         if start:  # one that plans no flips goes on flipping as late as it may

@@ -17,23 +17,32 @@ PPO_SETTINGS = "n_steps n_epochs gamma gae_lambda ent_coef vf_coef clip_range ma
 MOMENTS = [(kind, part) for kind in ("obs_rms", "ret_rms") for part in ("mean", "var", "count")]
 
 
+class Normaliser(VecNormalize):
+    def normalize_obs(self, obs: Any) -> np.ndarray:
+        """In single precision, and without the copy and the clip, which took most of its time."""
+        moments: Any = self.obs_rms
+        scale = (moments.var + self.epsilon) ** -0.5
+        return (obs - moments.mean.astype(np.float32)) * scale.astype(np.float32)
+
+
 class StablePPO:
     def __init__(
         self,
         env: TrainingVecEnv,
         training: Training,
         algorithm: Any,
+        policy: Any,
         network: dict[str, Any],
         epsilon: float,
     ) -> None:
         """`network` is the algorithm's `policy_kwargs`, and `epsilon` that of `VecNormalize`."""
         self.env, self.training = env, training
-        self.normaliser = VecNormalize(env, gamma=training.gamma, epsilon=epsilon, clip_obs=np.inf)
+        self.normaliser = Normaliser(env, gamma=training.gamma, epsilon=epsilon, clip_obs=np.inf)
         rollout = training.n_steps * env.num_envs
         # A last minibatch of one step would have no deviation to normalise its advantage by.
         sizes = count(min(training.batch_size, rollout))
         self.model = algorithm(
-            "MlpLstmPolicy" if training.recurrent else "MlpPolicy",
+            policy,
             self.normaliser,
             batch_size=next(size for size in sizes if rollout % size != 1),
             policy_kwargs=network,

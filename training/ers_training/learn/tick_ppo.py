@@ -19,9 +19,12 @@ FIRST_SLAP_LOGIT = -3
 class TickPPO(StablePPO):
     def __init__(self, env: TrainingVecEnv, training: Training) -> None:
         network: dict[str, Any] = {"net_arch": list(training.layers)}
+        algorithm: Any
+        algorithm, policy = PPO, "MlpPolicy"
         if training.recurrent:
+            algorithm, policy = RecurrentPPO, "MlpLstmPolicy"
             network["lstm_hidden_size"] = training.lstm_units
-        super().__init__(env, training, RecurrentPPO if training.recurrent else PPO, network, 1e-3)
+        super().__init__(env, training, algorithm, policy, network, 1e-3)
         self.model.policy.action_net.bias.data[SLAP] = FIRST_SLAP_LOGIT
 
     def export(self, **about: Any) -> Network:
