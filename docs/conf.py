@@ -8,7 +8,8 @@ from sphinx.util.docutils import SphinxDirective
 from ers_env import __version__, layout
 from ers_training.cli import COMMANDS, main
 from ers_training.cli.flags import describe_default
-from ers_training.settings import EVENT_DEFAULTS, Training
+from ers_training.settings import Training
+from ers_training.settings.defaults import CHANGED, SAME
 
 project, release, copyright = "ers-env", __version__, "2026, the ers-env developers"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinxarg.ext"]
@@ -48,8 +49,17 @@ def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
 def training_rows() -> list[str]:
     rows = ["name | default | what it sets", "-|-|-"]
     for field in fields(Training):
-        default = describe_default(field, EVENT_DEFAULTS)
-        rows.append(f"`{field.name}` | {default} | {field.metadata['help']}")
+        rows.append(f"`{field.name}` | {describe_default(field)} | {field.metadata['help']}")
+    return rows
+
+
+def kind_rows() -> list[str]:
+    rows, words = (
+        ["name | a task | recurrent | ticks", "-|-|-|-"],
+        {SAME: "", None: "as `ent_coef`"},
+    )
+    for name, row in CHANGED.items():
+        rows.append(" | ".join([f"`{name}`", *(words.get(v, str(v).lower()) for v in row)]))
     return rows
 
 
@@ -58,7 +68,8 @@ class FromCode(SphinxDirective):
 
     def run(self) -> list:
         name = self.arguments[0]
-        rows = training_rows() if name == "training" else field_rows(getattr(layout, name.upper()))
+        settings = {"training": training_rows, "kinds": kind_rows}.get(name)
+        rows = settings() if settings else field_rows(getattr(layout, name.upper()))
         return self.parse_text_to_nodes("\n".join(f"| {row} |" for row in rows))
 
 

@@ -1,17 +1,21 @@
 """Files written whole or not at all, and text read as people save it."""
 
-import codecs
 import json
 import os
 import secrets
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import chardet
+
 from ers_env.parsing import InputError, shown
 
 MAX_FILE_BYTES = 256 * 2**20
+ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+RENAME_PAUSES = 0.01, 0.1, 0.4, 1, 2  # in seconds
 DRAFTS = ".draft-" + "[0-9a-f]" * 8 + "*"  # matches the names that `whole_file` writes under
 
 
@@ -29,7 +33,7 @@ def whole_file(path: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(target)
+        move(draft, target)
     except OSError as error:
         if error.errno and error.filename in (None, draft, str(draft)):
             error.filename = str(path)
@@ -38,6 +42,16 @@ def whole_file(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or a folder, patiently: Windows refuses while a virus scanner has it open."""
+    for pause in RENAME_PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 def make_folder(folder: Path) -> None:
@@ -83,22 +97,17 @@ def unencodable(error: UnicodeEncodeError) -> InputError:
 
 
 def read_text(path: Path, what: str) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with or without a BOM, and with any line ends."""
+    """Text with or without a byte-order mark, and with any line ends."""
     data = read_bytes(path, what)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
+    found = chardet.detect(
+        data, max_bytes=MAX_FILE_BYTES, include_encodings=ENCODINGS, no_match_encoding=None
+    )
+    with suppress(UnicodeDecodeError):
+        # Shift-JIS is no candidate beside the others: it would win on some French headings.
+        text = data.decode(found["encoding"] or "cp932")
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"the {what} {path} is not text in UTF-8, UTF-16 or Windows-1252")
+    raise InputError(f"the {what} {path} is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS")
 
 
 def damaged(path: Path, error: Exception) -> InputError:

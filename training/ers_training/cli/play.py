@@ -12,19 +12,10 @@ from ers_env.extras import require_extra
 from ers_env.latency import PRESETS
 from ers_env.parsing import choice, number
 from ers_training.cli.flags import AGENT_HELP, table_options
-from ers_training.cli.one_game import (
-    MAX_SECONDS,
-    add_game_flags,
-    check_target,
-    count_seats,
-    free_name,
-    is_free,
-    report,
-    set_up,
-    taken,
-)
+from ers_training.cli.one_game import MAX_SECONDS, add_game_flags, count_seats, report, set_up
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses
+from ers_training.output.targets import check_target, free_name, irreplaceable, is_free
 from ers_training.output.terminal import say
 
 LEVELS = {  # the rivals' policy and latency
@@ -56,8 +47,8 @@ def run(args: argparse.Namespace) -> None:
     from ers_training.human.seat import HumanSeat
 
     game = _set_up(args)
-    _check_new("--times-out", args.times_out, ".csv")
-    _check_new("--save", args.save, ".json")
+    check_target("--times-out", args.times_out, irreplaceable(".csv"))
+    check_target("--save", args.save, irreplaceable(".json"))
     with closing(Window("ers play takes a screen and a keyboard", must_be_seen=True)) as window:
         seat = HumanSeat(game, window)
         if not seat.wait_for_start():
@@ -83,13 +74,6 @@ def _set_up(args: argparse.Namespace) -> LiveGame:
     sights = (0, *(late * options.tick_ms for late in options.sight_ticks[1:]))
     options = replace(options, latency_ms=latencies, sight_ms=sights, max_cycles=ticks)
     return set_up(args, rivals, 1, options)
-
-
-def _check_new(flag: str, path: Path | None, suffix: str) -> None:
-    """A person's game cannot be played again, so none is written over."""
-    check_target(flag, path, [suffix])
-    if path and not is_free(path):
-        raise taken(flag, path, "exists")
 
 
 def _hand_over(game: LiveGame, presses: Presses, args: argparse.Namespace) -> None:

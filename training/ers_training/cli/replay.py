@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ers_env.replay import Replay
 from ers_training.cli.clip import MOVIES, Clip, add_clip_flags
-from ers_training.cli.one_game import check_target, report
+from ers_training.cli.one_game import report
+from ers_training.output.targets import check_target, picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,5 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     clip = Clip.parse(args)
     replay = Replay.load(args.file)
-    check_target("--save", args.save, MOVIES)
+    check_target("--save", args.save, picture(*MOVIES))
     report(replay, clip.play(replay.snapshots(), replay, args.save))

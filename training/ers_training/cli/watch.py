@@ -8,16 +8,8 @@ from ers_env.envs.tasks import RIVAL
 from ers_env.replay import Replay
 from ers_training.cli.clip import MOVIES, Clip, add_clip_flags
 from ers_training.cli.flags import AGENT_HELP, add_task_flag, given_table, table_options
-from ers_training.cli.one_game import (
-    PERSON_NAME,
-    add_game_flags,
-    check_target,
-    count_seats,
-    is_free,
-    report,
-    set_up,
-    taken,
-)
+from ers_training.cli.one_game import PERSON_NAME, add_game_flags, count_seats, report, set_up
+from ers_training.output.targets import Kind, check_target, picture
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,18 +28,18 @@ def run(args: argparse.Namespace) -> None:
     if len(agents) == 1 and given_table(args).training.get("task"):
         agents = [*agents, *[RIVAL] * (options.num_players - 1)]
     game = set_up(args, agents, 0, options)
-    check_target("--save", args.save, (*MOVIES, ".json"))
-    if args.save and args.save.suffix.lower() == ".json" and not is_free(args.save):
-        _check_replaceable(args.save)
+    saved = Kind((*MOVIES, ".json"), _may_replace, "is no movie, and no game among agents")
+    check_target("--save", args.save, saved)
     report(game.replay, clip.play(game.snapshots(), game.replay, args.save))
 
 
-def _check_replaceable(path: Path) -> None:
+def _may_replace(path: Path) -> bool:
     """Only a game among agents can be made again, from the seed that was printed."""
+    if path.suffix.lower() in MOVIES:
+        return picture(*MOVIES).may_replace(path)
     try:
         earlier = Replay.load(path)
     except InputError:
-        raise taken("--save", path, "is no replay that this version can read") from None
+        return False
     has_timed_hands = any(len(row) > 3 for row in earlier.actions)
-    if has_timed_hands or earlier.names[0] == PERSON_NAME:
-        raise taken("--save", path, "holds a person's game")
+    return not has_timed_hands and earlier.names[0] != PERSON_NAME

@@ -1,5 +1,6 @@
 """One writer at a time for an output folder."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,18 +10,25 @@ from filelock import FileLock, Timeout
 from ers_env import InputError
 from ers_env.files import DRAFTS, make_folder
 
+NO_LOCKS = errno.ENOLCK, errno.EOPNOTSUPP  # from network file systems, where work goes on unheld
+
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Hold `folder`, made if need be. The hold ends with the process, however that ends."""
+    """Hold `folder`, made if need be."""
     make_folder(folder)
     lock = FileLock(folder / ".lock")
     try:
         lock.acquire(timeout=0)
     except Timeout:
+        # Without `flock`, the file itself is the lock, and outlives a job that was killed.
         raise InputError(
-            f"another command is writing to {folder}: wait for it, or choose another --out"
+            f"another command is writing to {folder}: wait for it, or choose another --out. "
+            f"If none is running, delete {lock.lock_file}"
         ) from None
+    except OSError as error:
+        if error.errno not in NO_LOCKS:
+            raise
     try:
         for draft in folder.glob(DRAFTS):  # left by a writer that was killed
             draft.unlink()

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ers_env import InputError
 from ers_env.files import whole_file
 
 
@@ -20,13 +19,16 @@ def as_cell(value: object) -> object:
 
 
 @contextmanager
-def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[[Iterable[Any]], object]]:
-    """A function that writes one row. The file appears when the block ends."""
-    if path.suffix.lower() != ".csv" and path.is_file():
-        raise InputError(f"{path} exists and is no .csv file, so it is left alone: choose another")
+def csv_file(
+    path: Path, header: Sequence[str], encoding: str = "utf-8"
+) -> Iterator[Callable[[Iterable[Any]], object]]:
+    """A function that writes one row. The file appears when the block ends.
+
+    Excel needs `utf-8-sig` to show accents, but a program may take its mark for text.
+    """
     with (
         whole_file(path) as draft,
-        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+        draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
     ):
         writer = csv.writer(file)
         writer.writerow(header)
