@@ -29,7 +29,6 @@ def make_reference(agent: str, suite: Suite, out: Path, workers: int | None) -> 
     folder = run_unrated(agent, out, suite, workers)
     played = (folder[suite.scenario_match(agent, scenario)] for scenario in suite.scenarios)
     reference = Reference(
-        folder.players[agent].fingerprint,
         [each.games["ticks"][0].tolist() for each in played],
         profile_of(performance(folder, agent)),
     )

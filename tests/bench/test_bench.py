@@ -5,8 +5,10 @@ import errno
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import count
 from pathlib import Path
@@ -15,13 +17,11 @@ import numpy as np
 import pytest
 
 import small_bench
-from ers_agents import load_agent
 from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
 from ers_training import evaluate
 from ers_training.bench import references, runner
-from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.suites import SUITES
 from ers_training.bench.suites.slap_v1 import TWO
@@ -138,53 +138,75 @@ def test_a_changed_file_is_played_again_and_earlier_agents_stay(out, bench):
     assert [row["agent"] for row in sheet(out / "leaderboard.csv")] == ["counter", "mine.py:policy"]
 
 
-def digest(agent):
-    return fingerprint(agent, load_agent(agent))
-
-
-def test_a_fingerprint_follows_imports_and_loaded_numbers():
-    Path("a_helper_of_mine.py").write_text("RARE = 50\n")
-    Path("delay.txt").write_text("0")
+def test_finished_code_plays_again_as_it_may_have_read_anything(out, bench, monkeypatch):
     Path("mine.py").write_text(
-        "import pathlib, a_helper_of_mine\n"
-        "DELAY = int(pathlib.Path('delay.txt').read_text())\n"
-        "def policy(seen):\n    return seen['slappable'] & (seen['age'] >= DELAY)\n"
+        "import os\ndef policy(seen):\n    return seen['slappable'] & ('AWAKE' in os.environ)\n"
     )
-    first = digest("mine.py:policy")
-    Path("unrelated.py").write_text("pass")
-    assert digest("mine.py:policy") == first
-    Path("a_helper_of_mine.py").write_text("RARE = 51\n")
-    second = digest("mine.py:policy")
-    Path("delay.txt").write_text("100")
-    assert len({first, second, digest("mine.py:policy")}) == 3
+    assert bench("mine.py:policy")["results"][0]["score"] < 0.15
+    before = stored(out / "rows")
+    monkeypatch.setenv("AWAKE", "")
+    [after] = bench("./mine.py:policy")["results"]
+    assert (after["agent"], after["scenarios"][0]["win_rate"]) == ("mine.py:policy", 0.5)
+    assert stored(out / "rows").items() > before.items()
 
 
-def test_a_fingerprint_follows_the_source_of_a_named_policy():
-    Path("plugin.py").write_text(SLAPS)
-    policy = load_agent("plugin.py:policy")
-    before = fingerprint("plugin", policy)
-    Path("plugin.py").write_text(SLAPS + "RARE = 1\n")
-    assert fingerprint("plugin", policy) != before
+@pytest.mark.parametrize("changed", [False, True])
+def test_stopped_code_goes_on_only_if_its_files_are_unchanged(
+    out, bench, ers, monkeypatch, changed
+):
+    Path("mine.py").write_text("from helper import policy")
+    Path("helper.py").write_text(SLAPS)
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "summarise", lambda _: signal.default_int_handler(2, None))
+        assert ers("bench", "mine.py:policy", "--quick", "--out", out)[0] == 130
+    before = stored(out / "rows")
+    Path("helper.py").write_text(SLAPS + "RARE = 1" * changed)
+    bench("mine.py:policy")
+    assert (stored(out / "rows") != before) == changed
 
 
-def test_a_fingerprint_follows_weights_that_hardly_matter():
-    digests = set()
-    for bias in 1, 1.001:
+def test_one_agent_has_one_row_however_it_is_spelt_until_its_bytes_change(out, bench):
+    def train(bias):
         tensors = {
             "dense.0.weight": np.zeros((LEVELS["raw"].width, 2), np.float32),
             "dense.0.bias": np.array([bias, 0], np.float32),
         }
-        write_policy(Path("net.safetensors"), Network(tensors, "raw"))
-        digests.add(digest("net.safetensors"))
-    assert len(digests) == 2
+        write_policy(Path("runs/1/policy.safetensors"), Network(tensors, "raw"))
+
+    def rated(*agents):
+        return {row["agent"] for row in bench(*agents)["ratings"]} - {"counter", "reflex"}
+
+    shutil.copytree(SAMPLE.with_name("run-v1"), "runs/1")
+    train(1)
+    assert rated("runs/1") == {"runs/1"}
+    before = stored(out / "rows")
+    shutil.copy("runs/1/policy.safetensors", "copy.safetensors")
+    assert rated("runs/1/", "copy.safetensors", "runs/../runs/1/policy.safetensors") == {"runs/1"}
+    assert stored(out / "rows") == before
+    train(1.001)
+    assert rated("copy.safetensors", "runs/1/") == {"runs/1", "copy.safetensors"}
+    entrants = BenchFolder.read(out).players
+    assert entrants["runs/1"].fingerprint != entrants["copy.safetensors"].fingerprint
 
 
-def test_a_policy_with_its_own_randomness_keeps_its_fingerprint():
-    Path("dice.py").write_text(
-        "import numpy as np\nrng = np.random.default_rng()\n"
-        "def policy(seen):\n    return rng.random(len(seen['age'])) < 0.1\n"
-    )
-    assert digest("dice.py:policy") == digest("dice.py:policy")
+def test_several_agents_open_with_which_is_better(out, bench, ers, monkeypatch):
+    monkeypatch.setitem(SUITES, QUICK, replace(SMALL, scenario_deals=20))
+    agents = "never", "counter", "risk:min_pile=54", "reflex"
+    summary = bench(*agents)
+    scores = {row["agent"]: row["score"] for row in summary["results"]}
+    last = summary["comparisons"][-1]
+    assert (last["agent"], last["minus"], last["cause"]) == ("counter", "never", "missed_patterns")
+    assert last["difference"] == pytest.approx(scores["counter"] - scores["never"])
+    assert 0 < last["difference_ci"][0] < last["difference"] < last["difference_ci"][1]
+    [tie] = bench(*agents[2:])["comparisons"]  # no pile is ever that large
+    assert (tie["difference"], tie["cause"]) == (0, None)
+    assert tie["difference_ci"][0] < 0 < tie["difference_ci"][1] and "do not tell" in tie["verdict"]
+
+    assert ers("bench", *agents, "--quick", "--out", out)[1].startswith("counter is better than")
+    ers("report", out)
+    text = "".join(Page(out / "report.html").texts)
+    assert text.index(last["verdict"]) < text.index(last["why"]) < text.index("Leaderboard")
+    assert text.count("Its d′") == 3  # not of the one that never slaps
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
@@ -266,7 +288,7 @@ def test_mistakes_are_refused_before_anything_is_written(out, finished, ers):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer version"),
+        ({"version": 3}, "newer version"),
         ({"format": "ers-run"}, "not an ers bench file"),
         ({"suite": "slap-v9"}, "unknown suite"),
         ({"agents": ["nobody"]}, "lacks 'nobody'"),

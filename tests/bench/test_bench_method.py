@@ -7,7 +7,7 @@ import pytest
 
 from ers_agents.held_out import HELD_OUT
 from ers_training.bench.latency import crossing, handicap
-from ers_training.bench.score import scaled, score
+from ers_training.bench.score import scaled, score, score_difference
 from ers_training.bench.suites import FULL, SUITES, slap_v1
 from ers_training.judge import stats
 from ers_training.judge.ratings import bradley_terry, ratings
@@ -105,6 +105,20 @@ def test_the_scores_interval_covers_the_truth_when_deals_are_lucky_in_all_scenar
         low, high = score([rng.random((40, n)) < rate + luck for n, rate in rates.items()])[1]
         covered += low <= truth <= high
     assert 89 <= covered <= 99
+
+
+@pytest.mark.parametrize("lead", [0.005, 0.1])
+def test_a_paired_difference_covers_the_truth_and_cancels_the_deals(lead, monkeypatch):
+    monkeypatch.setattr(stats, "RESAMPLES", 400)
+    rng, rates, covered = np.random.default_rng(0), {2: 0.7, 4: 0.15, 6: 0.5}, 0
+    truth = np.mean([scaled(rate + lead, n) - scaled(rate, n) for n, rate in rates.items()])
+    for _ in range(100):
+        luck = {n: rng.random((40, n)) for n in rates}
+        first, second = ([luck[n] < rates[n] + edge for n in rates] for edge in (lead, 0))
+        low, high = score_difference(first, second)[1]
+        covered += low <= truth <= high
+    assert covered >= 92
+    assert high - low < np.hypot(np.ptp(score(first)[1]), np.ptp(score(second)[1]))
 
 
 @pytest.mark.parametrize(

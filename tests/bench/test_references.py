@@ -5,7 +5,7 @@ import json
 import runpy
 import tarfile
 from dataclasses import replace
-from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,7 +18,6 @@ from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
 from ers_training.bench import references
-from ers_training.bench.fingerprint import fingerprint
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.references import profile_of, read_reference
 from ers_training.bench.shortfall import shortfall
@@ -37,12 +36,6 @@ def replay(suite, policy, scenario):
     match = suite.scenario_match("agent", scenario)
     fixture = Fixture([policy, *scenario.rivals], match.latencies)
     return play([fixture], match.table, match.games, match.seed)[0].games
-
-
-@cache
-def loaded(name):
-    policy = load_agent(name)
-    return policy, fingerprint(name, policy)
 
 
 @pytest.fixture
@@ -72,9 +65,9 @@ def test_a_sample_of_each_reference_plays_again(path):
     """The first deal of a scenario, another for each reference. On another machine a network's
     sums may round differently, and turn one game."""
     suite, stored = SUITES[path.parent.name], read_reference(path)
-    (policy, digest), remake = loaded(path.stem), f"python recipes/references.py {path.stem}"
+    policy, remake = load_agent(path.stem), f"python recipes/references.py {path.stem}"
     names = [row["scenario"] for row in stored.profile["scenarios"]]
-    assert (stored.fingerprint, names) == (digest, [each.name for each in suite.scenarios]), remake
+    assert names == [each.name for each in suite.scenarios], remake
     index = SHIPPED.index(path) % len(names)
     if isinstance(policy, CountingNetwork):  # it is slow, and a duel is short
         index = int(np.argmin([len(each.rivals) for each in suite.scenarios]))
@@ -115,13 +108,14 @@ def test_slap_v2_tells_the_best_agents_apart(suite):
 
 def test_the_networks_that_play_in_slap_v2_are_frozen_with_it():
     frozen = {
-        "net-memory-v1": "58ecf717315eb35a",
-        "net-memory-v2": "33bed2cae51348d6",
-        "net-rival-a": "c4a59b56ce1b7b2b",
-        "net-rival-b": "4a2c1552e4e5c963",
-        "net-rival-c": "3e84b93bc5be2d3d",
+        "net-memory-v1": "11fe13445ebfe997",
+        "net-memory-v2": "df6445163ac90c05",
+        "net-rival-a": "18faea2b5eaa24f7",
+        "net-rival-b": "38b09a0d2defb242",
+        "net-rival-c": "8c762b5da5ae75fe",
     }
-    assert {name: loaded(name)[1] for name in frozen} == frozen
+    weights = {name: files("ers_agents") / "weights" / f"{name}.safetensors" for name in frozen}
+    assert {name: sha256(weights[name].read_bytes()).hexdigest()[:16] for name in frozen} == frozen
     assert set(SUITES["slap-v2"].players) == {"shark", "counter", *frozen}
 
 

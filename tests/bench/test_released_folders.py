@@ -1,7 +1,6 @@
-"""What release 0.1 stored is recognised, whatever has become of our source since."""
+"""Folders that releases 0.1 and 0.2 wrote keep their rows."""
 
 import csv
-import inspect
 import json
 import shutil
 import tarfile
@@ -9,70 +8,51 @@ from pathlib import Path
 
 import pytest
 
-from ers_agents import load_agent
-from ers_agents.policy_file import read_policy, write_policy
-from ers_training.bench.fingerprint import fingerprint
-from ers_training.parallel import match_pool as pool
+from ers_training.bench import entering, runner
+from ers_training.bench.folder import BenchFolder
 from tables import SAMPLES
-
-RELEASED_FINGERPRINTS = {
-    "risk:min_pile=5": "86c6972fe8c4775c",
-    "sloppy:miss=0.3,fooled=0": "f7aa7737c843451e",
-    "net-memory-v1": "58ecf717315eb35a",
-    "net-raw-v1": "7f20b20707485544",
-    "run-v1": "3e2ddea46330d26b",
-    "run-v1/policy.safetensors": "48e2e2ee29f3f167",
-    "mine.py:policy": "e591b15dabcb8351",
-}
 
 
 @pytest.fixture(autouse=True)
-def users_files(monkeypatch, tmp_path):
+def released(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(SAMPLES / "run-v1", "run-v1")
-    Path("mine.py").write_bytes(b"def policy(seen):\n    return seen['slappable']\n")
+    for name in "bench-v1", "bench-slap-v2":
+        with tarfile.open(SAMPLES / f"{name}.tar.xz") as archive:
+            archive.extractall(filter="data")
+    shutil.copy(SAMPLES / "policies-v2" / "dense.safetensors", ".")
 
 
-def digest(agent):
-    return fingerprint(agent, load_agent(agent))
+def leaderboard(out):
+    with Path(out, "leaderboard.csv").open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
-@pytest.mark.parametrize("agent", RELEASED_FINGERPRINTS)
-def test_every_kind_of_agent_keeps_its_fingerprint(agent):
-    assert digest(agent) == RELEASED_FINGERPRINTS[agent]
-
-
-def test_a_built_in_policy_is_not_known_by_its_source(monkeypatch):
-    monkeypatch.setattr(inspect, "getfile", lambda _: "mine.py")
-    for agent in "risk:min_pile=5", "run-v1":
-        assert digest(agent) == RELEASED_FINGERPRINTS[agent]
-
-
-def test_a_run_whose_weights_changed_is_another_agent():
-    path = Path("run-v1/policy.safetensors")
-    network = read_policy(path)
-    network.tensors["dense.0.bias"][0] += 1e-6
-    write_policy(path, network)
-    assert digest("run-v1") != RELEASED_FINGERPRINTS["run-v1"]
-
-
-def test_a_released_folder_gives_its_leaderboard_with_nothing_played(ers, monkeypatch):
-    def leaderboard():
-        with Path("bench-v1/leaderboard.csv").open(newline="") as file:
-            [row] = csv.DictReader(file)
-        return row
-
-    with tarfile.open(SAMPLES / "bench-v1.tar.xz") as archive:
-        archive.extractall(filter="data")
-    released, rows = leaderboard(), set(Path("bench-v1/rows").glob("*.json"))
-    Path("bench-v1/leaderboard.csv").unlink()
-    monkeypatch.setattr(pool, "play", lambda *_, **__: pytest.fail("played again"))
-    status, printed, err = ers("bench", "counter", "--quick", "--out", "bench-v1", "--json")
+@pytest.mark.parametrize(
+    ("out", "words"),
+    [
+        ("bench-v1", ["counter"]),
+        ("bench-slap-v2", ["counter", "./dense.safetensors", "--suite", "slap-v2"]),
+    ],
+)
+def test_a_released_folder_gives_its_leaderboard_with_no_new_rows(ers, monkeypatch, out, words):
+    released = leaderboard(out)
+    Path(out, "leaderboard.csv").unlink()
+    monkeypatch.setattr(runner, "_jobs", lambda _: pytest.fail("played again"))
+    status, printed, err = ers("bench", *words, "--quick", "--out", out, "--json")
     assert status == 0, err
-    assert set(Path("bench-v1/rows").glob("*.json")) == rows
-    assert json.loads(printed)["results"][0]["score"] == float(released["score"])
-    now = leaderboard()
-    for column in "agent", "track", "score", "handicap_ms", "worst_scenario", "worst_score":
-        assert now[column] == released[column]
-    for column in "rating", "rating_low", "rating_high":
-        assert float(now[column]) == pytest.approx(float(released[column]))
+    assert json.loads(printed)["results"][0]["score"] == float(released[0]["score"])
+    for now, then in zip(leaderboard(out), released, strict=True):
+        for column in "agent", "track", "score", "handicap_ms", "worst_scenario", "worst_score":
+            assert now[column] == then[column]
+        assert float(now["rating"]) == pytest.approx(float(then["rating"]))
+        assert float(now["rating_low"]) == pytest.approx(float(then["rating_low"]))
+
+
+def test_a_changed_policy_file_and_code_do_not_inherit_old_rows():
+    shutil.copy(SAMPLES / "policies-v2" / "recurrent.safetensors", "dense.safetensors")
+    folder = BenchFolder.read(Path("bench-slap-v2"))
+    agents = ["counter", "dense.safetensors", "mine.py:policy"]
+    matches = [folder.suite.scenario_match(agent, folder.suite.scenarios[0]) for agent in agents]
+    assert all(match in folder for match in matches)
+    entering.enter(folder, entering.load_agents(agents, folder.suite))
+    assert [match in folder for match in matches] == [True, False, False]

@@ -17,27 +17,35 @@ from ers_env import InputError
 from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
 from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
-from ers_env.parsing import choice, items
+from ers_env.parsing import choice, flag, items
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.suites import SUITES
 from ers_training.judge.matches import GAME, Played
+from ers_training.migrations.bench import migrate_index
 
-VERSION = 1
+VERSION, ROWS_VERSION = 2, 1
 INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "games.csv"
 COLUMNS = GAME.names or ()
 
 
-class Identity(NamedTuple):
+class Entrant(NamedTuple):
     """What the folder knows of a player."""
 
     track: str
-    fingerprint: str
-    trained_against_held_out: tuple[str, ...] = ()  # the rivals' names
+    fingerprint: str  # goes into the names of its rows
+    digest: str | None  # of what it was when it played them, if that is known
+    stopped: bool  # it is code, and the command that entered it has not finished
+    trained_against_held_out: tuple[str, ...]  # the rivals' names
 
     @classmethod
-    def parse(cls, stored: dict[str, Any]) -> "Identity":
-        rivals = tuple(map(str, items(stored.get("trained_against_held_out", ()))))
-        return cls(parse_level(stored["track"]), str(stored["fingerprint"]), rivals)
+    def parse(cls, stored: dict[str, Any]) -> "Entrant":
+        return cls(
+            parse_level(stored["track"]),
+            str(stored["fingerprint"]),
+            stored["digest"] and str(stored["digest"]),
+            flag("stopped", stored["stopped"]),
+            tuple(map(str, items(stored["trained_against_held_out"]))),
+        )
 
 
 class UnplayedError(LookupError):
@@ -49,7 +57,7 @@ class BenchFolder:
     path: Path
     suite: Suite
     agents: list[str] = field(default_factory=list)
-    players: dict[str, Identity] = field(default_factory=dict)  # the agents and the suite's own
+    players: dict[str, Entrant] = field(default_factory=dict)  # the agents and the suite's own
     _read: dict[Path, Played | None] = field(default_factory=dict)
 
     @classmethod
@@ -58,8 +66,9 @@ class BenchFolder:
             raise InputError(f"{path} is not a folder that ers bench wrote: it has no {INDEX}")
         index = parse_stamped(read_text(path / INDEX, "file"), path / INDEX, "bench", VERSION)
         try:
+            index = migrate_index(index)
             suite = SUITES[choice("suite", index["suite"], SUITES)]
-            players = {name: Identity.parse(each) for name, each in index["players"].items()}
+            players = {name: Entrant.parse(each) for name, each in index["players"].items()}
             agents = list(dict.fromkeys(index["agents"]))
             if missing := {*agents, *suite.players} - players.keys():
                 raise KeyError(missing.pop())
@@ -82,9 +91,7 @@ class BenchFolder:
                 raise InputError(f"{path / name} would be overwritten: choose another --out")
         return cls(path, suite)
 
-    def enter(self, agents: list[str], players: dict[str, Identity]) -> None:
-        self.agents = list(dict.fromkeys(self.agents + agents))
-        self.players |= players
+    def write_index(self) -> None:
         index = {
             "suite": self.suite.name,
             "agents": self.agents,
@@ -95,7 +102,7 @@ class BenchFolder:
     def save(self, match: Match, played: Played) -> None:
         columns = {name: played.games[name].ravel().astype(int).tolist() for name in COLUMNS}
         rows = {"match": self._describe(match), "games": columns, "timing": played.timing.tolist()}
-        text = json.dumps(stamp("bench-rows", VERSION) | rows, separators=(",", ":"))
+        text = json.dumps(stamp("bench-rows", ROWS_VERSION) | rows, separators=(",", ":"))
         write_whole(self._file(match), text)
         self._read[self._file(match)] = played
 
@@ -116,7 +123,7 @@ class BenchFolder:
     def _load(self, path: Path, match: Match) -> Played | None:
         games = np.zeros((match.deals, len(match.seats)), GAME)
         try:
-            rows = parse_stamped(read_text(path, "file"), path, "bench-rows", VERSION)
+            rows = parse_stamped(read_text(path, "file"), path, "bench-rows", ROWS_VERSION)
             if rows["match"] == self._describe(match):
                 for name in COLUMNS:
                     games[name] = _counts(rows["games"][name], games.shape)

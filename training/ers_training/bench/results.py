@@ -82,6 +82,19 @@ class Result(Performance):
     shortfall: Shortfall | None
 
 
+class Comparison(TypedDict):
+    """The best agent's score less another's, paired by deal, and where most of that comes from."""
+
+    agent: str
+    minus: str
+    difference: float
+    difference_ci: list[float]
+    scenario: str | None
+    cause: str | None
+    verdict: str
+    why: str
+
+
 class Rating(TypedDict):
     agent: str
     rating: float
@@ -96,6 +109,7 @@ class Summary(TypedDict):
     format: str
     version: int
     suite: str
+    comparisons: list[Comparison]
     results: list[Result]
     ratings: list[Rating]
     unfinished: list[str]

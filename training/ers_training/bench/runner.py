@@ -8,12 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ers_agents.held_out import trained_against_held_out
-from ers_env.layout import parse_level
-from ers_env.parsing import spelling
-from ers_env.policy import policy_names
-from ers_training.bench.fingerprint import fingerprint
-from ers_training.bench.folder import ROWS, BenchFolder, Identity
+from ers_training.bench.comparisons import comparisons
+from ers_training.bench.entering import enter, finish, load_agents
+from ers_training.bench.folder import ROWS, BenchFolder
 from ers_training.bench.latency import shifted_matches
 from ers_training.bench.results import Summary
 from ers_training.bench.spreadsheets import write_spreadsheets
@@ -22,7 +19,6 @@ from ers_training.bench.summary import summarise
 from ers_training.judge.matches import Fixture, Played
 from ers_training.output.folders import claimed
 from ers_training.output.terminal import progress_bar
-from ers_training.parallel.loaded_agent import LoadedAgent
 from ers_training.parallel.match_pool import Job, MatchPool, cut_into_jobs
 
 
@@ -38,6 +34,7 @@ def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | Non
         summary = summarise(folder)
         write_spreadsheets(folder, summary)
     summary["results"] = [row for row in summary["results"] if row["agent"] in names]
+    summary["comparisons"] = comparisons(folder, summary["results"])
     return summary
 
 
@@ -53,28 +50,13 @@ def _entered(
     agents: Sequence[str], out: Path, suite: Suite, workers: int | None
 ) -> Iterator[tuple[list[str], MatchPool, BenchFolder]]:
     """Holds the folder, and gives the agents' names in it."""
-    registered = {spelling(name): name for name in policy_names()}
-    typed = [registered.get(spelling(agent), agent) for agent in agents]
-    names = list(dict.fromkeys(map(_printable, typed)))
-    players, identities = {}, {}
-    for agent in dict.fromkeys([*typed, *suite.players]):
-        players[_printable(agent)] = player = LoadedAgent(agent)
-        identities[_printable(agent)] = _identify(agent, player)
+    loaded = load_agents(agents, suite)
     with claimed(out):
         folder = BenchFolder.for_suite(out, suite)
-        folder.enter(names, identities)
+        names, players = enter(folder, loaded)
         with claimed(out / ROWS), closing(MatchPool(players, workers)) as pool:
             yield names, pool, folder
-
-
-def _printable(agent: str) -> str:
-    return agent.encode(errors="backslashreplace").decode()  # a path need not be UTF-8
-
-
-def _identify(agent: str, player: LoadedAgent) -> Identity:
-    digest = fingerprint(agent, player.policy)  # first, as its trial games name a broken policy
-    track = parse_level(getattr(player.policy, "observation", "memory"))
-    return Identity(track, digest, tuple(trained_against_held_out(player.policy)))
+        finish(folder, names)
 
 
 def _play_agent(agent: str, duels: list[Match], pool: MatchPool, folder: BenchFolder) -> None:

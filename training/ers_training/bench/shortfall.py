@@ -49,7 +49,7 @@ def shortfall(own: Performance, references: Sequence[Profile]) -> Shortfall | No
         words = f"In no scenario is {agent} behind {reference}, {title}."
         return Shortfall(reference=reference, scenario=None, cause=None, words=words)
 
-    cause, why = _cause(ours, theirs)
+    cause, why = main_cause(ours, theirs, "It")
     overlap = ours["win_rate_ci"][1] >= theirs["win_rate_ci"][0]
     doubt = f" (in {ours['games']:,} games, that gap may be luck)" if overlap else ""
     words = (
@@ -60,10 +60,11 @@ def shortfall(own: Performance, references: Sequence[Profile]) -> Shortfall | No
     return Shortfall(reference=reference, scenario=ours["scenario"], cause=cause, words=words)
 
 
-def _cause(ours: Outcome, theirs: Outcome) -> tuple[str | None, str]:
+def main_cause(ours: Outcome, theirs: Outcome, subject: str) -> tuple[str | None, str]:
+    """What costs `ours` most, compared with `theirs`, and a sentence that says so."""
     excess = {cause: ours["losses"][cause] - theirs["losses"][cause] for cause in _EVIDENCE}
     cause = max(excess, key=excess.__getitem__)
     if excess[cause] <= 0:
         return None, "Late hands, missed patterns and burnt cards do not explain that."
     evidence = _EVIDENCE[cause].format(100 * ours["losses"][cause], 100 * theirs["losses"][cause])
-    return cause, f"It loses most by {cause.replace('_', ' ')}: {evidence}."
+    return cause, f"{subject} loses most by {cause.replace('_', ' ')}: {evidence}."

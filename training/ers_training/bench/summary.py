@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ers_env.kernel.tally import BIN_MS, FIRST_BIN_MS
+from ers_training.bench.comparisons import comparisons
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, shifted_matches
 from ers_training.bench.references import only, references
@@ -46,11 +47,13 @@ def summarise(folder: BenchFolder) -> Summary:
         }
         for agent, own in finished.items()
     ]
+    results.sort(key=lambda result: -result["score"])
     return {
         "format": "ers-bench-results",
         "version": VERSION,
         "suite": folder.suite.name,
-        "results": sorted(results, key=lambda result: -result["score"]),
+        "comparisons": comparisons(folder, results),
+        "results": results,
         "ratings": sorted(rated.values(), key=lambda row: -row["rating"]),
         "unfinished": [agent for agent in folder.agents if agent not in finished],
         "references": [only(Standing, reference) for reference in shipped],

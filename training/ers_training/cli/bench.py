@@ -42,6 +42,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _print_summary(summary: Summary) -> None:
     results = summary["results"]
+    for comparison in summary["comparisons"]:
+        _print_text([comparison["verdict"], comparison["why"]])
     rows = beside(results, summary["references"])
     header = ["agent", "track", f"{summary['suite']}\nscore [95%]", "handicap\nin ms"]
     print_table(header, (_row(*row) for row in rows), names=2)

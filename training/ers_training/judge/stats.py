@@ -104,8 +104,10 @@ def across_runs(per_deal: np.ndarray) -> tuple[float, Interval]:
 
 
 def d_prime(hits: int, misses: int, false_alarms: int, correct_rejections: int) -> float | None:
-    """Sensitivity, with half a trial added to each count so that it stays finite."""
-    if hits + misses == 0 or false_alarms + correct_rejections == 0:
+    """Sensitivity, with half a trial added to each count so that it stays finite. One who gives
+    the same answer to every card has none: the halves alone would make the figure."""
+    patterns, others = hits + misses, false_alarms + correct_rejections
+    if not (patterns and others and hits + false_alarms and misses + correct_rejections):
         return None
     z = NormalDist().inv_cdf
     hit_rate = (hits + 0.5) / (hits + misses + 1)

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import cloudpickle
 
-from ers_agents.loading import digest_of, know_agent
-from ers_env import InputError, Policy, make_policy
+from ers_agents.loading import KnownAgent, digest_of, know_agent
+from ers_env import InputError, make_policy
 from ers_env.policy import PolicyLike, name_of
 
 
@@ -20,13 +20,16 @@ class LoadedAgent:
     """
 
     def __init__(self, agent: PolicyLike | os.PathLike[str]) -> None:
-        self._agent: Any = agent
-        self.known = know_agent(agent) if isinstance(agent, str | os.PathLike) else None
-        self.policy: Policy = self.known.policy if self.known else make_policy(self._agent)
+        self._name = agent if isinstance(agent, str) else None
+        if isinstance(agent, str | os.PathLike):
+            self.known = know_agent(agent)
+        else:
+            self.known = KnownAgent(make_policy(agent), "", True, {}, "")
+        self.policy = self.known.policy
 
     def __reduce__(self) -> tuple[Callable[..., "LoadedAgent"], tuple[Any, ...]]:
-        if self.known and self.known.is_code:
-            return _load_again, (self._agent, self.known.entry, self.known.files, self.known.digest)
+        if self._name and self.known.is_code:
+            return _load_again, (self._name, self.known.entry, self.known.files, self.known.digest)
         try:
             return _unpack, (name_of(self.policy), cloudpickle.dumps(self.policy))
         except Exception as error:

@@ -14,7 +14,6 @@ DIGITS = 6
 
 
 class Reference(NamedTuple):
-    fingerprint: str
     first_deal_ticks: list[list[int]]  # each scenario's first games, for the tests to play again
     profile: Profile
 
