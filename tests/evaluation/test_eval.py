@@ -63,6 +63,8 @@ def test_latencies_go_round_with_their_policies():
     (listed,) = evaluate("reflex", latency_ms=[100, 400], **table)["results"]
     (alone,) = evaluate("reflex", latency_ms=400, agent_latency_ms=100, **table)["results"]
     assert listed == alone and alone["slap_share"] == 1
+    measured = evaluate("reflex", latency_ms=400, agent_latency_ms="q:99.9/100.1", **table)
+    assert measured["results"] == [alone]
 
 
 def test_more_games_than_tables_change_no_game(monkeypatch):

@@ -10,7 +10,7 @@ from ers_env.engine.game_setup import Setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
 from ers_env.kernel.tally import COUNTS, NUM_BINS, SLAPS_WON, TALLY
-from ers_env.latency import Latency
+from ers_env.latency import AnyLatency
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike
 from ers_env.seeds import DEALS, branch
@@ -31,7 +31,7 @@ class Fixture(NamedTuple):
     following it round. Each keeps its latency and its sight. `latencies` default to the table's."""
 
     policies: Sequence[PolicyLike]
-    latencies: Sequence[Latency] | None = None
+    latencies: Sequence[AnyLatency] | None = None
 
 
 class Played(NamedTuple):
@@ -89,7 +89,7 @@ class _Schedule:
         self.tables = Tables(min(POOL, self.rows.size), options)
         self.lineup = Lineup(self.tables, [each for f in fixtures for each in f.policies])
         self.players = np.reshape(self.lineup.numbers, (len(fixtures), num_players))
-        self.latencies = np.array([f.latencies or options.latency_ms for f in fixtures], float)
+        self.latencies = [fixture.latencies or options.latency_ms for fixture in fixtures]
         self.sights = np.array(options.sight_ticks)
         self.tallies = np.zeros(self.tables.num_tables, TALLY)
         self.playing = np.zeros(self.tables.num_tables, np.int64)
@@ -104,12 +104,13 @@ class _Schedule:
             fixture, deal, seat = np.unravel_index(self.playing[free], self.rows.shape)
             num_players = self.tables.options.num_players
             turned = (np.arange(num_players) - seat[:, None]) % num_players
-            who = fixture[:, None], turned
+            seated = zip(fixture.tolist(), turned.tolist(), strict=True)
+            latencies = [[self.latencies[row][place] for place in order] for row, order in seated]
             self.tallies[free] = 0
             self.tallies["agent"][free] = seat
             seeds = branch(self.seed, self.first_deal + deal + 1, DEALS).tolist()
-            setup = Setup(latencies=self.latencies[who], sight_ticks=self.sights[turned])
-            self.lineup.deal(free, seeds, setup, self.players[who])
+            setup = Setup(latencies=latencies, sight_ticks=self.sights[turned])
+            self.lineup.deal(free, seeds, setup, self.players[fixture[:, None], turned])
         return np.flatnonzero(~self.tables.over)
 
     def record(self, over: np.ndarray) -> None:
