@@ -11,7 +11,7 @@ from ers_env import InputError, Options
 from ers_env.latency import Latency, parse_latency
 from ers_training.reaction_times.fit import fit_ex_gaussian
 from ers_training.reaction_times.reading import read_reaction_times
-from ers_training.runs.settings_file import read_toml
+from ers_training.settings import read_toml
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "reaction_times"
 TIMES = [414, 535, 412, 362, 437, 465, 382, 457, 575, 469, 441, 597]
@@ -78,7 +78,7 @@ def test_too_few_or_impossible_times_are_refused(times):
 def test_samples(name, column, unit, skipped):
     found = read_reaction_times(SAMPLES / name)
     assert found.ms == pytest.approx(TIMES)
-    assert (found.column, found.unit, found.skipped) == (column, unit, skipped)
+    assert (found.column, found.unit, found.reasons.total()) == (column, unit, skipped)
 
 
 FORMS = {
@@ -190,7 +190,7 @@ def test_any_file_gives_times_or_a_clear_error(read, content, column, unit):
     except InputError:
         return
     assert ((found.ms > 0) & (found.ms <= 60_000)).all()
-    assert found.skipped >= 0
+    assert found.reasons.total() >= 0
 
 
 def test_the_command_prints_a_settings_file_or_json(ers, tmp_path):

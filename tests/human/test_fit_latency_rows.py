@@ -3,14 +3,17 @@
 import json
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from ers_agents import load_agent
 from ers_env import InputError
 from ers_env.latency import parse_latency
 from ers_training.reaction_times.reading import read_reaction_times
+from ers_training.settings import read_settings
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "reaction_times"
 TIMES = [414, 535, 412, 362, 437, 465, 382, 457, 575, 469, 441, 597, 1203, 388]
@@ -49,8 +52,20 @@ def fit(ers):
     ("name", "flags", "column", "n", "latency"),
     [
         ("jspsych_screens.csv", ["--where", "task=go"], "rt", 30, "305.6/21/79.4"),
-        ("gorilla_zones.csv", [], "Reaction Time", 30, "297/0/115"),
-        ("opensesame_timeouts.csv", [], "response_time", 30, "331.9/34.4/57"),
+        (
+            "gorilla_zones.csv",
+            ["--where", "Zone Type=response_keyboard"],
+            "Reaction Time",
+            30,
+            "297/0/115",
+        ),
+        (
+            "opensesame_timeouts.csv",
+            ["--where", "response=space"],
+            "response_time",
+            30,
+            "331.9/34.4/57",
+        ),
         ("opensesame_columns.csv", [], "response_time", 30, "350.6/29.9/59.9"),
         ("r_reaction.csv", [], "Reaction", 20, "391.9/58.8/0.2"),
         ("spaces.txt", ["--column", 5], "5", 20, "325.2/20.8/94.3"),
@@ -94,11 +109,7 @@ FORMS = {
     "a gap in the first trial": "rt,previous\n414,\n" + lines("{ms},left", TIMES[1:]),
     "a name mistyped in the first trial": NAMED.replace("Max", "max", 1),
     "an odd key in the last trial": "n,key,rt\n" + lines("{n},f,{ms}", TIMES[:-1]) + "14,g,388\n",
-    "another item's time-outs": "response,response_go,response_time_go\n"
-    + lines("None,f,{ms}")
-    + "f,None,1504\n",
-    "gorilla's second builder": "Response.Type,Reaction.Time\n"
-    + lines("response,{ms}\ncontinue,{ms}\ntimedOut,2000"),
+    "a race lost by a slow hand": "rt_ms,won\n" + lines("{ms},1").replace("1203,1", "1203,0"),
 }
 
 
@@ -125,10 +136,16 @@ def test_ordinary_trials_are_never_taken_for_anything_else(save):
 
 
 KINDS = {
-    "screens": "rt,trial_type\n" + lines("{ms},image-keyboard-response") + "450,instructions\n",
-    "tasks": "trial_type,trial_index,task,rt\n"
-    + lines("text,{n},go on,{ms}")
-    + lines("text,{n},practice,{ms}", TIMES[:10]),
+    "one time-out": "response,response_go,response_time_go\n"
+    + lines("None,f,{ms}")
+    + "None,None,1504\n",
+    "time-outs among two keys": "key,rt\n" + lines("{side},{ms}") + "None,1250\nNone,1251\n",
+    "a timer as fast as the trials": "sender,rt\n" + lines("cross,450.{n}\ntarget,{ms}"),
+    "trials within sequences": "sender,rt\n"
+    + "".join(f"target,{ms}\nsequence,{ms + 500}\n" for ms in TIMES),
+    "a practice block": "block,rt\n" + lines("0,{ms}", range(600, 720, 20)) + lines("1,{ms}"),
+    "an empty column": "type,duration,response_time\n" + lines("cue,0.2,n/a\nanswer,{s},n/a"),
+    "an empty column alone": "duration,response_time\n" + lines("{s},n/a"),
     "screens with no task": "rt,stimulus,correct\n1480,Hello,\n900,Ready,\n"
     + lines("{ms},go,true")
     + "1700,Bye,\n",
@@ -146,7 +163,7 @@ def test_several_kinds_are_listed_with_flags_that_work(ers, fit, save, kind, mon
     path = save(KINDS[kind])
     status, out, err = ers("fit-latency", path)
     assert (status, out) == (2, "")
-    flags = re.search(r"14 with a median of +449 ms: +(.*)", err)[1]
+    flags = re.search(r":\n +14 with a median of +449 ms: +(.*)", err)[1]
     assert fit(path, *shlex.split(flags))["latency_ms"] == "361.9/0/147.9"
 
 
@@ -171,9 +188,9 @@ def test_where(save, where, blocks):
     assert found.reasons == {"left out by --where": 14 * (6 - blocks)}
 
 
-def test_where_overrules_the_format_and_a_mistyped_value_is_noticed():
+def test_where_settles_a_doubt_and_a_mistyped_value_is_noticed():
     path = SAMPLES / "opensesame_timeouts.csv"
-    assert len(read_reaction_times(path, where=["response=space", "response=None"]).ms) == 34
+    assert len(read_reaction_times(path, where=["response=*"]).ms) == 34
     with pytest.warns(UserWarning, match="no row .* has 'spcae'"):
         read_reaction_times(path, where=["response!=spcae"])
 
@@ -240,7 +257,11 @@ def test_several_files_are_fitted_together_and_each_once(fit, save, tmp_path):
 
 @pytest.mark.parametrize(
     ("extra", "warning"),
-    [([], ""), (range(900, 960), "fits badly"), ([1504, 1505, 1504], "3 times lie at 1,505 ms")],
+    [
+        ([], ""),
+        (range(900, 960), "give --measured"),
+        ([1504, 1505, 1504], "3 times lie at 1,505 ms"),
+    ],
 )
 def test_warnings(ers, save, extra, warning):
     rng = np.random.default_rng(0)
@@ -253,8 +274,32 @@ def test_a_plot_replaces_only_a_picture(ers, save, tmp_path):
     times, plot = save(NUMBERED), tmp_path / "fit.svg"
     plot.write_text("<svg/>")
     assert ers("fit-latency", times, "--plot", plot)[0] == 0
-    assert "14 measured times" in plot.read_text() and "tau 147.9" in plot.read_text()
+    assert "14 measured times" in plot.read_text() and "361.9/0/147.9" in plot.read_text()
     for kept in times, save("notes", "notes.png"), save("%PDF-1.7 a paper", "paper.pdf"):
         before = kept.read_text()
         assert ers("fit-latency", times, "--plot", kept)[0] == 2
         assert kept.read_text() == before
+
+
+def test_measured_times_keep_both_their_peaks(ers, save, tmp_path):
+    rng = np.random.default_rng(0)
+    times = np.concatenate([rng.normal(300, 15, 150), rng.normal(700, 15, 50)]).round()
+    path = save(lines("{ms}", rng.permutation(times)))
+    status, out, err = ers("fit-latency", path, "--measured", "--plot", tmp_path / "fit.png")
+    assert (status, err) == (0, "")
+    latency = parse_latency(tomllib.loads(out)["latency_ms"])
+    assert latency.cdf([250, 400, 600, 800]) == pytest.approx([0, 0.75, 0.75, 1], abs=0.015)
+
+
+DRILL = "trial,stimulus,slapped,rt_ms\n" + lines("{n},pattern,1,{ms}")
+ERRORS = "15,pattern,0,\n16,pattern,1,\n17,near_miss,1,\n18,other,1,\n" + "19,near_miss,0,\n" * 3
+
+
+def test_the_drills_errors_become_the_rival_of_a_training_run(ers, fit, save):
+    assert fit(save(DRILL))["against"] == "sloppy:miss=0"
+    out = ers("fit-latency", save(DRILL + ERRORS))[1]
+    assert "patterns missed: 1 of 16" in out and "which sloppy never does: 1" in out
+    settings = read_settings(save(out, "me.toml"))
+    [rival] = settings.training["against"]
+    assert load_agent(rival).parameters() == (0.062, 0.25)
+    assert settings.tables == [{"latency_ms": "361.9/0/147.9"}]

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ers_env.latency import Latency
+from ers_env import measured_latency
+from ers_env.latency import Latency, parse_latency
 from ers_training.output.terminal import print_json
+from ers_training.reaction_times.drill import sloppiness
 from ers_training.reaction_times.fit import fit_ex_gaussian, misfit
 from ers_training.reaction_times.plot import check_plot_path, save_plot
 from ers_training.reaction_times.reading import read_reaction_times
@@ -31,7 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=VALUE",
-        help="use only such rows, or with != only the others; can be repeated",
+        help="use only such rows, or with != only the others; * is any value; can be repeated",
+    )
+    parser.add_argument(
+        "--measured", action="store_true", help="print the times' quantiles in place of a fit"
     )
     parser.add_argument(
         "--plot", type=Path, metavar="FILE", help="save the histogram and the curve: png, svg, pdf"
@@ -44,21 +49,38 @@ def run(args: argparse.Namespace) -> None:
         check_plot_path(args.plot)
     paths = _paths(args.files)
     found = read_reaction_times(*paths, column=args.column, unit=args.unit, where=args.where)
-    latency = fit_ex_gaussian(found.ms)
+    fit = None if args.measured else fit_ex_gaussian(found.ms)
+    latency = fit or parse_latency(measured_latency(found.ms))
     if args.plot:
         save_plot(args.plot, found.ms, latency)
-    for doubt in _doubts(found.ms, latency):
-        warnings.warn(f"{doubt}. Look with --plot, and leave rows out with --where", stacklevel=1)
+    for doubt in _doubts(found.ms, fit):
+        warnings.warn(doubt, stacklevel=1)
+    errors = sloppiness(found.slaps)
+    shares = {name: round(wrong / cards, 3) for name, (wrong, cards) in errors.items()}
+    rival = "sloppy:" + ",".join(f"{name}={share:g}" for name, share in shares.items())
+    skipped = found.reasons.total()
     if args.json:
         source = {"n": len(found.ms), "column": found.column, "unit": found.unit}
-        skipped = {"skipped": found.skipped, "skipped_by_reason": dict(found.reasons)}
-        print_json({**latency._asdict(), **source, **skipped, "latency_ms": str(latency)})
+        source |= {"skipped": skipped, "skipped_by_reason": dict(found.reasons)}
+        model = {"latency_ms": str(latency)} | (shares and {**shares, "against": rival})
+        print_json((fit._asdict() if fit else {}) | source | model)
         return
-    counts = f"times used: {len(found.ms)}, rows skipped: {found.skipped}"
+    counts = f"times used: {len(found.ms)}, rows skipped: {skipped}"
     print(f"# column {found.column!r}, in {found.unit}; {counts}")
     for reason, count in found.reasons.most_common():
         print(f"#   {count} skipped: {reason}")
     print(f'latency_ms = "{latency}"')
+    if errors:
+        print(*_remarks(errors, found.slaps["other", True]), f'against = ["{rival}"]', sep="\n")
+
+
+def _remarks(errors: dict[str, tuple[int, int]], other_slaps: int) -> Iterator[str]:
+    """Where `sloppy`'s parameters come from, as comments of a settings file."""
+    for name, cards in ("miss", "patterns missed"), ("fooled", "near misses slapped"):
+        counted = "{} of {}".format(*errors[name]) if name in errors else "not measured"
+        yield f"# {cards}: {counted}" + f", so {name} keeps its default" * (name not in errors)
+    if other_slaps:
+        yield f"# other cards slapped, which sloppy never does: {other_slaps}"
 
 
 def _paths(words: list[str]) -> list[Path]:
@@ -71,17 +93,17 @@ def _paths(words: list[str]) -> list[Path]:
     return list(paths.values())
 
 
-def _doubts(times: np.ndarray, latency: Latency) -> Iterator[str]:
-    """Signs that some of the times are no reactions."""
+def _doubts(times: np.ndarray, fit: Latency | None) -> Iterator[str]:
+    """Signs that some of the times are no reactions, or that they follow another curve."""
     middle, slowest = np.median(times), times.max()
+    advice = "Look with --plot, and leave rows out with --where"
     if lapses := int((times > LAPSE * middle).sum()):
-        yield (
-            f"times over {LAPSE} times the median stretch tau: {lapses} here, up to "
-            f"{slowest:,.0f} ms"
-        )
+        yield f"times over {LAPSE} times the median: {lapses}, up to {slowest:,.0f} ms. {advice}"
     at_the_top = times > 0.995 * slowest
     if at_the_top.sum() >= 3 and times[~at_the_top].max(initial=0) < 0.9 * slowest:
-        yield f"{at_the_top.sum()} times lie at {slowest:,.0f} ms, as time-outs would"
-    gap = misfit(times, latency)
-    if gap > max(SMALL_MISFIT, CHANCE_MISFIT / np.sqrt(len(times))):
-        yield f"the curve fits badly: at its worst, it misplaces {gap:.0%} of the times"
+        yield f"{at_the_top.sum()} times lie at {slowest:,.0f} ms, as time-outs would. {advice}"
+    if fit and (gap := misfit(times, fit)) > max(SMALL_MISFIT, CHANCE_MISFIT / len(times) ** 0.5):
+        yield (
+            f"the curve fits badly: at its worst, it misplaces {gap:.0%} of the times. "
+            "Look with --plot, or give --measured to use the times as they are"
+        )

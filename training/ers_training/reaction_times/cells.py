@@ -35,6 +35,11 @@ def is_number(cell: str) -> bool:
     return _match(cell) is not None
 
 
+def is_timed(cell: str) -> bool:
+    """Whether it holds a number or a broken one, and not a word such as NA."""
+    return cell[:1].isdigit() or is_number(cell)
+
+
 def is_counter(cells: list[str]) -> bool:
     """Whether these number their rows, perhaps with a few left out."""
     numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]

@@ -1,7 +1,5 @@
 """The maximum-likelihood ex-Gaussian of measured reaction times."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -53,17 +51,9 @@ def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
     return Latency(*(round(float(part), 1) for part in parts))
 
 
-def distribution(latency: Latency) -> Any:
-    """The latency as one of SciPy's distributions, with a `pdf` and a `cdf`."""
-    from scipy.stats import exponnorm
-
-    sigma, tau = max(latency.sigma, 0.05), max(latency.tau, 0.05)  # what rounds to 0
-    return exponnorm(tau / sigma, latency.mu, sigma)
-
-
 def misfit(times_ms: np.ndarray, latency: Latency) -> float:
     """The largest gap between the shares of the times and of the curve that lie below any time.
     Half of a tie counts as below, so that a coarse clock is no misfit."""
     times, counts = np.unique(times_ms, return_counts=True)
     below = (counts.cumsum() - counts / 2) / counts.sum()
-    return float(np.abs(below - distribution(latency).cdf(times)).max())
+    return float(np.abs(below - latency.cdf(times)).max())

@@ -1,140 +1,80 @@
-"""Rows of several kinds. A program's format may say which are trials; otherwise the user must."""
+"""Rows of several kinds, such as trials, screens and time-outs. Their times tell them apart."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container
+from itertools import chain
 
 import numpy as np
 
-from ers_env import InputError
 from ers_env.parsing import command_line, shown
 from ers_training.reaction_times.cells import is_number
 from ers_training.reaction_times.fit import MIN_TIMES
 from ers_training.reaction_times.sheets import Row
+from ers_training.reaction_times.where import column_name
 
-MOST_KINDS = 8  # a column with more labels names stimuli or people
-GORILLA_TRIALS = {"zone_type": "response_.*", "response_type": "response", "timed_out": "|0|false"}
-OPENSESAME_TRIALS = "(?!(none|timeout)$).*"  # of `response`: it times a time-out too
+MOST_KINDS = 8  # a column with more numbers, or more common labels, is a measure or names people
+CHANCE = 0.001  # that ordinary trials crowd together as a label's times do
 
-Groups = dict[tuple[str, ...], list[int]]  # the places of the rows that have these labels
-
-
-def _plain(names: list[str]) -> list[str]:
-    """Headings in one spelling: R turns `Zone Type` into `Zone.Type`."""
-    return [re.sub(r"[ .-]", "_", name.lower()) for name in names]
+Labels = dict[str, list[int]]  # the places of the rows that have each, the likeliest trials first
 
 
-def trial_marks(names: list[str], rows: list[Row], column: int) -> dict[int, re.Pattern[str]]:
-    """The columns by which a program marks its trials, and what it writes there for one."""
-    headings = _plain(names)
-    own_item = re.fullmatch(r"response_time(_.+)", headings[column])
-    response = "response" + (own_item[1] if own_item else "")
-    known = GORILLA_TRIALS | {response: OPENSESAME_TRIALS}
-    marks = {
-        index: re.compile(known[heading], re.IGNORECASE | re.DOTALL)
-        for index, heading in enumerate(headings)
-        if heading in known
-    }
-    # Another program may use the same heading for something else.
-    return {n: mark for n, mark in marks.items() if any(mark.fullmatch(r.cell(n)) for r in rows)}
-
-
-def is_jspsych(names: list[str], rows: list[Row]) -> bool:
-    """Its `trial_type` is a kind of screen. Elsewhere, that heading holds a task's conditions."""
-    if "trial_type" not in names:
-        return False
-    types = (row.cell(names.index("trial_type")) for row in rows)
-    return "trial_index" in names or any(kind.endswith("-response") for kind in types)
-
-
-def refuse_several_kinds(
-    names: list[str], rows: list[Row], ms: np.ndarray, settled: Container[int], source: str
-) -> None:
-    """`ms` has the time of each row. The `settled` columns are not looked at."""
-    doubtful = _columns_of_kinds(names, rows, ms, settled)
-    if not doubtful:
-        return
-    # The likeliest trials come first: the most times that differ.
-    kinds = sorted(_grouped(rows, doubtful).items(), key=lambda kind: -len(set(ms[kind[1]])))
-    lines = [
-        f"{len(places):6} with a median of {np.median(ms[places]):6,.0f} ms:  "
-        + _flags_for(labels, [other for other, _ in kinds], doubtful, names)
-        for labels, places in kinds[: 3 * MOST_KINDS]
-    ]
-    raise InputError(
-        f"the rows of {source} are of {len(kinds)} kinds. Add the flags of those that are trials:\n"
-        + "\n".join(lines)
-    )
-
-
-def _columns_of_kinds(
-    names: list[str], rows: list[Row], ms: np.ndarray, settled: Container[int]
-) -> list[int]:
-    """Those in which a program tells its screens apart or, failing that, one in which times do."""
-    headings = _plain(names)
-    screens = {"task", "trial_type"} if is_jspsych(names, rows) else set()
-    if {"zone_type", "response_type"} & set(headings):
-        screens |= {"display", "zone_type"}
-    by_format, by_times = [], []
-    for index in (index for index in range(len(names)) if index not in settled):
-        groups = _grouped(rows, [index])
-        if len(groups) < 2:
-            continue
-        # The experimenter fills `task` and `display`, and may put conditions there.
-        if headings[index] in screens:
-            if headings[index].endswith("_type") or not _are_conditions(groups, ms):
-                by_format.append(index)
-        elif _one_lies_apart(groups, ms):
-            by_times.append((len(groups), index))
-    return by_format or [index for _, index in sorted(by_times)[:1]]
-
-
-def _grouped(rows: list[Row], columns: list[int]) -> Groups:
-    groups = defaultdict(list)
-    for place, row in enumerate(rows):
-        groups[tuple(map(row.cell, columns))].append(place)
-    return groups
-
-
-def _are_conditions(groups: Groups, ms: np.ndarray) -> bool:
-    """Whether each label has many times, much like the others' and mixed in with them."""
-    medians = [np.median(ms[places]) for places in groups.values()]
-    return max(medians) < 1.3 * min(medians) and all(
-        label and len(places) >= MIN_TIMES and np.mean(np.diff(places) > 1) > 0.25
-        for (label,), places in groups.items()
-    )
-
-
-def _one_lies_apart(groups: Groups, ms: np.ndarray) -> bool:
-    """Whether some label's times all lie outside the commonest label's, and are half or twice as
-    long, or as steady as a timer's. The conditions of one task overlap, and so do people."""
-    usual = ms[max(groups.values(), key=len)]
-    if len(groups) > MOST_KINDS or len(usual) < MIN_TIMES:
-        return False
-    low, middle, high = np.quantile(usual, [0.02, 0.5, 0.98])
-    for (label,), places in groups.items():
-        times = ms[places]
-        if times.min() <= high and times.max() >= low:
-            continue
-        steady = len(times) >= 3 and np.ptp(times) < 0.02 * times.min()
-        # One slow error is no kind of its own, but the screen that opens or closes a file is.
-        is_kind = len(times) > 1 or not label or places[0] in (0, len(ms) - 1)
-        far = not middle / 2 < np.median(times) < middle * 2
-        if steady or (far and is_kind and not is_number(label)):
-            return True
-    return False
-
-
-def _flags_for(
-    kind: tuple[str, ...], kinds: list[tuple[str, ...]], columns: list[int], names: list[str]
+def ask_about_kinds(
+    names: list[str], rows: list[Row], ms: np.ndarray, settled: Container[int], *flags: str
 ) -> str:
-    """The `--where`s that leave this kind alone."""
-    words = []
-    for place, (index, label) in enumerate(zip(columns, kind, strict=True)):
-        if any(other[place] != label for other in kinds):
-            kinds = [other for other in kinds if other[place] == label]
-            name = names[index]
-            usable = names.count(name) == 1 and re.fullmatch(r"\w[^=!]*", name)
-            words += ["--where", f"{name if usable else index + 1}={label}"]
+    """A line for each kind of row, with `flags` and the `--where` that picks it, or nothing if all
+    are alike. Of the columns not `settled`, it takes the one whose labels set most rows apart."""
+    columns = {n: _labels(rows, n, ms) for n in range(len(names)) if n not in settled}
+    odd = {n: found for n, labels in columns.items() if (found := _odd_labels(labels, ms))}
+    if not odd:
+        return _line(ms, *flags) if flags else ""
+    column = max(odd, key=lambda n: sum(len(columns[n][label]) for label in odd[n]))
+    labels, name = columns[column], column_name(names, column)
+    choices = {(f"={label}",): places for label, places in [*labels.items()][: 3 * MOST_KINDS]}
+    if len(alike := [places for label, places in labels.items() if label not in odd[column]]) > 1:
+        choices = {tuple(f"!={label}" for label in odd[column]): [*chain(*alike)]} | choices
+    return "".join(
+        _line(ms[places], *flags, *chain(*(("--where", name + each) for each in conditions)))
+        for conditions, places in (choices | {("=*",): [*range(len(ms))]}).items()
+    )
+
+
+def _line(ms: np.ndarray, *words: str) -> str:
     flags = command_line(*words)
-    return flags if flags.isprintable() and len(flags) < 200 else f"those with {shown(kind)}"
+    flags = flags if flags.isprintable() and len(flags) < 300 else f"those with {shown(words)}"
+    return f"\n{len(ms):6} with a median of {np.median(ms):6,.0f} ms:  {flags}"
+
+
+def _labels(rows: list[Row], column: int, times: np.ndarray) -> Labels:
+    places = defaultdict(list)
+    for place, row in enumerate(rows):
+        places[row.cell(column)].append(place)
+    return dict(sorted(places.items(), key=lambda label: -len(set(times[label[1]].tolist()))))
+
+
+def _odd_labels(labels: Labels, times: np.ndarray) -> list[str]:
+    """Those whose times lie apart from the times of the likeliest trials."""
+    common = sum(len(places) >= MIN_TIMES for places in labels.values())
+    others, usual = dict(labels), []
+    for label in [*labels][: 1 + (len(labels) <= MOST_KINDS)]:  # few trials may share two keys
+        usual += others.pop(label) if len(usual) < MIN_TIMES else []
+    too_many = max(common, sum(map(is_number, labels)), len(times) / (1 + len(usual))) > MOST_KINDS
+    if too_many or len(usual) < MIN_TIMES:
+        return []
+    return [label for label, places in others.items() if _lie_apart(places, times, times[usual])]
+
+
+def _lie_apart(places: list[int], times: np.ndarray, usual: np.ndarray) -> bool:
+    """The times of one task's conditions, and of its people, mingle. A timer's, a time-out's or a
+    practice block's crowd into a corner of the `usual` ones, or lie far outside them."""
+    own = times[places]
+    low, middle, high = np.quantile(own, [0.1, 0.5, 0.9])
+    met = (1 + np.sum((low <= usual) & (usual <= high))) / (1 + len(usual))
+    are_few = len(own) <= len(usual) / 2
+    are_a_block = are_few and len(own) > 2 * np.sum(np.diff(places) > 1)
+    crowd = met <= (0.4 if are_a_block else 0.1) or high < 1.05 * low
+    are_crowded = crowd and len(own) * met ** (len(own) - 1) < CHANCE
+    fast, slow = np.quantile(usual, [0.25, 0.75])
+    spread = slow / fast
+    are_far = are_few and not fast / spread**2 <= middle <= slow * spread**2
+    are_slowest = own.min() > usual.max() and (len(own) > 1 or middle > slow * spread)
+    return bool(are_crowded or are_far or are_slowest)

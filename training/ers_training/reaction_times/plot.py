@@ -1,4 +1,4 @@
-"""The histogram of reaction times, under their fitted curve."""
+"""The histogram of reaction times, under their latency's curve."""
 
 from pathlib import Path
 
@@ -6,9 +6,8 @@ import numpy as np
 
 from ers_env import InputError
 from ers_env.files import read_bytes, whole_file
-from ers_env.latency import Latency
+from ers_env.latency import AnyLatency
 from ers_env.parsing import refuse
-from ers_training.reaction_times.fit import distribution
 
 # What such a file holds. A PDF may be a paper, so only a plot counts as a picture.
 MARKS = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"Matplotlib pdf backend"}
@@ -23,19 +22,19 @@ def check_plot_path(path: Path) -> None:
         raise InputError(f"{path} exists and is no picture, so it is left alone: choose another")
 
 
-def save_plot(path: Path, times_ms: np.ndarray, latency: Latency) -> None:
+def save_plot(path: Path, times_ms: np.ndarray, latency: AnyLatency) -> None:
     from matplotlib.figure import Figure
 
     edges = _bar_edges(times_ms)
     width = edges[1] - edges[0]
-    along = np.linspace(max(0, edges[0] - width), edges[-1] + width, 1000)
-    expected = distribution(latency).pdf(along) * len(times_ms) * width
+    along, span = np.arange(edges[0] // 1, edges[-1]), np.ceil(width)
+    shares = latency.cdf(along + span / 2) - latency.cdf(along - span / 2)
+    expected = shares * len(times_ms) * width / span
 
     figure = Figure(figsize=(7, 4), dpi=150, layout="constrained")
     axes = figure.subplots()
     axes.hist(times_ms, list(edges), color="#a9c4de", label=f"{len(times_ms):,} measured times")
-    parts = f"mu {latency.mu:g}, sigma {latency.sigma:g}, tau {latency.tau:g}"
-    axes.plot(along, expected, color="#b3421b", linewidth=2, label=f"fit: {parts}")
+    axes.plot(along, expected, color="#b3421b", linewidth=2, label=f"latency: {latency.label}")
     axes.set(xlabel="reaction time (ms)", ylabel=f"trials in each {width:.3g} ms")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)

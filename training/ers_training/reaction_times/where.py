@@ -1,59 +1,70 @@
-"""`--where`: the rows that the user asks for."""
+"""`--column` and `--where`: the column and the rows that the user asks for."""
 
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from ers_env.parsing import as_number, refuse, shown
-from ers_training.reaction_times.columns import find_column
+import numpy as np
+
+from ers_env import InputError
+from ers_env.parsing import as_number, refuse, shown, spelling, unknown
 from ers_training.reaction_times.sheets import Row
 
 
-class Condition(NamedTuple):
-    equal: bool
-    value: str
+def find_column(column: str, names: list[str], source: str) -> int:
+    """By its heading, or its number from 1. `source` names the files in messages."""
+    exact = [index for index, name in enumerate(names) if name == column]
+    spelt = [index for index, name in enumerate(names) if spelling(name) == spelling(column)]
+    found = exact or spelt or [index for index in range(len(names)) if str(index + 1) == column]
+    if not found:
+        raise unknown(f"column of {source}", column, names)
+    if len(found) > 1:
+        numbers = " or ".join(str(index + 1) for index in found)
+        raise InputError(f"{source} has more than one column {column!r}: give {numbers} instead")
+    return found[0]
 
-    def names(self, cell: str) -> bool:
-        return cell.casefold() == self.value.casefold() or as_number(cell) == as_number(self.value)
+
+def column_name(names: list[str], column: int) -> str:
+    """What a flag can call it."""
+    name = names[column]
+    return name if names.count(name) == 1 and re.fullmatch(r"\w[^=!]*", name) else str(column + 1)
 
 
-class Where:
-    """Conditions such as `task=go` and `block!=1`, by the index of their column."""
+def choose_rows(
+    conditions: Iterable[str], names: list[str], rows: list[Row], source: str
+) -> tuple[np.ndarray, set[int]]:
+    """Whether each row meets conditions such as `task=go` and `block!=1`, and their columns.
 
-    def __init__(self, texts: Iterable[str], names: list[str], source: str) -> None:
-        self._names, self._source = names, source
-        self.conditions: dict[int, list[Condition]] = defaultdict(list)
-        for text in texts:
-            found = re.fullmatch(r"(.+?)(!=|==?)(.*)", text, re.DOTALL)
-            if not found:
-                raise refuse("--where", "COLUMN=VALUE or COLUMN!=VALUE", text)
-            column, sign, value = (part.strip() for part in found.groups())
-            index = find_column(column, names, source)
-            self.conditions[index].append(Condition(sign != "!=", value))
+    In each column, a row must have one of the values named, if any are, and none ruled out.
+    """
+    named: dict[int, list[np.ndarray]] = defaultdict(list)
+    kept, columns, remarks = np.ones(len(rows), bool), set(), []
+    for text in conditions:
+        if not (found := re.fullmatch(r"(.+?)(!=|==?)(.*)", text, re.DOTALL)):
+            raise refuse("--where", "COLUMN=VALUE or COLUMN!=VALUE", text)
+        name, sign, value = (part.strip() for part in found.groups())
+        columns.add(column := find_column(name, names, source))
+        labels = [row.cell(column) for row in rows]
+        has_it = np.array([_is_same(label, value) for label in labels])
+        if sign == "!=":
+            kept &= ~has_it
+        else:
+            named[column].append(has_it)
+        if not has_it.any():  # it may be mistyped
+            held = shown(tuple(dict.fromkeys(labels))).strip("(,)")
+            remarks.append(
+                f"no row of {source} has {shown(value)} in column {shown(names[column])}, "
+                f"which holds {held}"
+            )
+    for alternatives in named.values():
+        kept &= np.any(alternatives, axis=0)
+    if not any(row.has_number for row, keep in zip(rows, kept, strict=True) if keep):
+        raise InputError(remarks[0] if remarks else f"--where leaves no row of {source}")
+    for remark in remarks:
+        warnings.warn(remark, stacklevel=1)
+    return kept, columns
 
-    def picks_from(self, index: int) -> bool:
-        """Whether the user has named values that this column must have."""
-        return any(condition.equal for condition in self.conditions.get(index, ()))
 
-    def keeps(self, row: Row) -> bool:
-        """In each column, the row has one of the values named, if any are, and none ruled out."""
-        for index, conditions in self.conditions.items():
-            met = [each.equal for each in conditions if each.names(row.cell(index))]
-            if not all(met) or (self.picks_from(index) and not met):
-                return False
-        return True
-
-    def absent(self, rows: list[Row]) -> list[str]:
-        """A sentence for each value that no row has, as it may be mistyped."""
-        remarks = []
-        for index, conditions in self.conditions.items():
-            labels = list(dict.fromkeys(row.cell(index) for row in rows))
-            listed = ", ".join(map(shown, labels[:10])) + ", ..." * (len(labels) > 10)
-            remarks += [
-                f"no row of {self._source} has {shown(each.value)} in column "
-                f"{shown(self._names[index])}, which holds {listed}"
-                for each in conditions
-                if not any(map(each.names, labels))
-            ]
-        return remarks
+def _is_same(label: str, value: str) -> bool:
+    return value.casefold() in ("*", label.casefold()) or as_number(label) == as_number(value)
