@@ -15,7 +15,7 @@ import pytest
 from ers_env import InputError, Options
 from ers_env.files import MAX_FILE_BYTES, read_bytes, write_whole
 from ers_env.parsing import command_line
-from ers_training.runs.settings_file import as_toml
+from ers_training.settings import as_toml
 from tables import SAMPLES
 
 
@@ -162,6 +162,7 @@ def test_an_error_names_the_users_file_and_not_its_draft(tmp_path, monkeypatch, 
     def refuse(draft, *target):
         raise PermissionError(13, "Permission denied", str(draft), None, *map(str, target))
 
+    monkeypatch.setattr("ers_env.files.RENAME_PAUSES", [0])
     monkeypatch.setattr(Path, step, refuse)
     monkeypatch.setattr(Path, "unlink", refuse)  # as on a disk that is read-only
     with pytest.raises(PermissionError) as caught:

@@ -1,9 +1,10 @@
-"""Closed streams, signals and locked by-products cost no file that was asked for."""
+"""Closed streams, signals and locked files cost no file that was asked for."""
 
 import errno
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from ers_env import InputError
+from ers_env.files import write_whole
 from ers_training import evaluate
 from ers_training.output.folders import claimed
 from ers_training.output.terminal import optional_file
@@ -101,6 +104,39 @@ def test_only_our_own_drafts_are_cleared_away(tmp_path):
         assert theirs.exists() and not ours.exists()
 
 
+def test_a_rename_that_is_refused_twice_loses_nothing(tmp_path, monkeypatch):
+    replace, refusals = Path.replace, [PermissionError(errno.EACCES, "Access is denied")] * 2
+
+    def scanned(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", scanned)
+    write_whole(tmp_path / "checkpoint", "new")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"checkpoint": "new"}
+
+
+def test_a_held_folder_names_its_lock_in_case_the_holder_was_killed(tmp_path):
+    named = re.escape(f"If none is running, delete {tmp_path / '.lock'}")
+    with claimed(tmp_path), pytest.raises(InputError, match=named), claimed(tmp_path):
+        pass
+
+
+@posix_only
+@pytest.mark.filterwarnings("ignore:flock")
+@pytest.mark.parametrize("name", ["ENOSYS", "ENOLCK", "EOPNOTSUPP"])
+def test_work_goes_on_where_files_cannot_be_locked(tmp_path, monkeypatch, name):
+    def flock(*_):
+        raise OSError(getattr(errno, name), "no locks here")
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    for text in "first", "second":
+        with claimed(tmp_path):
+            write_whole(tmp_path / "result", text)
+    assert (tmp_path / "result").read_text() == "second"
+
+
 def lock(monkeypatch, *names):
     """These files cannot be replaced, as on Windows while Excel has them open."""
     replace = Path.replace
@@ -111,6 +147,7 @@ def lock(monkeypatch, *names):
         return replace(draft, target)
 
     monkeypatch.setattr(Path, "replace", unless_locked)
+    monkeypatch.setattr("ers_env.files.RENAME_PAUSES", [0])
 
 
 def test_a_run_goes_on_without_its_curves(ers, tmp_path, monkeypatch):
@@ -131,7 +168,7 @@ def test_a_sweep_goes_on_without_its_csv(ers, tmp_path, monkeypatch):
     assert status == 0 and "win rate" in printed and "results.csv (Access is denied)" in err
 
 
-def test_a_optional_file_warns_again_only_after_it_was_written(tmp_path, capsys):
+def test_an_optional_file_warns_again_only_after_it_was_written(tmp_path, capsys):
     for fails in True, True, False, True:
         with optional_file(tmp_path):
             if fails:

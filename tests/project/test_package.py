@@ -1,10 +1,13 @@
-"""The shape of the package: imports, the public surface, and the compiled cache."""
+"""The shape of the package: imports, help, and the compiled cache."""
 
+import argparse
 import ast
 import os
 import shutil
 import subprocess
 import sys
+from graphlib import TopologicalSorter
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -15,7 +18,7 @@ import ers_training
 from ers_env.kernel.jit import SOURCES
 from ers_training.cli import COMMANDS
 
-PACKAGES = ers_env, ers_agents, ers_training
+ROOT = Path(__file__).parents[2]
 
 
 def imports(path):
@@ -41,26 +44,38 @@ def test_imports_run_one_way(package, barred):
         assert not barred & {name.partition(".")[0] for name in imports(path)}, path
 
 
+def test_imports_run_one_way_among_the_folders_of_ers_training():
+    root, needs = Path(ers_training.__file__).parent, {}
+    for path in root.glob("*/**/*.py"):
+        folder = path.relative_to(root).parts[0]
+        named = {name.split(".")[1] for name in imports(path) if name.startswith("ers_training.")}
+        needs.setdefault(folder, set()).update(named - {folder})
+    assert list(TopologicalSorter(needs).static_order())[-1] == "cli"
+
+
 def test_importing_is_light():
     loaded = python("import sys, ers_training.cli.eval; print(*sys.modules)").split()
     assert not {"torch", "pygame", "matplotlib", "jinja2", "ray", "scipy.stats"} & set(loaded)
 
 
-def test_the_public_surface():
-    assert {package.__name__: " ".join(package.__all__) for package in PACKAGES} == {
-        "ers_env": (
-            "FLIP SLAP TASKS WAIT BatchEnv InputError Options Policy Public ers_v0 make_policy"
-        ),
-        "ers_agents": "Autopilot Heuristic load_agent",
-        "ers_training": "evaluate",
-    }
-
-
-@pytest.mark.parametrize("words", [["--version"], [], *([name, "--help"] for name in COMMANDS)])
-def test_help(ers, capsys, words):
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_every_flag(ers, capsys, name):
+    parser = argparse.ArgumentParser()
+    import_module(f"ers_training.cli.{name.replace('-', '_')}").add_arguments(parser)
+    assert [action.dest for action in parser._actions if not action.help] == []
     with pytest.raises(SystemExit, match="0"):
-        ers(*words)
-    assert "ers" in capsys.readouterr().out
+        ers(name, "--help")
+    printed = capsys.readouterr().out
+    shown = [action for action in parser._actions if action.help != argparse.SUPPRESS]
+    assert [flag for each in shown for flag in each.option_strings if flag not in printed] == []
+
+
+def test_the_version_is_the_one_that_is_cited_and_logged(ers, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        ers("--version")
+    version = capsys.readouterr().out.split()[1]
+    assert f"version: {version}\n" in (ROOT / "CITATION.cff").read_text()
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
 
 
 def test_a_missing_extra_names_its_line(ers, monkeypatch):

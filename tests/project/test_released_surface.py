@@ -1,6 +1,6 @@
 """A program written against a release keeps working: its imports, arguments and flags remain.
 
-`samples/surface-0.1.json` is what `surface()` gave in that release.
+`samples/surface-0.2.json` is what `surface()` gave in that release, whose user docs show them.
 """
 
 import argparse
@@ -16,9 +16,17 @@ from ers_env.policy import policy_names
 from ers_training.cli import COMMANDS
 from tables import SAMPLES
 
-WHOLE_MODULES = "ers_env ers_env.ers_v0 ers_env.one_pile ers_env.replay ers_agents ers_training"
-USED_BY_THE_MANUAL = {
+WHOLE_MODULES = (
+    *("ers_env", "ers_env.ers_v0", "ers_env.one_pile", "ers_env.replay"),
+    *("ers_agents", "ers_training", "ers_training.learn", "ers_training.lab"),
+)
+SHOWN_BY_NAME = {
     "ers_agents.counting": "MEMORY RAW Estimator",
+    "ers_env.envs.tasks": "Task",
+    "ers_training.lab.by_hand": "check_best check_form check_gamble check_on_sight",
+    "ers_training.lab.delay": "check_hide check_no_flight check_remember",
+    "ers_training.lab.ppo": "check_forget check_logit check_situations",
+    "ers_training.lab.q_learning": "check_choose check_constant_step check_update",
     "ers_training.sweep.ray_workers": "local_ray",
 }
 
@@ -55,9 +63,8 @@ def flags(command):
 
 
 def surface():
-    modules = [*WHOLE_MODULES.split(), "ers_training.learn"]
-    names = {module: import_module(module).__all__ for module in modules}
-    names |= {module: listed.split() for module, listed in USED_BY_THE_MANUAL.items()}
+    names = {module: import_module(module).__all__ for module in WHOLE_MODULES}
+    names |= {module: listed.split() for module, listed in SHOWN_BY_NAME.items()}
     found = {f"ers {command}": flags(command) for command in COMMANDS}
     found |= {f"policy {name}": [] for name in policy_names()}
     for module, listed in names.items():

@@ -13,16 +13,12 @@ from ers_env.latency import PRESETS
 from ers_env.parsing import choice, number
 from ers_training.cli.flags import AGENT_HELP, table_options
 from ers_training.cli.one_game import MAX_SECONDS, add_game_flags, count_seats, report, set_up
+from ers_training.human.levels import LEVELS
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses
 from ers_training.output.targets import check_target, free_name, irreplaceable, is_free
 from ers_training.output.terminal import say
 
-LEVELS = {  # the rivals' policy and latency
-    "easy": ("sloppy", "560/70/100"),
-    "medium": ("reflex", "human"),
-    "hard": ("counter", "330/54/66"),
-}
 SHORT_SECONDS = 180
 
 
