@@ -39,17 +39,19 @@ ers {name}
 
 
 def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
-    rows = ["field | columns | shape | unit | what it holds", "-|-|-|-|-"]
+    rows = ["field | what it holds", "-|-"]  # two columns fit a phone
     for name, shape, unit, about in listed:
         where, size = layout.STATE.slices[name], "×".join(map(str, shape))
-        rows.append(f"`{name}` | {where.start}:{where.stop} | {size} | {unit.name} | {about}")
+        facts = [f"columns {where.start}:{where.stop}", size and f"shape {size}", unit.name]
+        rows.append(f"`{name}` | {about}<br><small>{', '.join(filter(None, facts))}</small>")
     return rows
 
 
 def training_rows() -> list[str]:
-    rows = ["name | default | what it sets", "-|-|-"]
+    rows = ["name | what it sets", "-|-"]
     for field in fields(Training):
-        rows.append(f"`{field.name}` | {describe_default(field)} | {field.metadata['help']}")
+        about = f"{field.metadata['help']}<br><small>default: {describe_default(field)}</small>"
+        rows.append(f"`{field.name}` | {about}")
     return rows
 
 

@@ -17,8 +17,8 @@ from typing import Any
 from ers_training.cli import main as ers
 
 
-def follow(page: Path, folder: Path, changes: Mapping[str, str]) -> Path:
-    """Work through `page` in `folder`, with `changes` to its code. Returns the picture made."""
+def follow(page: Path, folder: Path, changes: Mapping[str, str]) -> None:
+    """Work through `page` in `folder`, with `changes` to its code."""
     text = page.read_text(encoding="utf-8")
     for old, new in changes.items():
         if old not in text:
@@ -34,7 +34,6 @@ def follow(page: Path, folder: Path, changes: Mapping[str, str]) -> Path:
             else:
                 for line in code.replace("\\\n", "").splitlines():
                     _run(line)
-    return next(folder.rglob(picture_of(page).name))
 
 
 def picture_of(page: Path) -> Path:
@@ -58,4 +57,6 @@ if __name__ == "__main__":
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         (folder := args.keep or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        shutil.copy(follow(args.page, folder, {}), picture_of(args.page))
+        follow(args.page, folder, {})
+        shown = picture_of(args.page)
+        shutil.copy(next(folder.rglob(shown.name)), shown)

@@ -1,4 +1,4 @@
-"""The manual's code runs, and its commands are ones that `ers` takes."""
+"""The manual's code runs, and its commands are ones that `ers` takes. See also test_tutorials."""
 
 import re
 import shlex
@@ -20,7 +20,10 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+WITH_PYTHON = [page for page in PAGES if blocks(page, "python") and page.name != "recipes.md"]
+
+
+@pytest.mark.parametrize("page", WITH_PYTHON, ids=lambda page: page.name)
 def test_python_samples_run(page, tmp_path):
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
     done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""Each tutorial, followed as a reader would, but with smaller budgets."""
+"""Each tutorial and recipe, followed as a reader would, but with smaller budgets."""
 
 import runpy
 import sys
@@ -10,6 +10,7 @@ from ers_training.bench.suites import SUITES
 from small_bench import QUICK, SMALL
 
 TUTORIALS = Path(__file__).parents[2] / "docs" / "tutorials"
+SCRIPT = runpy.run_path(str(TUTORIALS / "follow.py"))
 SMALLER = {
     "train.md": {"5e5": "5e4", "games 200": "games 4", "games 40": "games 4"},
     "policy.md": {"games 200": "games 4"},
@@ -25,7 +26,16 @@ def test_a_tutorial_ends_in_its_picture(page, tmp_path, monkeypatch):
     monkeypatch.setattr(  # a process for each trial would cost more than its training
         "ers_training.cli.sweep.run_locally", lambda work, jobs, _: ((j, work(j)) for j in jobs)
     )
-    script = runpy.run_path(str(TUTORIALS / "follow.py"))
-    made, shown = script["follow"](page, tmp_path, SMALLER[page.name]), script["picture_of"](page)
+    SCRIPT["follow"](page, tmp_path, SMALLER[page.name])
+    shown = SCRIPT["picture_of"](page)
+    made = next(tmp_path.rglob(shown.name))
     assert made.read_bytes()[:4] == shown.read_bytes()[:4] and made.stat().st_size > 5000
     assert page.read_text(encoding="utf-8").endswith(f"({shown.name})\n")
+
+
+def test_the_recipes_work(tmp_path, capsys):
+    SCRIPT["follow"](
+        TUTORIALS.parent / "recipes.md", tmp_path, {"2e5": "1", "games 200": "games 4"}
+    )
+    assert (tmp_path / "runs" / "rival" / "policy.safetensors").exists()
+    assert "paired difference" in capsys.readouterr().out
