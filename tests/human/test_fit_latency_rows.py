@@ -121,6 +121,8 @@ def test_every_form_gives_the_trials(save, form):
 def test_people_and_conditions_are_all_trials(save):
     path = save("name,side,rt\n" + lines("Anna,{side},{ms}") + lines("Max,{side},{ms}", SLOWER))
     assert list(read_reaction_times(path).ms) == TIMES + SLOWER
+    hasty = "".join(f"1,{ms}\n1,{ms + 1}\n0,{ms // 3}\n" for ms in TIMES)
+    assert len(read_reaction_times(save("correct,rt\n" + hasty)).ms) == 42
     path = save("trial_type,task,rt\n" + lines("html-keyboard-response,{side},{ms}", TIMES * 2))
     assert list(read_reaction_times(path).ms) == TIMES * 2
 

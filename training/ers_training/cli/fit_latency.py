@@ -11,10 +11,11 @@ import numpy as np
 
 from ers_env import measured_latency
 from ers_env.latency import Latency, parse_latency
+from ers_training.output.targets import PLOT, check_target
 from ers_training.output.terminal import print_json
 from ers_training.reaction_times.drill import sloppiness
 from ers_training.reaction_times.fit import fit_ex_gaussian, misfit
-from ers_training.reaction_times.plot import check_plot_path, save_plot
+from ers_training.reaction_times.plot import save_plot
 from ers_training.reaction_times.reading import read_reaction_times
 
 LAPSE = 5  # times the median: further out than any plausible tail
@@ -45,8 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.plot:
-        check_plot_path(args.plot)
+    check_target("--plot", args.plot, PLOT)
     paths = _paths(args.files)
     found = read_reaction_times(*paths, column=args.column, unit=args.unit, where=args.where)
     fit = None if args.measured else fit_ex_gaussian(found.ms)

@@ -68,13 +68,16 @@ def _lie_apart(places: list[int], times: np.ndarray, usual: np.ndarray) -> bool:
     practice block's crowd into a corner of the `usual` ones, or lie far outside them."""
     own = times[places]
     low, middle, high = np.quantile(own, [0.1, 0.5, 0.9])
-    met = (1 + np.sum((low <= usual) & (usual <= high))) / (1 + len(usual))
-    are_few = len(own) <= len(usual) / 2
-    are_a_block = are_few and len(own) > 2 * np.sum(np.diff(places) > 1)
-    crowd = met <= (0.4 if are_a_block else 0.1) or high < 1.05 * low
-    are_crowded = crowd and len(own) * met ** (len(own) - 1) < CHANCE
     fast, slow = np.quantile(usual, [0.25, 0.75])
+    are_steady, are_few = high < 1.05 * low, len(own) <= len(usual) / 2
+    are_a_block = are_few and len(own) > 2 * np.sum(np.diff(places) > 1)
+    if are_few and middle < fast and not (are_a_block or are_steady):
+        return False  # hasty answers among the trials are trials too
+    met = (1 + np.sum((low <= usual) & (usual <= high))) / (1 + len(usual))
+    are_crowded = are_steady or met <= (0.4 if are_a_block else 0.1)
     spread = slow / fast
-    are_far = are_few and not fast / spread**2 <= middle <= slow * spread**2
-    are_slowest = own.min() > usual.max() and (len(own) > 1 or middle > slow * spread)
-    return bool(are_crowded or are_far or are_slowest)
+    return bool(
+        (are_crowded and len(own) * met ** (len(own) - 1) < CHANCE)
+        or (are_few and not fast / spread**2 <= middle <= slow * spread**2)
+        or (own.min() > usual.max() and (len(own) > 1 or middle > slow * spread))
+    )

@@ -4,22 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ers_env import InputError
-from ers_env.files import read_bytes, whole_file
+from ers_env.files import whole_file
 from ers_env.latency import AnyLatency
-from ers_env.parsing import refuse
 
-# What such a file holds. A PDF may be a paper, so only a plot counts as a picture.
-MARKS = {".png": b"\x89PNG", ".svg": b"<svg", ".pdf": b"Matplotlib pdf backend"}
 MOST_BARS = 100
-
-
-def check_plot_path(path: Path) -> None:
-    mark = MARKS.get(path.suffix.lower())
-    if mark is None:
-        raise refuse("--plot", "a file that ends in .png, .svg or .pdf", str(path))
-    if path.is_file() and (content := read_bytes(path, "file")) and mark not in content:
-        raise InputError(f"{path} exists and is no picture, so it is left alone: choose another")
 
 
 def save_plot(path: Path, times_ms: np.ndarray, latency: AnyLatency) -> None:

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 
@@ -67,4 +68,5 @@ def choose_rows(
 
 
 def _is_same(label: str, value: str) -> bool:
-    return value.casefold() in ("*", label.casefold()) or as_number(label) == as_number(value)
+    label, value = (normalize("NFKC", text).casefold() for text in (label, value))
+    return value in ("*", label) or as_number(label) == as_number(value)
