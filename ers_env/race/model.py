@@ -1,0 +1,158 @@
+"""The race as a model, which gives exact values where the kernel gives samples.
+
+A seat's **reach** at a tick is the chance that its own choices and latencies lead to each state of
+its hand (rows), given each record of its rival's landings (columns). Values are sums over pairs of
+states, weighted by both seats' reach.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ers_env.latency import AnyLatency
+from ers_env.layout import Seen
+from ers_env.parsing import InputError, refuse
+from ers_env.race.hands import Stage, TooLarge, stages
+from ers_env.race.options import RaceOptions
+
+Strategy: TypeAlias = Callable[[Seen], ArrayLike]
+
+MOST_ENTRIES = 800_000  # in the linear programme
+MOST_NUMBERS = 50_000_000  # in all the observations that a strategy may be asked about
+
+
+class Model:
+    def __init__(self, options: RaceOptions) -> None:
+        self.options = options
+        self.hands = [stages(latency, options) for latency in options.latency_ms]
+        self._check_size()
+        shortest = options.flip_ms[0] // options.tick_ms
+        flip_chance, first = 1 / (options.ticks - shortest + 1), self._lands_first()
+        # For each tick after which the flip may come: seat 0's mean reward, times that chance.
+        self.flips = {
+            tick: flip_chance * self._rewards(first, *self.stages(0)[tick])
+            for tick in range(shortest, options.ticks + 1)
+        }
+
+    def stages(self, seat: int) -> list[tuple[Stage, Stage]]:
+        """A seat's own and its rival's, for each tick."""
+        return list(zip(self.hands[seat], self.hands[1 - seat], strict=True))
+
+    def reach(self, seat: int, strategy: Strategy) -> list[np.ndarray]:
+        """A strategy may recall when each hand left, so this follows every history that it has."""
+        if not callable(strategy):
+            raise refuse("a strategy", "a function, as `lambda seen: seen['age'] >= 400`", strategy)
+        state, sent = np.zeros(1, int), np.zeros((1, self.options.ticks), bool)
+        chances, reach, pairs = np.ones((1, 1)), [np.ones((1, 1))], self.stages(seat)
+        for tick, ((own, rival), (own_next, rival_next)) in enumerate(pairwise(pairs)):
+            slaps = np.zeros_like(chances)
+            rows, columns = (chances * (own.flight[state, None] == 0)).nonzero()
+            landed = np.stack([own.landed[own.record[state[rows]]], rival.landed[columns]], axis=1)
+            views = self.options.observations(np.full(len(rows), tick), 0, sent[rows], landed)
+            slaps[rows, columns] = _ask(strategy, self.options.layout.read(views))
+
+            chosen = np.vstack([chances * (1 - slaps), chances * slaps])
+            (taken,) = chosen.any(axis=1).nonzero()
+            slapped, history = divmod(taken, len(state))
+            ways = own_next.came_by[:, slapped * len(own.flight) + state[history]].tocoo()
+            state, sent = ways.row, sent[history[ways.col]]
+            sent[:, tick] = slapped[ways.col]
+            chances = (chosen[taken[ways.col]] * ways.data[:, None])[:, rival_next.grew_from]
+            reach.append(_summed(chances, state, len(own_next.flight)))
+        return reach
+
+    def flip_values(self, seat: int, rival_reach: list[np.ndarray]) -> list[np.ndarray]:
+        """What a flip after each number of ticks pays a seat, for each unit of its reach."""
+        values = []
+        for tick, (own, rival) in enumerate(self.stages(seat)):
+            values.append(np.zeros((len(own.flight), len(rival.landed))))
+            if tick in self.flips:
+                rewards = -self.flips[tick] if seat else self.flips[tick].T
+                weighted = rewards * rival_reach[tick][:, own.record]
+                values[tick] = _summed(weighted, rival.record, len(rival.landed)).T
+        return values
+
+    def best_value(self, seat: int, rival_reach: list[np.ndarray]) -> float:
+        """What a best response earns. Time only runs on, so one pass backwards is exact."""
+        *earlier, best = self.flip_values(seat, rival_reach)
+        for now, (own, rival) in zip(earlier[::-1], self.stages(seat)[:0:-1], strict=True):
+            ahead = own.came_by.T @ _summed(best.T, rival.grew_from, now.shape[1]).T
+            best = now + ahead.reshape(2, *now.shape).max(axis=0)
+        return best.item()
+
+    def _rewards(self, first: np.ndarray, own: Stage, rival: Stage) -> np.ndarray:
+        """Seat 0's mean reward if the card is flipped now, for each pair of states."""
+        takes, options = 2 * first[own.flight[:, None], rival.flight] - 1, self.options
+        pattern = options.reward(takes, own.landings[:, None], rival.landings)
+        none = options.reward(0, own.sent[:, None], rival.sent)
+        return options.chance * pattern + (1 - options.chance) * none
+
+    def _lands_first(self) -> np.ndarray:
+        """The chance that seat 0's lands first, by each hand's flight. A free one leaves now."""
+        latencies = self.options.latency_ms
+        end = int(min(each.mean + 30 * each.deviation for each in latencies)) + 2
+        times = np.arange(0, end, 1 + end // 100_000)
+        own, rival = (
+            _landed_within(times, latency, hand, self.options.tick_ms)
+            for latency, hand in zip(latencies, self.hands, strict=True)
+        )
+        rival_lands = np.diff(rival, prepend=0)
+        return np.diff(own, prepend=0) @ (1 - rival + rival_lands / 2).T  # a tie draws lots
+
+    def _check_size(self) -> None:
+        entries = sum(
+            len(own.flight) * (len(rival.flight) / 2 + 3 * len(rival.landed))
+            for own, rival in self.stages(0) + self.stages(1)
+        )
+        views = max(sum(self._views(seat)) for seat in (0, 1))
+        if entries > MOST_ENTRIES or views * self.options.layout.width > MOST_NUMBERS:
+            raise TooLarge(self.options)
+
+    def _views(self, seat: int) -> Iterator[float]:
+        """How many observations with a free hand a seat may have, at each tick."""
+        histories = np.ones(1)
+        for (own, rival), (own_next, _) in pairwise(self.stages(seat)):
+            free = histories * (own.flight == 0)
+            yield free.sum() * len(rival.landed)
+            histories = (own_next.came_by > 0) @ np.append(histories, free)
+
+
+model_of = lru_cache(maxsize=4)(Model)
+
+
+def _landed_within(
+    times: np.ndarray, latency: AnyLatency, hand: list[Stage], tick_ms: int
+) -> np.ndarray:
+    """For each flight so far, the chance that the hand lands within each of these times."""
+    flown = tick_ms * np.arange(max(stage.flight.max() for stage in hand) + 1)[:, None]
+    by_now = latency.cdf(flown) * (flown > 0)
+    return (latency.cdf(flown + times) - by_now) / (1 - by_now)
+
+
+def _summed(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The sum of each group's rows."""
+    rows = len(groups)
+    return sparse.csc_array((np.ones(rows), groups, np.arange(rows + 1)), (count, rows)) @ values
+
+
+def _ask(strategy: Strategy, seen: Seen) -> np.ndarray:
+    rows = len(seen.observations)
+    if not rows:
+        return np.zeros(0)
+    answer = strategy(seen)
+    chances = np.asarray(answer)
+    if chances.dtype.kind not in "biuf":
+        raise refuse("a strategy's answer", "the chances of slapping now", answer)
+    if chances.shape not in ((rows,), ()):
+        raise InputError(
+            f"a strategy must give one chance for each observation: shape ({rows},) here, "
+            f"not {chances.shape}"
+        )
+    if (bad := ~((chances >= 0) & (chances <= 1))).any():
+        raise refuse("a strategy's chance of slapping", "from 0 to 1", chances[bad][0])
+    return chances
