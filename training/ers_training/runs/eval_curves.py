@@ -53,7 +53,7 @@ class EvaluationGames(NamedTuple):
 
         played = play(fixtures, table, self.games, self.seed, ending=note_shares)
         points = []
-        for rival, (games, _), share in zip(rivals, played, shares, strict=True):
+        for rival, (games, *_), share in zip(rivals, played, shares, strict=True):
             returns = (share * seats - 1) / (seats - 1)
             if reward == "win":
                 returns[games["truncated"]] = 0
