@@ -91,6 +91,8 @@ class Estimator:
 class CountingNetwork(Network):
     """Its `tensors` also hold a card memory and a judge. Its other layers take their estimates."""
 
+    kind = "counting"
+
     def __post_init__(self) -> None:
         optional = {SURE: (1,)} if SURE in self.tensors else {}
         for name, shape in (card_memory.SHAPES | JUDGE_SHAPES | optional).items():

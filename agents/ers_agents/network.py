@@ -34,8 +34,9 @@ class Network(Policy):
     trained_on: Sequence[Mapping[str, Any]] = ()  # the options of its training tables
     training: Mapping[str, Any] = field(default_factory=dict)  # its run's settings and seed
     name: str = "network"
-    decide: str = field(default="tick", repr=False)  # fingerprints rely on the rest of the repr
+    decide: str = "tick"
 
+    kind = "plain"  # as policy files name its class
     _units = 0  # of its LSTM
 
     def __post_init__(self) -> None:
@@ -80,14 +81,21 @@ class Network(Policy):
     def act(self, observations: np.ndarray, ids: np.ndarray) -> ArrayLike:
         if self.decide == "event":
             return super().act(observations, ids)
-        return self._choose(self.logits(observations, ids), ids)
+        return self._choose(self._finite_logits(observations, ids), ids)
 
     def plan(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        logits = self.logits(observations, ids)
+        logits = self._finite_logits(observations, ids)
         slap_at = self._choose(logits[:, :NUM_PLANS], ids)
         if logits.shape[1] == NUM_PLANS:
             return slap_at
         return np.column_stack([slap_at, self._choose(logits[:, NUM_PLANS:], ids)])
+
+    def _finite_logits(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            logits = self.logits(observations, ids)
+        if not np.isfinite(logits).all():
+            raise InputError("its sums are not finite: its weights are too large")
+        return logits
 
     def _choose(self, logits: np.ndarray, ids: np.ndarray) -> np.ndarray:
         if not self.sample:

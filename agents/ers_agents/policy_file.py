@@ -1,7 +1,7 @@
 """Policy files: an actor's tensors as safetensors, with JSON metadata. No code, no torch."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +9,20 @@ import numpy as np
 import safetensors.numpy
 
 from ers_agents.counting import CountingNetwork
+from ers_agents.migrations import migrate_policy
 from ers_agents.network import ACTIVATIONS, Network
-from ers_agents.recall import RecurrentNetwork, StackingNetwork
+from ers_agents.recall import BUILT_IN_CORES, CoreError, RecurrentNetwork, StackingNetwork
 from ers_env import InputError, Options
 from ers_env.actions import parse_decide
 from ers_env.files import MAX_FILE_BYTES, damaged, parse_stamped, read_bytes, stamp, write_whole
 from ers_env.layout import LEVELS, parse_level
-from ers_env.parsing import choice, items
+from ers_env.parsing import choice, items, shown
 
-VERSION = 2  # adds `decide`. A tick policy needs nothing new, so it is written as version 1
+VERSION = 3
 ENVIRONMENT = "ers_v0"
 MAX_POLICY_BYTES = 2**30  # above that of the largest network that `ers train` makes
+KINDS = {each.kind: each for each in (Network, StackingNetwork, RecurrentNetwork, CountingNetwork)}
+AGENT_FILE = "agent.py"  # beside the policy file of a run with a core of its own
 
 
 def write_tensors(path: Path, tensors: Mapping[str, np.ndarray], about: Mapping[str, Any]) -> None:
@@ -49,8 +52,10 @@ def read_tensors(
 
 
 def write_policy(path: Path, network: Network) -> None:
-    about = stamp("policy", 1) | {
+    about = stamp("policy", VERSION) | {
         "environment": ENVIRONMENT,
+        "kind": network.kind,
+        "decide": network.decide,
         "observation": network.observation,
         "layout": _layout(network.observation),
         "activation": network.activation,
@@ -59,48 +64,62 @@ def write_policy(path: Path, network: Network) -> None:
         "trained_on": list(network.trained_on),
         "training": dict(network.training),
     }
-    if network.decide != "tick":
-        about |= stamp("policy", VERSION) | {"decide": network.decide}
+    if isinstance(network, RecurrentNetwork):
+        about["core"] = network.core
     write_tensors(path, network.tensors, about)
 
 
-def read_policy(path: Path) -> Network:
+def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None) -> Network:
+    """A core that is not built in is code, which only the caller can bring, as `with_own_core`."""
     tensors, about = read_tensors(path, "policy", VERSION, MAX_POLICY_BYTES)
     try:
+        about = migrate_policy(about, tensors)
         choice("environment", about["environment"], [ENVIRONMENT])
         level = parse_level(about["observation"])
         if about["layout"] != _layout(level):
             raise InputError(f"its fields are not those of the {level!r} level")
-        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-            raise InputError("it has weights that are not finite")
         for options in about["trained_on"]:
             Options.parse(options)
-        decide = parse_decide(about["decide"]) if about["version"] > 1 else "tick"
-        return kind_of(tensors, level, decide)(
-            {name: tensor.astype(np.float32) for name, tensor in tensors.items()},
-            level,
-            choice("activation", about["activation"], ACTIVATIONS),
-            choice("way to play", about["plays"], ["likeliest", "sample"]) == "sample",
-            [choice("field", name, LEVELS[level].fields) for name in items(about["hidden_fields"])],
-            list(about["trained_on"]),
-            dict(about["training"]),
-            name=str(path),
-            decide=decide,
-        )
+        make: Callable[..., Network] | None = KINDS[choice("kind", about["kind"], KINDS)]
+        more = {"core": about["core"]} if make is RecurrentNetwork else {}
+        if more and about["core"] not in BUILT_IN_CORES:
+            make = with_own_core
+        if make:
+            return make(
+                {name: _playable(name, tensor) for name, tensor in tensors.items()},
+                level,
+                choice("activation", about["activation"], ACTIVATIONS),
+                choice("way to play", about["plays"], ["likeliest", "sample"]) == "sample",
+                [choice("field", name, about["layout"]) for name in items(about["hidden_fields"])],
+                list(about["trained_on"]),
+                dict(about["training"]),
+                name=str(path),
+                decide=parse_decide(about["decide"]),
+                **more,
+            )
+    except CoreError:
+        raise
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise damaged(path, error) from None
+    agent = (
+        path.with_name(AGENT_FILE) if path.with_name(AGENT_FILE).exists() else f"RUN/{AGENT_FILE}"
+    )
+    raise InputError(
+        f"{path} needs the core {shown(about['core'])}, which is code. To run that code, name "
+        f"the agent as {agent}:policy"
+    )
 
 
-def kind_of(tensors: Mapping[str, np.ndarray], level: str, decide: str) -> type[Network]:
-    """The class that plays these tensors."""
-    if any(name.startswith("memory.") for name in tensors):
-        return CountingNetwork
-    if decide == "tick":
-        return Network
-    if "embed.weight" in tensors:
-        return RecurrentNetwork
-    stacks = "lstm.weight" not in tensors and len(tensors["dense.0.weight"]) > LEVELS[level].width
-    return StackingNetwork if stacks else Network
+def _playable(name: str, tensor: np.ndarray) -> np.ndarray:
+    """In single precision, unless it belongs to a core of the user's own."""
+    if not name.startswith("core."):
+        if np.iscomplexobj(tensor):
+            raise InputError(f"its {name} is not real")
+        with np.errstate(over="ignore"):
+            tensor = tensor.astype(np.float32)
+        if not np.isfinite(tensor).all():
+            raise InputError("it has weights that are not finite in single precision")
+    return tensor
 
 
 def _layout(level: str) -> dict[str, list[int]]:

@@ -6,16 +6,23 @@ import numpy as np
 
 from ers_agents.card_memory import softmax
 from ers_agents.network import ACTIVATIONS, Network
-from ers_env import Public
+from ers_env import InputError, Public
 from ers_env.layout import LEVELS
 from ers_env.parsing import whole
 
 MAX_WINDOW = 1024
+BUILT_IN_CORES = ("lstm", "none")
+
+
+class CoreError(InputError):
+    """A fault in a core's code, and not in the file of its weights."""
 
 
 @dataclass(eq=False)
 class StackingNetwork(Network):
     """Its `dense.0` takes the latest few observations, newest first, and zeros before the deal."""
+
+    kind = "stacking"
 
     def __post_init__(self) -> None:
         width = LEVELS[self.observation].width
@@ -38,17 +45,19 @@ class StackingNetwork(Network):
 
 @dataclass(eq=False)
 class RecurrentNetwork(Network):
-    """A layer `embed` feeds the LSTM, and `dense.0` takes the outputs of both, in that order.
+    """A layer `embed` feeds the core, and `dense.0` takes the outputs of both, in that order.
 
     The LSTM skips a game's first step, which shows no card: its output there is zeros.
     With a layer `attention`, `dense.0` also takes what that finds in the game's latest steps.
     """
 
+    core: str = "lstm"
+
+    kind = "recurrent"
+
     def __post_init__(self) -> None:
         width = self._check("embed", LEVELS[self.observation].width)
-        self._units = self.tensors["lstm.weight"].shape[-1] // 4
-        self._check("lstm", width + self._units, 4 * self._units)
-        width += self._units
+        width += self._check_core(width)
         self._heads = self.window = self._found = 0
         if "attention.weight" in self.tensors:
             heads, window = self.tensors["attention.sizes"].tolist()
@@ -57,6 +66,13 @@ class RecurrentNetwork(Network):
             self._found = self.tensors["attention.bias"].size // (3 * self._heads) * self._heads
             self._check("attention", width, 3 * max(1, self._found))
         self._check_dense(width + self._found)
+
+    def _check_core(self, inputs: int) -> int:
+        """Its number of outputs."""
+        if self.core == "lstm":
+            self._units = self.tensors["lstm.weight"].shape[-1] // 4
+            self._check("lstm", inputs + self._units, 4 * self._units)
+        return self._units
 
     def hidden_layers(self) -> list[int]:
         return [self.tensors["embed.bias"].size, *super().hidden_layers()]
@@ -74,13 +90,17 @@ class RecurrentNetwork(Network):
 
     def logits(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         embedded = ACTIVATIONS[self.activation](self._apply("embed", observations))
-        later = np.flatnonzero(self._ages[ids])
-        self._remember(embedded[later], ids[later])
-        values = np.hstack([embedded, self._memory[0, ids]])
+        values = np.hstack([embedded, self._recall(embedded, ids)])
         if self.window:
             values = np.hstack([values, self._attend(values, ids)])
         self._ages[ids] += 1
         return self._dense(values)
+
+    def _recall(self, embedded: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        if self._units:
+            later = np.flatnonzero(self._ages[ids])
+            self._remember(embedded[later], ids[later])
+        return self._memory[0, ids]
 
     def _attend(self, values: np.ndarray, ids: np.ndarray) -> np.ndarray:
         projected = self._apply("attention", values).reshape(len(ids), self._heads, 3, -1)

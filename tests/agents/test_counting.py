@@ -182,7 +182,7 @@ def test_it_plays_any_table(table):
 def test_a_file_with_a_damaged_memory_is_refused(tmp_path):
     path = tmp_path / "policy.safetensors"
     write_policy(path, load_agent("net-raw-v1"))
-    tensors, about = read_tensors(path, "policy", 1)
+    tensors, about = read_tensors(path, "policy", 99)
     write_tensors(path, tensors | {"memory.read": np.zeros(3)}, about)
     with pytest.raises(InputError, match=r"damaged: it needs a tensor memory\.read of shape"):
         read_policy(path)

@@ -1,8 +1,11 @@
 """Small policy files with random weights, which slap often."""
 
+from functools import partial
+
 import numpy as np
 
-from ers_agents.policy_file import kind_of, write_policy
+from ers_agents.policy_file import KINDS as CLASSES
+from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
 
 RAW, PATTERN, MEMORY = (layout.width for layout in LEVELS.values())
@@ -21,6 +24,10 @@ KINDS = {
             "dense.0": (12 + 8, 16),
             "dense.1": (16, 11),
         },
+    ),
+    "event-none": (
+        *("pattern", "event"),
+        {"embed": (PATTERN, 12), "dense.0": (12, 16), "dense.1": (16, 11)},
     ),
     "event-attention": (
         *("pattern", "event"),
@@ -44,6 +51,9 @@ def write_random_network(path, kind, activation, sample):
         tensors["attention.sizes"] = np.float32([2, 5])
     if decide == "tick":
         tensors["bounds"] = np.outer([0.01, 0.9], np.ones(LEVELS[level].width)).astype(np.float32)
-    network = kind_of(tensors, level, decide)(tensors, level, activation, sample, decide=decide)
+    make = CLASSES["stacking" if kind == "event-stack" else "plain"]
+    if "embed" in layers:
+        make = partial(CLASSES["recurrent"], core="lstm" if "lstm" in layers else "none")
+    network = make(tensors, level, activation, sample, decide=decide)
     write_policy(path, network)
     return str(path)

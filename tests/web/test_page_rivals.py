@@ -12,7 +12,7 @@ from random_networks import KINDS, write_random_network
 from ers_agents.policy_file import read_tensors
 from ers_env import Options
 from ers_env.replay import Replay
-from ers_training.cli.web import CHAMPION
+from ers_training.web.rivals import CHAMPION
 
 pytestmark = needs_node
 RUN = Path(__file__).parents[1] / "samples" / "run-v1"
@@ -23,6 +23,8 @@ def test_every_kind_of_network_takes_the_actions_that_it_takes_in_python(tmp_pat
         ([CHAMPION, "net-memory-v1", CHAMPION], Options(), 1500),
         (["net-raw-v1", "net-pattern-v1", "net-raw-v2"], Options(), 1500),
     ]
+    stored = [str(path) for path in sorted(RUN.with_name("policies-v2").glob("*.safetensors"))]
+    tables.append((stored, Options(burn=0), 1500))
     for kind in KINDS:
         agents = [
             write_random_network(
@@ -63,6 +65,8 @@ def test_a_file_that_cannot_be_played_is_told_why():
         (changed(activation="gelu"), "one of tanh, relu"),
         (changed(layout={}), "its fields are not"),
         (changed({"dense.0.bias": bias * np.nan}), "not finite"),
+        (changed({"dense.0.bias": np.full(bias.shape, 1e300)}), "not finite"),
+        (changed(version=3, decide="event", kind="recurrent", core="my.py:Core"), "Python code"),
         (changed({"dense.0.bias": bias[1:]}), "layer dense.0"),
         (changed({"memory.read": bias}), "card memory"),
         (changed({"attention.bias": bias}), "does not know"),

@@ -46,6 +46,8 @@ def run(args: argparse.Namespace) -> None:
             opened.evaluations.unlink(missing_ok=True)  # those of the policy that it will replace
             train_with_a_bar(opened)
             say(f"The run is in {opened.folder}")
+            if opened.agents.core:
+                say(f"Its agent is {opened.agent}")
         if not opened.evaluations.exists():
             _evaluate(opened)
 
@@ -68,7 +70,7 @@ def _evaluate(opened: Run) -> None:
     against = list(dict.fromkeys([*(() if training.task else BASELINES), *training.against]))
     for table in opened.tables if training.eval_games else ():
         games, options = training.eval_games, table.as_dict()
-        evaluations.append(evaluate(opened.folder, against, games=games, progress=True, **options))
+        evaluations.append(evaluate(opened.agent, against, games=games, progress=True, **options))
     if evaluations:
         write_whole(opened.evaluations, json.dumps(evaluations, indent=2) + "\n")
     for number, evaluation in enumerate(evaluations, 1):

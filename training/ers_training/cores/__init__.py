@@ -1,1 +1,1 @@
-"""Cores: the part of the recurrent learner that remembers. `naming` and `folder` need no torch."""
+"""Cores: the part of the recurrent learner that remembers. Importing this needs no torch."""

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ers_agents.recall import BUILT_IN_CORES
 from ers_env import InputError
 from ers_env.parsing import as_number, refuse, spelling
 
-BUILT_IN = ("lstm", "none")
+CODE_FOLDER = "core"  # in a run folder
 _OWN = re.compile(r"(.+?\.py):(\w+)(?::(.*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -18,7 +19,7 @@ class CoreName(NamedTuple):
 
     @classmethod
     def parse(cls, text: object) -> "CoreName":
-        if isinstance(text, str) and spelling(text) in BUILT_IN:
+        if isinstance(text, str) and spelling(text) in BUILT_IN_CORES:
             return cls(None, spelling(text), {})
         if not isinstance(text, str) or not (found := _OWN.fullmatch(text.strip())):
             raise refuse("core", "lstm, none, file.py:Class or file.py:Class:key=value", text)
@@ -30,6 +31,10 @@ class CoreName(NamedTuple):
             )
         return cls(Path(found[1]), found[2], dict(sorted(parameters.items())))
 
+    def copy_in(self, run: Path) -> "CoreName":
+        """The name of a run's own copy."""
+        return self._replace(path=self.path and run / CODE_FOLDER / self.path.name)
+
     def __str__(self) -> str:
         listed = ",".join(f"{key}={value}" for key, value in self.parameters.items())
         return ":".join(filter(None, [self.path and self.path.as_posix(), self.name, listed]))
@@ -37,6 +42,15 @@ class CoreName(NamedTuple):
 
 def parse_core(name: str, value: object) -> str:
     return str(CoreName.parse(value))
+
+
+def refuse_other_core(run: Path, stored: CoreName, given: object) -> None:
+    """A run's folder may come from anyone, so resuming it runs only code that the user names."""
+    if given is None or CoreName.parse(given)[1:] != stored[1:]:
+        raise InputError(
+            f"{run} has the core {stored}, which is code: to run it, name it again with --core. "
+            f"The run's copy is {stored.copy_in(run)}"
+        )
 
 
 def _value(text: str) -> Any:

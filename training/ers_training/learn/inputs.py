@@ -8,14 +8,14 @@ from gymnasium.spaces import Box
 
 from ers_agents.counting import MEMORY, CountingNetwork, Estimator
 from ers_agents.network import Network
-from ers_agents.policy_file import kind_of
+from ers_agents.recall import StackingNetwork
 from ers_env import Options
 from ers_env.cards import JOKER, LETTERS, MAX_SEATS, NUM_RANKS, RANKS
 from ers_env.engine.tables import Tables
 from ers_env.layout import LEVELS, TABLE_FIELDS, Layout
 from ers_training.settings import Training
 
-# The "memory" fields say all that matters of these. They would only slow learning down.
+# To a network without a memory, the "memory" fields say all that matters of these.
 NOISE_AT_MEMORY = ("top_cards", "first_card", "landed", "collected", "last_latency")
 ABOUT_LETTERS = ("challenger", "chances_left", "pile_letters", "own_letters")
 SECRETS = 2 * len(LETTERS)
@@ -84,18 +84,25 @@ class Inputs:
         return read
 
     def network(
-        self, tensors: dict[str, np.ndarray], kinds: list[Options], **about: Any
+        self,
+        tensors: dict[str, np.ndarray],
+        kinds: list[Options],
+        make: Callable[..., Network] | None = None,
+        **about: Any,
     ) -> Network:
         """An event policy of ReLU layers, whose first layer was trained on these inputs."""
         first = "embed.weight" if "embed.weight" in tensors else "dense.0.weight"
         trained = tensors[first][: self.width].reshape(self._stack, len(self.columns), -1)
         weight = np.zeros((self._stack, self.layout.width, trained.shape[2]), np.float32)
         weight[:, self.columns] = trained
+        for where in self._hidden:  # a network that it started from may have weights there
+            weight[:, where] = 0
         tensors[first] = np.vstack(list(weight))
         if self.start and self._counts_cards:
-            tensors = {**self.start.tensors, **tensors}
+            tensors, make = {**self.start.tensors, **tensors}, CountingNetwork
+        make = make or (StackingNetwork if self._stack > 1 else Network)
         about |= {"trained_on": [kind.as_dict() for kind in kinds], "decide": "event"}
-        return kind_of(tensors, self._level, "event")(tensors, self._level, "relu", **about)
+        return make(tensors, self._level, "relu", **about)
 
 
 def _useful_columns(layout: Layout, kinds: list[Options], training: Training) -> np.ndarray:
@@ -103,8 +110,9 @@ def _useful_columns(layout: Layout, kinds: list[Options], training: Training) ->
     differs = np.ptp(np.vstack([_first_observations(kind) for kind in kinds]), axis=0) > 0
     ranks = [any(rank in kind.ranks for kind in kinds) for rank in RANKS[:JOKER]]
     ranks.append(any(kind.jokers for kind in kinds))
-    unused = set(training.hide)
-    if layout is MEMORY and not training.predict:
+    unused, hands_vary = set(training.hide), training.latency_range or training.varied_hands
+    remembers = training.recurrent or training.stack > 1
+    if layout is MEMORY and (training.fewer_fields or not remembers):
         unused.update(NOISE_AT_MEMORY)
     if not any(letter in kind.ranks for kind in kinds for letter in kind.chances):
         unused.update(ABOUT_LETTERS)
@@ -114,7 +122,7 @@ def _useful_columns(layout: Layout, kinds: list[Options], training: Training) ->
             columns[:] = False
         elif name in ("top_cards", "first_card"):
             columns.reshape(-1, NUM_RANKS)[:] = ranks
-        elif name in TABLE_FIELDS and not (name == "latency_mean" and training.latency_range):
+        elif name in TABLE_FIELDS and not (name == "latency_mean" and hands_vary):
             columns[:] = differs[layout.slices[name]]
         elif name == "out":
             columns[:] = any(not k.slap_in or k.cardless_false_slap == "eliminate" for k in kinds)

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ers_agents.network import Network
+from ers_training.cores.own import OwnCore
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
 
@@ -38,6 +39,7 @@ class Learner(Protocol):
         """Its actor, to play without torch. `about` is for `Network`."""
 
 
-def make_learner(env: TrainingVecEnv, training: Training) -> Learner:
+def make_learner(env: TrainingVecEnv, training: Training, own_core: OwnCore | None) -> Learner:
+    more = {"own_core": own_core} if own_core else {}
     module, name = LEARNERS[training.decide, training.recurrent].split(":")
-    return getattr(import_module(f"{__package__}.{module}"), name)(env, training)
+    return getattr(import_module(f"{__package__}.{module}"), name)(env, training, **more)

@@ -21,7 +21,8 @@ class Muon:
     @torch.no_grad()
     def step(self, rate: float) -> None:
         for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
-            assert matrix.grad is not None
+            if matrix.grad is None:  # a core may freeze a weight, or not use it
+                continue
             momentum.lerp_(matrix.grad, 1 - MOMENTUM)
             direction = _orthogonal(matrix.grad.lerp(momentum, MOMENTUM))
             matrix.sub_(direction, alpha=rate * AS_ADAM * max(matrix.shape) ** 0.5)

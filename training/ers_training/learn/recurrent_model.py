@@ -1,5 +1,6 @@
 """`ers_agents.recall.RecurrentNetwork` in PyTorch, with a critic and a guess at the next card."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,23 +9,21 @@ import torch
 from torch import Tensor, nn
 
 from ers_agents.network import Network
+from ers_training.cores.built_in import LSTM
+from ers_training.cores.core import Core, State
 
-# PyTorch's LSTM is three times as fast over a whole sequence as step by step, but cannot be reset
-# within one. So one more input marks each deal, with this weight on the gates that write and keep.
-# They shut completely, which leaves zeros in the cell and the output, and lets no gradient through.
-SHUT = -1e4
 HEADS, HEAD_WIDTH = 2, 32  # of attention
 
 
 class Memory(NamedTuple):
     """What the network carries from step to step, with a row for each seat that it plays."""
 
-    output: Tensor
-    cell: Tensor
+    state: State  # of the core
     past: Tensor  # (rows, heads, window, key and value). A step's place is its age, wrapped round
 
     def rows(self, which: Tensor) -> "Memory":
-        return Memory(*(part[which] for part in self))
+        """A copy of some of its rows."""
+        return Memory(tuple(part[which] for part in self.state), self.past[which])
 
 
 class RecurrentModel(nn.Module):
@@ -32,9 +31,14 @@ class RecurrentModel(nn.Module):
     deviation: Tensor
 
     def __init__(
-        self, inputs: int, layers: list[int], units: int, window: int, outputs: list[int]
+        self,
+        inputs: int,
+        layers: list[int],
+        make_core: Callable[[int], Core],
+        window: int,
+        outputs: list[int],
     ) -> None:
-        """The first of `layers` comes before the LSTM. Attention spans `window` steps, if any.
+        """The first of `layers` comes before the core. Attention spans `window` steps, if any.
 
         `outputs` are the sizes of the parts of its output, of which the first scores the plans.
         """
@@ -42,26 +46,23 @@ class RecurrentModel(nn.Module):
         self.register_buffer("mean", torch.zeros(inputs))
         self.register_buffer("deviation", torch.ones(inputs))
         self.embed = nn.Linear(inputs, layers[0])
-        self.lstm: Any = nn.LSTM(layers[0] + 1, units)
-        width, found = layers[0] + units, HEADS * HEAD_WIDTH if window else 0
+        self._recall = make_core(layers[0])
+        self.core = self._recall.module
+        width, found = layers[0] + self._recall.width, HEADS * HEAD_WIDTH if window else 0
         self.attention = nn.Linear(width, 3 * found) if window else None
         widths = [width + found, *layers[1:], sum(outputs)]
         self.dense: Any = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
         self.window, self.outputs = window, outputs
-        with torch.no_grad():
-            weight, _, bias, _ = self.lstm.parameters()
-            weight[:, -1] = SHUT * (torch.arange(4 * units) < 2 * units)
-            bias[units : 2 * units] += 1  # it starts by keeping most
-            for parameter in self.dense[-1].parameters():
-                parameter.zero_()
+        for parameter in self.dense[-1].parameters():
+            nn.init.zeros_(parameter)
 
     def blank_memory(self, rows: int) -> Memory:
-        output, cell = self.mean.new_zeros(2, rows, self.lstm.hidden_size)
-        return Memory(output, cell, output.new_zeros(rows, HEADS, self.window, 2 * HEAD_WIDTH))
+        state = tuple(part.to(self.mean.device) for part in self._recall.blank(rows))
+        return Memory(state, self.mean.new_zeros(rows, HEADS, self.window, 2 * HEAD_WIDTH))
 
     def inner_weights(self) -> list[nn.Parameter]:
-        """The matrices of every layer but the last."""
-        return [each for each in self.parameters() if each.ndim == 2][:-1]
+        """The real matrices of every layer but the last."""
+        return [w for w in self.parameters() if w.ndim == 2 and w.is_floating_point()][:-1]
 
     def forward(self, inputs: Tensor, ages: Tensor, memory: Memory) -> tuple[list[Tensor], Memory]:
         """The outputs for `inputs` (steps, rows, width), whose `ages` count steps since deals.
@@ -69,8 +70,7 @@ class RecurrentModel(nn.Module):
         In play, which is one step without gradients, it writes in `memory.past` as well.
         """
         embedded = self.embed((inputs - self.mean) / self.deviation).relu()
-        marked = torch.cat([embedded, (ages == 0)[..., None]], dim=2)
-        outputs, (output, cell) = self.lstm(marked, (memory.output[None], memory.cell[None]))
+        outputs, state = self._recall(embedded, ages == 0, memory.state)
         values = torch.cat([embedded, outputs], dim=2)
         if self.attention:
             found = self._attend(self.attention(values), ages, memory.past)
@@ -78,7 +78,7 @@ class RecurrentModel(nn.Module):
         values = self.dense[0](values)
         for layer in self.dense[1:]:
             values = layer(values.relu())
-        return values.split(self.outputs, dim=2), Memory(output[0], cell[0], memory.past)
+        return values.split(self.outputs, dim=2), Memory(state, memory.past)
 
     def _attend(self, projected: Tensor, ages: Tensor, past: Tensor) -> Tensor:
         """What each step finds in the latest `window` steps of its own game, itself included."""
@@ -100,18 +100,15 @@ class RecurrentModel(nn.Module):
 
     def tensors(self) -> dict[str, np.ndarray]:
         """Those of the actor, for inputs as they come."""
-        lstm, weight = self.lstm, self.embed.weight / self.deviation
-        layers = {
-            "embed": (weight, self.embed.bias - weight @ self.mean),
-            "lstm": (
-                torch.hstack([lstm.weight_ih_l0[:, :-1], lstm.weight_hh_l0]),
-                lstm.bias_ih_l0 + lstm.bias_hh_l0,
-            ),
-        }
+        weight = self.embed.weight / self.deviation
+        layers, tensors = {"embed": (weight, self.embed.bias - weight @ self.mean)}, {}
+        if isinstance(self.core, LSTM):
+            layers["lstm"] = self.core.as_layer()
+        else:
+            tensors = self._recall.weights()
         for index, layer in enumerate(self.dense):
             outputs = self.outputs[0] if layer is self.dense[-1] else None
             layers[f"dense.{index}"] = layer.weight[:outputs], layer.bias[:outputs]
-        tensors = {}
         if self.attention:
             layers["attention"] = self.attention.weight, self.attention.bias
             tensors["attention.sizes"] = np.array([HEADS, self.window], np.float32)
@@ -131,9 +128,10 @@ class RecurrentModel(nn.Module):
         weight, bias = layer_of("embed")
         self.embed.weight[:] = weight[:, columns] * self.deviation
         self.embed.bias[:] = bias + weight[:, columns] @ self.mean
-        weight, self.lstm.bias_ih_l0[:] = layer_of("lstm")
-        self.lstm.weight_ih_l0[:, :-1] = weight[:, : len(bias)]
-        self.lstm.weight_hh_l0[:], self.lstm.bias_hh_l0[:] = weight[:, len(bias) :], 0
+        if isinstance(self.core, LSTM):
+            self.core.take_layer(*layer_of("lstm"))
+        else:
+            self._recall.take_weights(start.tensors)
         if self.attention:
             self.attention.weight[:], self.attention.bias[:] = layer_of("attention")
         for index, layer in enumerate(self.dense):

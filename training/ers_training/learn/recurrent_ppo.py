@@ -1,6 +1,7 @@
 """Recurrent PPO on event steps, which may also learn to predict the next card."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from ers_agents.network import Network
+from ers_agents.recall import RecurrentNetwork
 from ers_env.actions import NUM_PLANS
 from ers_env.layout import TOP_CARDS
+from ers_training.cores.built_in import LSTM, NoMemory
+from ers_training.cores.core import Core
+from ers_training.cores.own import OwnCore, OwnCoreNetwork
 from ers_training.learn.checkpoint import restore_torch_state, torch_state
 from ers_training.learn.event_ppo import FIRST_WAIT_LOGIT
 from ers_training.learn.muon import Muon
@@ -38,35 +43,51 @@ class Rollout(NamedTuple):
 
 
 class RecurrentPPO:
-    def __init__(self, env: TrainingVecEnv, training: Training) -> None:
-        self.env, self.training, start = env, training, env.inputs.start
+    def __init__(
+        self, env: TrainingVecEnv, training: Training, own_core: OwnCore | None = None
+    ) -> None:
+        self.env, self.training, self._own_core = env, training, own_core
+        start = env.inputs.start
         self._ranks = env.inputs.places("top_cards").reshape(TOP_CARDS, -1)[0].tolist()
         self._slappable = env.inputs.places("slappable").tolist()
         plans = NUM_PLANS * int(np.prod(env.action_space.shape or 1))
         outputs = [plans, 1, len(self._ranks), len(self._slappable)]
         layers = start.hidden_layers() if start else list(training.layers)
-        units = start.tensors["lstm.bias"].size // 4 if start else training.lstm_units
         torch.manual_seed(training.seed)
-        self.model = RecurrentModel(env.inputs.width, layers, units, training.attention, outputs)
+        self.model = RecurrentModel(
+            env.inputs.width, layers, self._core, training.attention, outputs
+        )
         self.model.to(training.device)
         self.model.dense[-1].bias.data[0] = FIRST_WAIT_LOGIT
         self.muon = Muon(self.model.inner_weights())
         inner = set(self.muon.matrices)
         others = [each for each in self.model.parameters() if each not in inner]
-        self.adam = torch.optim.Adam(others, eps=1e-5, fused=True)
+        self.adam = torch.optim.Adam(
+            others, eps=1e-5, fused=all(map(torch.is_floating_point, others))
+        )
         self._reward_scale = np.zeros(1)  # until it is measured
+
+    def _core(self, inputs: int) -> Core:
+        start, own = self.env.inputs.start, self._own_core
+        if own:
+            return own.make(inputs)
+        if self.training.core == "none":
+            return Core("none", NoMemory, inputs)
+        units = start.tensors["lstm.bias"].size // 4 if start else self.training.lstm_units
+        return Core("lstm", partial(LSTM, inputs, units), inputs)
 
     def begin(self, seed: int) -> None:
         torch.manual_seed(seed)
         self.env.seed(seed)
         self._inputs = self._tensor(self.env.reset())
         self._ages = torch.zeros_like(self._inputs[:, 0], dtype=torch.int64)
+        self._every_row = torch.arange(self.env.num_envs, device=self.training.device)
         self._memory = self.model.blank_memory(self.env.num_envs)
         if not self._reward_scale:
             self._measure()
 
     def update(self, done: int) -> dict[str, float]:
-        training, memory = self.training, self._memory._replace(past=self._memory.past.clone())
+        training, memory = self.training, self._memory.rows(self._every_row)
         imitates = bool(training.imitate) and done < training.imitate_steps
         self.env.advice = [] if imitates else None
         rollout = self._play(training.n_steps)
@@ -111,7 +132,10 @@ class RecurrentPPO:
         self._reward_scale = arrays["reward_scale"]
 
     def export(self, **about: Any) -> Network:
-        return self.env.inputs.network(self.model.tensors(), self.env.table_options, **about)
+        make = partial(RecurrentNetwork, core=self.training.core or "lstm")
+        if own := self._own_core:
+            make = partial(OwnCoreNetwork, core=str(own.name), code=own)
+        return self.env.inputs.network(self.model.tensors(), self.env.table_options, make, **about)
 
     def _measure(self) -> None:
         """Fix the scales of inputs and rewards for the whole run, by watching it play."""
@@ -151,7 +175,7 @@ class RecurrentPPO:
 
         plans, log_chances, values, rewards = map(torch.stack, zip(*taken, strict=True))
         goes_on = torch.stack(ages[1:]) > 0
-        last_values = self._value(self._inputs, self._ages, slice(None))
+        last_values = self._value(self._inputs, self._ages, self._every_row)
         advantages = rewards + gamma * goes_on * torch.vstack([values[1:], last_values]) - values
         carried = gamma * self.training.gae_lambda * goes_on
         for step in reversed(range(steps - 1)):
@@ -161,7 +185,7 @@ class RecurrentPPO:
             torch.stack(inputs), torch.stack(ages), plans, log_chances, advantages, returns
         )
 
-    def _value(self, inputs: Tensor, ages: Tensor, rows: Any) -> Tensor:
+    def _value(self, inputs: Tensor, ages: Tensor, rows: Tensor) -> Tensor:
         (_, values, *_), _ = self.model(inputs[None], ages[None], self._memory.rows(rows))
         return values[0, :, 0]
 

@@ -34,9 +34,10 @@ class Trainer:
         agents = run.agents
         self.league = League(agents.opponents, adapts=self.training.self_play)
         for path in sorted(run.league.glob("snapshot-*.safetensors")):
-            self._enter_league(read_policy(path), path.stem)
+            read = agents.core.read_policy if agents.core else read_policy
+            self._enter_league(read(path), path.stem)
         self.env = TrainingVecEnv(set_tables(run.tables, self.training, self.league, agents))
-        self.learner = make_learner(self.env, self.training)
+        self.learner = make_learner(self.env, self.training, agents.core)
         self.curves = np.zeros((0, len(curves.COLUMNS)))
         count = self.training.eval_games or eval_curves.USUAL_GAMES
         self.games = games or eval_curves.EvaluationGames(self.training.against, count)

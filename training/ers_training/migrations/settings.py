@@ -7,7 +7,7 @@ from ers_env.parsing import flag, spelling, whole
 
 VERSION = 3
 # Those that have changed since. A task, a recurrent run and ticks have kept their own.
-DEFAULTS_OF_2: dict[str, Any] = {}
+DEFAULTS_OF_2: dict[str, Any] = {"fewer_fields": True}
 DEFAULTS_OF_1 = DEFAULTS_OF_2 | {"decide": "tick"}
 
 

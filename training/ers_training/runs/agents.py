@@ -1,25 +1,33 @@
 """The agents that a run's settings name, and whether it may train with them."""
 
-from typing import NamedTuple, TypeGuard
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from ers_agents import load_agent
 from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS, held_out_name
+from ers_agents.loading import POLICY_FILE, agent_path
 from ers_agents.network import Network
-from ers_agents.recall import RecurrentNetwork, StackingNetwork
+from ers_agents.recall import BUILT_IN_CORES, RecurrentNetwork
 from ers_env import InputError, Policy
 from ers_env.parsing import refuse
+from ers_training.cores.naming import CoreName
 from ers_training.settings import Training
+
+if TYPE_CHECKING:
+    from ers_training.cores.own import OwnCore
 
 
 class Agents(NamedTuple):
     opponents: list[Policy]
     teacher: Policy | None  # to imitate
     start: Network | None  # to start from
+    core: "OwnCore | None"  # if it is not built in
 
 
 def load_agents(training: Training, held_out_too: bool = False) -> Agents:
     teacher = load_agent(training.imitate) if training.imitate else None
-    agents = Agents(list(map(load_agent, training.against)), teacher, _load_start(training))
+    core = _load_core(training)
+    start = _load_start(training, core)
+    agents = Agents(list(map(load_agent, training.against)), teacher, start, core)
     for policy in (*agents.opponents, teacher, agents.start):
         if not held_out_too and (name := held_out_name(policy)):
             raise InputError(
@@ -30,25 +38,40 @@ def load_agents(training: Training, held_out_too: bool = False) -> Agents:
 
 
 def can_go_on_training(policy: Policy) -> TypeGuard[Network]:
-    if not isinstance(policy, Network) or isinstance(policy, StackingNetwork):
+    if not isinstance(policy, Network) or policy.kind not in ("plain", "counting"):
         return False
     if policy.tensors.keys() & {"lstm.weight", "bounds"}:
         return False
     return (policy.decide, policy.activation) == ("event", "relu")
 
 
-def _load_start(training: Training) -> Network | None:
+def _load_core(training: Training) -> "OwnCore | None":
+    if not training.core or training.core in BUILT_IN_CORES:
+        return None
+    from ers_training.cores.own import OwnCore  # torch is slow to import
+
+    return OwnCore(CoreName.parse(training.core), checked_with=training.layers[0])
+
+
+def _load_start(training: Training, core: "OwnCore | None") -> Network | None:
     if not training.start_from:
         return None
-    start = load_agent(training.start_from)
+    path, inside = agent_path(training.start_from)
+    if core and path and inside is None:  # only its weights are needed
+        start: Policy = core.read_policy(path / POLICY_FILE if path.is_dir() else path)
+    else:
+        start = load_agent(training.start_from)
     if not (isinstance(start, RecurrentNetwork) or can_go_on_training(start)):
         allowed = "a network of event steps without a stack, such as ers train makes"
         raise refuse("start_from", allowed, training.start_from)
     if isinstance(start, RecurrentNetwork) != training.recurrent:
         needed = "false" if training.recurrent else "true"
         raise InputError(f"{training.start_from} needs --recurrent {needed}")
-    if isinstance(start, RecurrentNetwork) and bool(start.window) != bool(training.attention):
-        raise InputError(f"{training.start_from} needs --attention {start.window}")
+    if isinstance(start, RecurrentNetwork):
+        if bool(start.window) != bool(training.attention):
+            raise InputError(f"{training.start_from} needs --attention {start.window}")
+        if start.core != training.core and (start.core in BUILT_IN_CORES or not core):
+            raise InputError(f"{training.start_from} needs --core {start.core}")
     if start.observation != training.observation:
         raise InputError(f"{training.start_from} needs --observation {start.observation}")
     return start

@@ -13,11 +13,12 @@ import numpy as np
 from ers_agents.policy_file import read_tensors
 from ers_env import InputError
 from ers_env.files import whole_file
+from ers_training.migrations.runs import migrate_checkpoint
 from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
 
 CSV_FILE, PICTURE = "curves.csv", "curves.png"
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
 MAX_CHECKPOINT_BYTES = 8 * 2**30  # above that of the largest network that the settings allow
 COLUMNS = (
     "steps",
@@ -43,7 +44,8 @@ PANELS = {
 
 def read_checkpoint(path: Path) -> tuple[dict[str, np.ndarray], dict]:
     """A checkpoint's arrays, of which `curves` is one, and its metadata."""
-    return read_tensors(path, "checkpoint", CHECKPOINT_VERSION, MAX_CHECKPOINT_BYTES)
+    arrays, about = read_tensors(path, "checkpoint", CHECKPOINT_VERSION, MAX_CHECKPOINT_BYTES)
+    return migrate_checkpoint(arrays, about), about
 
 
 def read_rows(checkpoint: Path) -> np.ndarray:

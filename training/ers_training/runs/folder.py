@@ -13,8 +13,10 @@ from typing import Any
 
 from ers_agents.held_out import MARK, held_out_name, trained_against_held_out
 from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
+from ers_agents.policy_file import AGENT_FILE
 from ers_env import InputError, Options
 from ers_env.files import damaged, stamp, write_whole
+from ers_training.cores.naming import CODE_FOLDER, CoreName, refuse_other_core
 from ers_training.output.folders import claimed, contents
 from ers_training.output.terminal import optional_file
 from ers_training.runs import curves, eval_curves
@@ -26,6 +28,8 @@ MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
 BEFORE_A_CHECKPOINT = {
     RUN_FILE,
     SETTINGS_FILE,
+    AGENT_FILE,
+    CODE_FOLDER,
     "tensorboard",
     eval_curves.JSON_FILE,
     eval_curves.CSV_FILE,
@@ -50,12 +54,17 @@ class Run:
         return self.policy_steps >= self.training.total_steps and self.policy.exists()
 
     @property
+    def agent(self) -> Path | str:
+        """What `load_agent` takes for its policy."""
+        return f"{self.folder / AGENT_FILE}:policy" if self.agents.core else self.folder
+
+    @property
     def fair_share(self) -> float:
         return sum(1 / table.num_players for table in self.tables) / len(self.tables)
 
     def recipe(self) -> dict[str, Any]:
         """What its policy files say of their training."""
-        opponents, teacher, start = self.agents
+        opponents, teacher, start, _ = self.agents
         met = {name for policy in opponents if (name := held_out_name(policy))}
         met.update(trained_against_held_out(teacher), trained_against_held_out(start))
         return self.training.recipe() | ({MARK: sorted(met)} if met else {})
@@ -72,6 +81,8 @@ class Run:
         }
         write_whole(self.folder / RUN_FILE, json.dumps(record, indent=2) + "\n")
         write_whole(self.folder / SETTINGS_FILE, as_toml(settings))
+        if self.agents.core:
+            self.agents.core.copy_into(self.folder)
 
 
 def default_folder(resume: bool) -> Path:
@@ -133,6 +144,8 @@ def _plan(folder: Path, given: GivenSettings, resume: bool, held_out_too: bool) 
     else:
         raise InputError(f"{folder} is not empty: give --out a new or empty folder")
     run.agents = load_agents(run.training, held_out_too)
+    if run.agents.core and run.checkpoint.exists():
+        run.agents.core.refuse_other_code(folder)
     if run.training.device == "cuda" and not import_module("torch").cuda.is_available():
         raise InputError("device is cuda, but PyTorch finds no GPU here: use --device cpu")
     return run
@@ -148,6 +161,9 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
     if len(given.tables) not in (1, len(tables)):
         raise InputError(f"--config gives {len(given.tables)} tables; the run has {len(tables)}")
     wanted = replace(training, **given.training)
+    if training.core and (core := CoreName.parse(training.core)).path:
+        refuse_other_core(folder, core, given.training.get("core"))
+        training = replace(training, core=wanted.core)  # its file may have moved
     _refuse_changes(folder, vars(training), vars(wanted))
     for table, asked in zip(tables, given.tables * len(tables), strict=False):
         _refuse_changes(folder, vars(table), vars(Options.parse(table.as_dict() | asked)))

@@ -31,6 +31,7 @@ from ers_env.parsing import (
     whole,
     words,
 )
+from ers_training.cores.naming import CoreName, parse_core
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
@@ -60,12 +61,6 @@ def _range(name: str, value: object) -> tuple[float, ...]:
     if bounds and (len(bounds) != 2 or bounds[0] > bounds[1]):
         raise refuse(name, "the lowest and then the highest mu", value)
     return bounds
-
-
-def _core(name: str, value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise refuse(name, "lstm, none or file.py:Class", value)
-    return value if ".py" in value.lower() else value.strip().lower()
 
 
 def _last_ent_coef(name: str, value: object) -> float | None:
@@ -103,7 +98,9 @@ class Training:
     self_play: bool = setting(False, flag, "also play a league of the learner's own snapshots")
     recurrent: bool = setting(False, flag, "give the network a memory")
     core: str | None = setting(
-        None, _core, "that memory: lstm, none or file.py:Class; implies recurrent and event steps"
+        None,
+        parse_core,
+        "that memory: lstm, none or file.py:Class; implies recurrent and event steps",
     )
     imitate: str | None = setting(None, _agent, "start from a copy of this agent's play")
     imitate_steps: int = setting(2_000_000, between(1, MAX_STEPS), "steps spent on that copy")
@@ -159,6 +156,14 @@ class Training:
         between(0, MAX_WINDOW),
         "over how many of the latest steps a recurrent network may look back",
     )
+    fewer_fields: bool = setting(
+        False,
+        flag,
+        "at the memory level, give a recurrent network or a stack only what a plain one gets",
+    )
+    varied_hands: float = setting(
+        0, _real(0, 1), "share of games in which the learner's hand has another latency"
+    )
 
     @property
     def total_steps(self) -> int:
@@ -187,6 +192,9 @@ class Training:
         self._check_network()
         if self.recurrent and self.decide == "event":
             object.__setattr__(self, "core", self.core or "lstm")
+        remembers = (self.core and not self.predict) or self.stack > 1
+        if not (remembers and self.observation == "memory"):  # equal runs have equal settings
+            object.__setattr__(self, "fewer_fields", False)
         known = LEVELS[self.observation].fields
         hidden = {choice(f"field of the {self.observation} level", f, known) for f in self.hide}
         object.__setattr__(self, "hide", tuple(name for name in known if name in hidden))
@@ -200,6 +208,8 @@ class Training:
         for name in ("core", "predict", "attention"):
             if getattr(self, name) and not (by_event and self.recurrent):
                 raise InputError(f"{name} needs event steps, and a recurrent network")
+        if self.core and CoreName.parse(self.core).path and self.lstm_units != Training.lstm_units:
+            raise InputError("lstm_units is for the core lstm: write file.py:Class:key=value")
         if self.start_from and (not by_event or self.stack > 1):
             raise InputError("start_from needs event steps, and no stack")
         if self.predict and (hidden := {"top_cards", "pile_count"} & set(map(spelling, self.hide))):

@@ -15,28 +15,27 @@ export const ACTIVATIONS = { tanh: Math.tanh, relu: (value) => Math.max(value, 0
 export class Network {
   /**
    * @param {Map<string, Tensor>} tensors
-   * @param {{level: string, activation: string, sample: boolean, decide: "tick" | "event"}} about
+   * @param {{level: string, activation: string, sample: boolean, decide: "tick" | "event",
+   *   kind: string, core?: string}} about
    */
   constructor(tensors, about) {
     this.about = about;
-    const counts = [...tensors.keys()].some((name) => name.startsWith("memory."));
+    const counts = about.kind === "counting";
     this.cardMemory = counts ? new CardMemory(tensors) : null;
     const inputs = facts.widths[counts ? "memory" : about.level];
     this.bounds = tensors.get("bounds");
     if (this.bounds && `${this.bounds.shape}` !== `2,${inputs}`) {
       throw new InputError(`its bounds are not those of ${inputs} inputs`);
     }
-    const byEvent = about.decide === "event";
-    this.embed =
-      byEvent && tensors.has("embed.weight") ? takeLayer(tensors, "embed", inputs) : null;
+    this.embed = about.kind === "recurrent" ? takeLayer(tensors, "embed", inputs) : null;
     const embedded = this.embed?.bias.length ?? 0;
-    this.units = Math.floor((tensors.get("lstm.weight")?.shape[1] ?? 0) / 4);
-    const recurs = this.units > 0 || this.embed;
+    const recurs = this.embed ? about.core === "lstm" : tensors.has("lstm.weight");
+    this.units = recurs ? Math.floor((tensors.get("lstm.weight")?.shape[1] ?? 0) / 4) : 0;
     const lstmInputs = (embedded || inputs) + this.units;
     this.lstm = recurs ? takeLayer(tensors, "lstm", lstmInputs, 4 * this.units) : null;
     const stacked = Math.floor((tensors.get("dense.0.weight")?.shape[0] ?? 0) / inputs);
-    this.stackWidth = inputs * (byEvent && !recurs ? Math.max(1, stacked) : 1);
-    let width = recurs ? embedded + this.units : this.stackWidth;
+    this.stackWidth = inputs * (about.kind === "stacking" ? Math.max(1, stacked) : 1);
+    let width = recurs || this.embed ? embedded + this.units : this.stackWidth;
     const attends = this.embed && tensors.has("attention.weight");
     this.attention = attends ? new Attention(tensors, width) : null;
     width += this.attention?.width ?? 0;
@@ -79,6 +78,9 @@ export class Network {
    */
   choose(observation, mind) {
     const logits = this.#logits(observation, mind);
+    if (!logits.every(Number.isFinite)) {
+      throw new InputError("a network's sums are not finite: its weights are too large");
+    }
     if (this.about.decide === "tick") return { action: this.#pick(logits, mind) };
     const [slaps, flips] = [logits.subarray(0, facts.plans), logits.subarray(facts.plans)];
     const slapAt = this.#pick(slaps, mind);
@@ -108,14 +110,14 @@ export class Network {
    * @param {Mind} mind
    */
   #recall(observation, mind) {
-    if (!this.lstm) {
+    if (!this.embed) {
+      if (this.lstm) return remember(this.lstm, observation, mind);
       mind.latest.copyWithin(observation.length, 0).set(observation);
       return mind.latest;
     }
-    if (!this.embed) return remember(this.lstm, observation, mind);
     const embedded = apply(this.embed, observation).map(ACTIVATIONS[this.about.activation]);
     const age = mind.steps[0]++;
-    if (age) remember(this.lstm, embedded, mind); // a game's first step shows no card
+    if (age && this.lstm) remember(this.lstm, embedded, mind); // a game's first step shows no card
     const both = Float32Array.from([...embedded, ...mind.output]);
     return Float32Array.from([...both, ...(this.attention?.find(both, mind.past, age) ?? [])]);
   }

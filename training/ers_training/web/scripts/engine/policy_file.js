@@ -6,7 +6,8 @@ import { ACTIVATIONS, Network } from "./network.js";
 
 /** @import {Tensor} from "./layers.js" */
 
-const VERSION = 2;
+const VERSION = 3;
+const KINDS = ["plain", "stacking", "recurrent", "counting"];
 const NUMBERS = { F32: Float32Array, F64: Float64Array };
 
 /** @param {Uint8Array<ArrayBuffer>} bytes */
@@ -15,7 +16,12 @@ export function readPolicy(bytes) {
   if (/"ers-checkpoint"/.test(metadata?.ers)) {
     throw new InputError("it is a run's checkpoint. Take policy.safetensors from the same folder");
   }
-  const about = parseStamped(String(metadata?.ers), "policy", VERSION);
+  const stored = parseStamped(String(metadata?.ers), "policy", VERSION);
+  if (stored.kind === "recurrent" && !["lstm", "none"].includes(stored.core)) {
+    throw new InputError("its core is Python code. Meet it with ers play --against");
+  }
+  const tensors = new Map(Object.entries(entries).map(([name, at]) => [name, tensor(at, body)]));
+  const about = migratePolicy(stored, tensors);
   choice("its environment", about.environment, ["ers_v0"]);
   const level = choice("its observation", about.observation, Object.keys(facts.widths));
   const fields = Object.entries(facts.fields).filter(([, { stop }]) => stop <= facts.widths[level]);
@@ -23,12 +29,13 @@ export function readPolicy(bytes) {
   if (!fields.every(([name, { start, stop }]) => `${layout[name]}` === `${start},${stop}`)) {
     throw new InputError(`its fields are not those of the ${level} level`);
   }
-  const tensors = new Map(Object.entries(entries).map(([name, at]) => [name, tensor(at, body)]));
   return new Network(tensors, {
     level,
     activation: choice("its activation", about.activation, Object.keys(ACTIVATIONS)),
     sample: choice("its way to play", about.plays, ["likeliest", "sample"]) === "sample",
-    decide: about.version > 1 ? choice("its decide", about.decide, ["tick", "event"]) : "tick",
+    decide: choice("its decide", about.decide, ["tick", "event"]),
+    kind: choice("its kind", about.kind, KINDS),
+    core: about.core,
   });
 }
 
@@ -71,4 +78,24 @@ function tensor(entry, body) {
   const values = Float32Array.from(new Numbers(buffer));
   if (!values.every(Number.isFinite)) throw new InputError("it has weights that are not finite");
   return { shape: sizes, values };
+}
+
+/**
+ * Today's metadata for a policy file of any version.
+ * @param {Record<string, any>} about
+ * @param {Map<string, Tensor>} tensors
+ * @returns {Record<string, any>}
+ */
+function migratePolicy(about, tensors) {
+  if (about.version >= 3) return about;
+  const decide = about.version < 2 ? "tick" : about.decide;
+  const inputs = tensors.get("dense.0.weight")?.shape[0] ?? 0;
+  let kind = "plain";
+  if ([...tensors.keys()].some((name) => name.startsWith("memory."))) kind = "counting";
+  else if (decide === "tick") kind = "plain";
+  else if (tensors.has("embed.weight")) kind = "recurrent";
+  else if (!tensors.has("lstm.weight") && inputs > facts.widths[about.observation]) {
+    kind = "stacking";
+  }
+  return { ...about, decide, kind, core: "lstm" };
 }
