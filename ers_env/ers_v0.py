@@ -58,6 +58,7 @@ class _AllSeats(OneTableEnv):
         self.observation_spaces = {agent: self.layout.space() for agent in self._seats}
         self.action_spaces = {agent: self._new_action_space() for agent in self._seats}
         self._num_seats, self._unpaid = len(self._seats), dict.fromkeys(self._seats, 0.0)
+        self._unread: bool | None = None  # whether `last` can give away the step's own array
         self._by_tick = self.decide == "tick"
         self._choices = np.zeros(tables.shape if self._by_tick else (*tables.shape, 2), np.int64)
 
@@ -78,10 +79,15 @@ class _AllSeats(OneTableEnv):
 
     def _play_choices(self) -> tuple[dict[str, float], dict[str, Any]]:
         """Each agent's reward and info."""
-        (observations, rewards, _), info = self._step(self._choices)
-        self._observations, paid, infos = observations[0], {}, {}
-        for agent, reward in zip(self._seats, rewards.tolist()[0]):  # noqa: B905 (it slows each tick)
-            paid[agent], infos[agent] = reward, info.copy()
+        if self._by_tick and not self.render_mode:
+            self._observations, rewards, ended = self._tables.step_alone(self._choices)
+            info = self._info_after(ended)
+        else:
+            step, info = self._step(self._choices)
+            self._observations, rewards = step.observations[0], step.rewards[0].tolist()
+        paid, infos = {}, {}
+        for agent, seat in self._seats.items():
+            paid[agent], infos[agent] = rewards[seat], info.copy()
         return paid, infos
 
     def _endings(self, infos: dict[str, Any]) -> tuple[dict[str, bool], dict[str, bool]]:
@@ -96,8 +102,6 @@ class raw_env(_AllSeats, AECEnv):
     - Ending: all agents stay to the end. All are terminated when one holds every card, or all
       truncated after `max_cycles` ticks.
     """
-
-    _unread: bool | None = None  # whether `last` can give away the step's own array; None at first
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.infos = self._begin(seed, options)
@@ -138,6 +142,7 @@ class raw_env(_AllSeats, AECEnv):
         )
 
     def step(self, action: Any) -> None:
+        self._tables.is_new_copy = False
         if self._over:
             return self._retire(action)
         agent = self.agent_selection

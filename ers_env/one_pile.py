@@ -18,7 +18,7 @@ from ers_env.actions import parse_action, parse_actions
 from ers_env.engine.game_setup import Setup
 from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import Tables
-from ers_env.envs.copying import OwnsItsArrays
+from ers_env.envs.copying import OwnsItsGenerator
 from ers_env.envs.one_table import ONLY_TABLE
 from ers_env.envs.single import decline_frameskip
 from ers_env.kernel.observe import AT, PER_CARD, PER_MS
@@ -76,7 +76,7 @@ def decode(observation: int) -> State:
     return _STATES[observation]
 
 
-class OnePileEnv(OwnsItsArrays, gymnasium.Env):
+class OnePileEnv(OwnsItsGenerator, gymnasium.Env):
     """A learner without cards races a reflex player for one pile.
 
     - Observation: one of 360 numbers, which `decode` turns into a `State`.
@@ -117,6 +117,7 @@ class OnePileEnv(OwnsItsArrays, gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
+        self._drop_copied_generator()
         super().reset(seed=None if seed is None else parse_seed(seed))
         hand = np.full((CARDS, 2), RIVAL)
         hand[:, 1] = self.np_random.integers(RANKS, size=CARDS)

@@ -46,6 +46,7 @@ class Lineup:
                 "tell another that something had happened"
             )
         self.players: list[Player] = []
+        self._asked: dict[int, Player] = {}  # those of them that choose in Python
         self.actions = np.zeros(tables.shape, np.int64)  # each seat's, in the last tick
         self._chairs = np.zeros(tables.shape, CHAIR)
         self._rival_views = np.zeros((0, tables.shape[1], LEVELS["memory"].width), np.float32)
@@ -85,6 +86,8 @@ class Lineup:
             self._rival_views = np.zeros(
                 (*self.tables.shape, self._rival_views.shape[2]), np.float32
             )
+        if not player.is_compiled:
+            self._asked[len(self.players)] = player
         self.players.append(player)
 
     def deal(
@@ -104,6 +107,17 @@ class Lineup:
         announce = partial(self._seat_players, which, seating, chairs, setup)
         self.tables.deal(which, game_seeds, setup, announce if self.players else None)
         self.seating[which], self._chairs[which] = seating, chairs
+
+    def finished(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
+        """A row for each of the tables `over`: its infos, and its part of a step's `views`."""
+        return {"table": over, **self.tables.infos(over), "final_obs": views[over]}
+
+    def deal_anew(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
+        """Start the next games, put their first observations in `views`, and give `finished`."""
+        finished = self.finished(over, views)
+        self.deal(over)
+        views[over] = self.observe(over)
+        return finished
 
     def observe(self, which: np.ndarray | None = None) -> np.ndarray:
         """The caller's observations of some tables, or of all."""
@@ -145,13 +159,12 @@ class Lineup:
 
     def ask_policies(self) -> None:
         """Get the choices that are due. `step` and `advance` do so, unless it was done early."""
-        asked = [(n, player) for n, player in enumerate(self.players) if not player.is_compiled]
-        if not asked:
+        if not self._asked:
             return
         chairs = self._chairs.reshape(-1)
         due = np.flatnonzero(self._chairs["due"] & ~self.tables.over[:, None])
         seated = self.seating.reshape(-1)[due]
-        for number, player in asked:
+        for number, player in self._asked.items():
             ids = due[seated == number]
             if len(ids):
                 ids.flags.writeable = False

@@ -36,14 +36,14 @@ class Player:
             self.policy = make_policy(policy)
         except InputError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._blame(error) from error
         try:
             self.level = parse_level(getattr(self.policy, "observation", "memory"))
             self.decide = decide_of(self.policy)
             if hasattr(self.policy, "start"):
                 self.policy.start(Public(options, LEVELS[self.level], num_ids))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._blame(error) from error
         compiled = self.policy._compiled_chair() if isinstance(self.policy, Policy) else None
         self.chair = new_chair(self.decide) if compiled is None else compiled
@@ -53,7 +53,7 @@ class Player:
         try:
             if hasattr(self.policy, "new_game"):
                 self.policy.new_game(ids, seeds, np.tile(deck, (len(ids), 1)))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self._blame(error) from error
 
     def choose(self, observations: np.ndarray, ids: np.ndarray, decide: str) -> np.ndarray:

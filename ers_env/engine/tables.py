@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -29,6 +30,7 @@ from ers_env.parsing import InputError, choice, items, parse_seed, plain, refuse
 
 MAX_TABLES = 2**20
 REWARDS = ("cards", "win")
+_ALIVE: weakref.WeakSet["Tables"] = weakref.WeakSet()
 
 
 class Step(NamedTuple):
@@ -41,6 +43,9 @@ class Tables:
     """Many tables under one set of options. Arrays that come in must be checked already.
 
     The kernel runs without Python's global lock, so a lock of our own keeps threads apart.
+
+    A copy that is stepped goes on with its original's games. One that is dealt first gets its own,
+    or every copy in a vector would play the same ones.
     """
 
     def __init__(
@@ -57,6 +62,7 @@ class Tables:
         self.level = parse_level(observation)
         self.layout = LEVELS[self.level]
         self.shape = (self.num_tables, options.num_players)
+        self._all_views = (*self.shape, self.layout.width)
         self._late = late_sight.make_room(self.num_tables, options)
         self.records = np.zeros(self.num_tables, TABLE)
         self.records["over"] = True
@@ -68,13 +74,15 @@ class Tables:
         self._roots = np.full(self.num_tables, NOBODY, np.int64)  # drawn at the first deal
         self._games = np.zeros(self.num_tables, np.int64)
         self._dealt = False
-        self._lock = threading.Lock()
+        self._lock, self.is_new_copy = threading.Lock(), False
+        _ALIVE.add(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.Lock())
+        vars(self).update(state, _lock=threading.Lock(), is_new_copy=True)
+        _ALIVE.add(self)
 
     # Playing
 
@@ -100,6 +108,8 @@ class Tables:
 
         `announce` is told the games' seeds first. If it fails, nothing has changed.
         """
+        if self.is_new_copy:
+            self._roots[:], self.is_new_copy = NOBODY, False
         roots, games = self._roots[which], self._games[which]
         for row, seed in enumerate(game_seeds or ()):
             if seed is not None:
@@ -114,7 +124,7 @@ class Tables:
             if setup.latencies is not None and len(which):
                 latencies[:] = self._encode(setup.latencies)
             self._roots[which], self._games[which] = roots, games + 1
-            self.records.view(np.uint8).reshape(self.num_tables, -1)[which] = 0
+            np.ndarray((self.num_tables, TABLE.itemsize), np.uint8, self.records)[which] = 0
             entry.deal_tables(
                 self.records, which, chosen, setup.given, setup.first, latencies, self._rulebook
             )
@@ -134,6 +144,17 @@ class Tables:
         latencies = self._draw_all if latencies is None else latencies
         arrays = (self.records, actions, latencies, rewards, views, self._late)
         return Step(views, rewards, self._run(entry.step_tables, arrays, kept is not None))
+
+    def step_alone(self, actions: np.ndarray) -> tuple[np.ndarray, list[float], int]:
+        """`step` for every seat of a single table, whose time goes on calls and not on the game."""
+        views, rewards = np.empty(self._all_views, np.float32), np.zeros(self.shape)
+        with self._lock:
+            self.is_new_copy = False
+            ended = entry.step_tables(
+                self.records, actions, self._draw_all, rewards, views, self._late, False,
+                self._quantiles.records, self._rulebook,
+            )  # fmt: skip
+        return views[0], rewards.tolist()[0], ended
 
     def play(
         self,
@@ -182,6 +203,7 @@ class Tables:
     def _run(self, loop: Callable[..., Any], arrays: tuple[Any, ...], *settings: Any) -> Any:
         """Call one of the kernel's loops. `arrays` have a row for each table, or none at all."""
         with self._lock:
+            self.is_new_copy = False
             settings = *settings, self._quantiles.records, self._rulebook
             if self.num_threads == 1:
                 return loop(*arrays, *settings)
@@ -220,8 +242,12 @@ class Tables:
 
     def infos(self, which: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
         """What every environment's infos hold. `winner` is -1 until there is one."""
-        names = {"game_seed": "seed", "tick": "tick", "winner": "winner"}
-        return {key: self.records[name][which].copy() for key, name in names.items()}
+        records = self.records
+        return {
+            "game_seed": records["seed"][which].copy(),
+            "tick": records["tick"][which].copy(),
+            "winner": records["winner"][which].copy(),
+        }
 
     def flips(self, which: np.ndarray) -> np.ndarray:
         return self.records["flips"][which]
@@ -266,6 +292,15 @@ class Tables:
     def require_dealt(self) -> None:
         if not self._dealt:
             raise InputError("no game has been dealt: call reset() first")
+
+
+def _mark_forked_copies() -> None:
+    for tables in _ALIVE:
+        tables.is_new_copy = True
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_mark_forked_copies)
 
 
 def _rows(arrays: Any, part: slice) -> Any:

@@ -50,7 +50,8 @@ class BatchEnv(OwnsItsArrays):
         self.observation_space = self.layout.space()
         self.action_space = action_space(self.decide, self.options.flip == "manual")
         self.state_space = STATE.space()
-        self._none_ended = self._results(np.zeros(0, np.int64), np.zeros(0, np.float32))
+        no_views = np.zeros((0, self.num_players, self.layout.width), np.float32)
+        self._none_ended = self._lineup.finished(np.zeros(0, np.int64), no_views)
 
     def reset(
         self,
@@ -78,14 +79,11 @@ class BatchEnv(OwnsItsArrays):
         observations, rewards, ended = lineup.step(choices, given)
         any_over = ended > 0 or not self.autoreset
         terminated, truncated = tables.endings(any_over)
-        results = dict(self._none_ended)
+        finished = dict(self._none_ended)
         if any_over:
-            over = (terminated | truncated).nonzero()[0]
-            results = self._results(over, observations[over])
-            if self.autoreset:
-                lineup.deal(over)
-                observations[over] = lineup.observe(over)
-        return *lineup.hand_over(observations, rewards, terminated, truncated), results  # type: ignore[return-value]
+            finish = lineup.deal_anew if self.autoreset else lineup.finished
+            finished = finish((terminated | truncated).nonzero()[0], observations)
+        return *lineup.hand_over(observations, rewards, terminated, truncated), finished  # type: ignore[return-value]
 
     @property
     def game_seeds(self) -> np.ndarray:
@@ -104,7 +102,3 @@ class BatchEnv(OwnsItsArrays):
     def snapshot(self, table: int = 0) -> Snapshot:
         """The whole truth of one table as plain JSON values. Not for policies."""
         return self._tables.snapshot(table)
-
-    def _results(self, over: np.ndarray, observations: np.ndarray) -> dict[str, np.ndarray]:
-        shape = (len(over), self.num_players, self.layout.width)
-        return {"table": over, **self._tables.infos(over), "final_obs": observations.reshape(shape)}

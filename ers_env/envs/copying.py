@@ -1,12 +1,14 @@
 """What makes a copy of an environment safe to use."""
 
 import copy
-import multiprocessing
-import os
-import warnings
 from typing import Any
 
-_DEALS_OF_COPIES: set[bytes] = set()
+import gymnasium
+import numpy as np
+
+from ers_env.engine.tables import Tables
+
+ASSIGNED = -1  # Gymnasium's `np_random_seed` once a caller has set `np_random`
 
 
 class OwnsItsArrays:
@@ -14,26 +16,26 @@ class OwnsItsArrays:
     write to. So an unpickled environment takes copies."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(copy.deepcopy(state))
+        for name, value in copy.deepcopy(state).items():
+            setattr(self, name, value)
 
 
-class TwinWatch:
-    """A copy goes on with its original's games, so several copies all play the same ones. That
-    would silently spoil a vector made of copies."""
+class OwnsItsGenerator(OwnsItsArrays):
+    """Gymnasium's `np_random`, which a copy gives up if its first call is a reset."""
 
-    def __init__(self) -> None:
-        self._deal, self._process, self._is_copy = os.urandom(8), os.getpid(), False
+    _tables: Tables
+    _np_random: np.random.Generator | None = None
+    _np_random_seed: int | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_is_copy": True}
+    @property
+    def np_random(self) -> np.random.Generator:
+        return gymnasium.Env.np_random.fget(self)  # type: ignore[attr-defined]
 
-    def check_unseeded_reset(self) -> None:
-        in_a_worker = self._process != os.getpid() and multiprocessing.parent_process()
-        if in_a_worker or (self._is_copy and self._deal in _DEALS_OF_COPIES):
-            warnings.warn(
-                "this environment was copied after a reset, so all its copies deal the same games: "
-                "copy it before its first reset, or reset each copy with a seed of its own",
-                stacklevel=5,
-            )
-        if self._is_copy:
-            _DEALS_OF_COPIES.add(self._deal)
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._np_random, self._np_random_seed = generator, ASSIGNED
+        self._tables.is_new_copy = False
+
+    def _drop_copied_generator(self) -> None:
+        if self._tables.is_new_copy:
+            self._np_random = self._np_random_seed = None

@@ -12,7 +12,7 @@ from ers_env.engine.game_setup import parse_setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import Step
-from ers_env.envs.copying import OwnsItsArrays, TwinWatch
+from ers_env.envs.copying import ASSIGNED, OwnsItsGenerator
 from ers_env.layout import STATE
 from ers_env.options import Options
 from ers_env.parsing import InputError, parse_seed
@@ -20,16 +20,12 @@ from ers_env.render.renderer import Renderer
 
 KEYWORDS = "observation", "reward", "decide", "render_mode"
 ONLY_TABLE = np.zeros(1, np.int64)
-ASSIGNED = -1  # Gymnasium's `np_random_seed` once a caller has set `np_random`
 
 
-class OneTableEnv(OwnsItsArrays):
+class OneTableEnv(OwnsItsGenerator):
     """An environment's hold on a single table: its options, state, snapshot and picture."""
 
     metadata: dict[str, Any]
-    np_random: Any = gymnasium.Env.np_random
-    _np_random: np.random.Generator | None = None
-    _np_random_seed: int | None = None
 
     def __init__(self, lineup: Lineup, render_mode: str | None) -> None:
         self._lineup, self._tables, self.decide = lineup, lineup.tables, lineup.decide
@@ -40,7 +36,6 @@ class OneTableEnv(OwnsItsArrays):
         self.state_space = STATE.space()
         self._over = True
         self._seed = self._tick = 0
-        self._twins: TwinWatch | None = None
 
     @property
     def options(self) -> Options:
@@ -77,26 +72,27 @@ class OneTableEnv(OwnsItsArrays):
         """The first observations of the caller's seats, and the first info."""
         setup = parse_setup(options, self.options.num_players)
         game_seed = seed = None if seed is None else parse_seed(seed)
+        self._drop_copied_generator()
         if seed is None and self._np_random_seed == ASSIGNED:
             game_seed = int(self.np_random.integers(2**48))
-        elif seed is None and self._twins:
-            self._twins.check_unseeded_reset()
         self._lineup.deal(ONLY_TABLE, [game_seed], setup)
         if seed is not None:
             self._np_random, self._np_random_seed = seeding.np_random(seed)
         self._over, self._tick = False, 0
         self._seed = self._tables.infos()["game_seed"].item()
-        self._twins = TwinWatch()
         self._follow()
         return self._lineup.observe()[0], {"game_seed": self._seed, "tick": 0, "winner": -1}
 
     def _step(self, choices: np.ndarray) -> tuple[Step, dict[str, int]]:
         step = self._lineup.step(choices, None, self._follow if self.render_mode else None)
-        if step.ended or self.decide == "event":
-            self._over = bool(step.ended)
-            return step, {key: column.item() for key, column in self._tables.infos().items()}
+        return step, self._info_after(step.ended)
+
+    def _info_after(self, ended: int) -> dict[str, int]:
+        if ended or self.decide == "event":
+            self._over = bool(ended)
+            return {key: column.item() for key, column in self._tables.infos().items()}
         self._tick += 1  # cheaper than asking the table
-        return step, {"game_seed": self._seed, "tick": self._tick, "winner": -1}
+        return {"game_seed": self._seed, "tick": self._tick, "winner": -1}
 
     def _follow(self) -> None:
         """Pictures need every tick, for a hand leaves and lands between two events."""

@@ -13,8 +13,8 @@ from ers_env.engine.game_setup import parse_setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import MAX_TABLES, Tables
-from ers_env.envs.copying import OwnsItsArrays
-from ers_env.envs.one_table import ASSIGNED, KEYWORDS
+from ers_env.envs.copying import ASSIGNED, OwnsItsGenerator
+from ers_env.envs.one_table import KEYWORDS
 from ers_env.layout import STATE
 from ers_env.options import MAX_TICKS, Options
 from ers_env.parsing import InputError, choice, parse_seed, plain, refuse, whole
@@ -24,7 +24,7 @@ from ers_env.render.renderer import RENDER_MODES, Renderer
 _MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)}
 
 
-class NativeVectorEnv(OwnsItsArrays, VectorEnv):
+class NativeVectorEnv(OwnsItsGenerator, VectorEnv):
     """`num_envs` of `ERS-v0`, with its observation, action, reward and ending for each.
 
     It plays the games that Gymnasium's own vector would, seed for seed. Without `copy`, what
@@ -72,6 +72,7 @@ class NativeVectorEnv(OwnsItsArrays, VectorEnv):
         self.single_action_space = action_space(self.decide, self.options.flip == "manual")
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._everywhere = np.ones(self.num_envs, bool)
         self._waiting = np.zeros(0, np.int64)  # finished tables that are not yet dealt anew
 
     def reset(
@@ -84,6 +85,7 @@ class NativeVectorEnv(OwnsItsArrays, VectorEnv):
         setup = parse_setup(options, self.options.num_players)
         mask = self._parse_mask((options or {}).get("reset_mask"))
         first = None if seed is None or isinstance(plain(seed), list | tuple) else parse_seed(seed)
+        self._drop_copied_generator()
         if first is not None:
             seed = [first + table for table in range(self.num_envs)]
         elif seed is None and self._np_random_seed == ASSIGNED:
@@ -104,23 +106,23 @@ class NativeVectorEnv(OwnsItsArrays, VectorEnv):
                 "reset(options={'reset_mask': terminated | truncated}) first"
             )
         watch = self.render if self.render_mode == "human" and self.decide == "event" else None
-        step = self._lineup.step(choices[:, None], None, watch)
-        observations, rewards = step.observations[:, 0], step.rewards[:, 0].copy()
-        self._steps += 1
+        views, rewards, ended = self._lineup.step(choices[:, None], None, watch)
+        if self._most_steps:
+            self._steps += 1
         if len(waiting):
-            observations[waiting] = self._deal(waiting)
+            self._deal_anew(waiting, views)
             self._waiting = waiting[:0]
-        terminated, truncated = self._tables.endings(step.ended > 0)
+        terminated, truncated = self._tables.endings(ended > 0)
         if self._most_steps and (spent := np.flatnonzero(self._steps >= self._most_steps)).size:
             self._tables.truncate_at(spent, np.zeros_like(spent))
-            truncated[spent] = True
-        over, finals = terminated | truncated, {}
-        if self.autoreset_mode != AutoresetMode.SAME_STEP:
-            self._waiting = over.nonzero()[0]
-        elif over.any():
-            finals = self._deal_anew(over, observations)
-        infos = self._infos(np.ones(self.num_envs, bool)) | finals
-        return *self._lineup.hand_over(observations, rewards, terminated, truncated), infos
+            truncated[spent] = ended = True
+        finals = {}
+        if ended and self.autoreset_mode == AutoresetMode.SAME_STEP:
+            finals = self._final_infos(terminated | truncated, views)
+        elif ended:
+            self._waiting = np.flatnonzero(terminated | truncated)
+        arrays = self._lineup.hand_over(views[:, 0], rewards[:, 0].copy(), terminated, truncated)
+        return *arrays, self._infos(self._everywhere) | finals
 
     def state(self) -> np.ndarray:
         """The whole truth of each table, for a centralised critic, laid out as `state_layout`."""
@@ -143,20 +145,18 @@ class NativeVectorEnv(OwnsItsArrays, VectorEnv):
     def close_extras(self, **kwargs: Any) -> None:
         self._renderer.close()
 
-    def _deal(self, which: np.ndarray) -> np.ndarray:
-        self._lineup.deal(which)
-        self._steps[which] = 0
-        return self._lineup.observe(which)[:, 0]
+    def _deal_anew(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
+        self._steps[over] = 0
+        return self._lineup.deal_anew(over, views)
 
-    def _deal_anew(self, over: np.ndarray, observations: np.ndarray) -> dict[str, Any]:
-        """Put new games' first observations in place of the last, and return those as infos."""
-        which = np.flatnonzero(over)
-        last = np.full(self.num_envs, None)
-        for table in which:
-            last[table] = observations[table].copy()
-        finals = {"final_obs": last, "final_info": self._masked_infos(over)}
-        observations[which] = self._deal(which)
-        return finals | {"_final_obs": over.copy(), "_final_info": over.copy()}
+    def _final_infos(self, over: np.ndarray, views: np.ndarray) -> dict[str, Any]:
+        """Deal anew in the same step, and tell how the games ended."""
+        infos, last = self._masked_infos(over), np.full(self.num_envs, None)
+        finished = self._deal_anew(np.flatnonzero(over), views)
+        for table, seats in zip(finished["table"], finished["final_obs"], strict=True):
+            last[table] = seats[0]
+        masks = {"_final_obs": over.copy(), "_final_info": over.copy()}
+        return {"final_obs": last, "final_info": infos} | masks
 
     def _infos(self, mask: np.ndarray) -> dict[str, Any]:
         if self.render_mode == "human":
@@ -165,11 +165,11 @@ class NativeVectorEnv(OwnsItsArrays, VectorEnv):
 
     def _masked_infos(self, mask: np.ndarray) -> dict[str, Any]:
         infos = self._tables.infos()
-        return infos | {f"_{key}": mask.copy() for key in infos}
+        return infos | {"_game_seed": mask.copy(), "_tick": mask.copy(), "_winner": mask.copy()}
 
     def _parse_mask(self, mask: object) -> np.ndarray:
         if mask is None:
-            return np.ones(self.num_envs, bool)
+            return self._everywhere
         self._tables.require_dealt()
         array = np.asarray(mask)
         if array.shape != (self.num_envs,) or array.dtype != bool:

@@ -3,12 +3,14 @@
 import hashlib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,10 +39,30 @@ def entry(function: Function) -> Function:
     """Compile a loop that Python calls, cached on disk wherever that can be written."""
     # Numba's cache misses edits to functions in other files, so the name carries their hash.
     function.__qualname__ += f"_{STAMP}"
-    try:
-        return numba.njit(cache=True, nogil=True, **_FLAGS)(function)
-    except RuntimeError:
-        return numba.njit(nogil=True, **_FLAGS)(function)
+    loop = numba.njit(nogil=True, **_FLAGS)(function)
+    with suppress(RuntimeError):  # no folder can be written
+        loop._cache = _ForgivingCache(function)
+    return loop
+
+
+class _ForgivingCache(FunctionCache):
+    """A cache that is damaged, or has no room, costs a compilation and nothing more."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling can raise anything
+            return self._forget()
+
+    def save_overload(self, *arguments: Any) -> None:
+        try:
+            super().save_overload(*arguments)
+        except Exception:
+            self._forget()  # or its index could name a file with other code
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 class _CompilationListener(event.Listener):

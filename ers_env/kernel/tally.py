@@ -7,7 +7,7 @@ that is withdrawn from a pile that cannot be slapped answers nothing.
 
 import numpy as np
 
-from ers_env.cards import MAX_SEATS
+from ers_env.cards import MAX_SEATS, SEEN
 from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.state import (
     BURNT,
@@ -37,6 +37,7 @@ SLAPS, SLAPS_WON, BLIND, BLIND_WON, CARDS_BURNT, HITS, MISSES, ALARMS, REJECTION
 
 # When hands leave and land, from the flip of the card that they meet. The end bins are open.
 BIN_MS, FIRST_BIN_MS, NUM_BINS = 50, -1000, 50
+NUM_AGES = 256  # flips since a card was last seen; the last bin is open
 
 TALLY = record(
     "flip_ms",
@@ -47,6 +48,12 @@ TALLY = record(
     "agent",  # the seat whose timing is kept
     ("counts", np.int64, (MAX_SEATS, len(COUNTS))),
     ("timing", np.int64, (2, NUM_BINS)),
+    ("last_flip", np.int64, SEEN),  # of each card, by its rank and suit
+    (
+        "foresight",
+        np.int32,
+        (2, 2, NUM_AGES),
+    ),  # by: made a pattern, the agent's hand was ahead, age
 )
 
 
@@ -61,6 +68,7 @@ def count_events(table: Table, tally: Record, tick_ms: int) -> None:
     for row in range(table["event_count"]):
         event = table["events"][row]
         if event[0] == FLIPPED:
+            count_foresight(table, tally, int(np.int64(event[2])))
             end_trial(tally)
             begin_trial(table, tally, tick_ms)
         elif event[0] == BURNT:
@@ -72,6 +80,17 @@ def count_events(table: Table, tally: Record, tick_ms: int) -> None:
     if table["collector"] != NOBODY:  # after the hands that the collection withdrew
         end_trial(tally)
         tally["card_shown"] = False
+
+
+@rule
+def count_foresight(table: Table, tally: Record, card: int) -> None:
+    """A card that has been seen before turns. The pile's first has nothing to match."""
+    face = card & (SEEN - 1)
+    if card & SEEN and table["pile_count"] > 1:
+        age = min(table["flips"] - tally["last_flip"][face], NUM_AGES - 1)
+        ahead = 1 if table["seats"][tally["agent"]]["flying"] else 0
+        tally["foresight"][1 if table["matched"] else 0, ahead, age] += 1
+    tally["last_flip"][face] = table["flips"]
 
 
 @rule

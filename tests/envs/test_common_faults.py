@@ -4,7 +4,7 @@ import copy
 import multiprocessing
 import pickle
 import random
-import warnings
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -227,16 +227,46 @@ def test_an_assigned_np_random_decides_the_deal(kind):
     assert dealt(1) == dealt(1) != dealt(2)
 
 
-@pytest.mark.parametrize("kind", ["aec", "parallel", "single"])
-def test_copies_that_would_all_deal_the_same_games_warn(kind):
-    env = started(kind)
-    first, second, seeded = (copy.deepcopy(env) for _ in range(3))
-    with warnings.catch_warnings(action="error"):
-        first.reset()
-        seeded.reset(seed=5)
-        seeded.reset()
-    with pytest.warns(UserWarning, match="all its copies deal the same games"):
-        second.reset()
+@each_kind
+@pytest.mark.parametrize("assigned", [False, True])
+def test_copies_that_are_reset_first_deal_their_own_games(kind, assigned):
+    env, untouched = started(kind), started(kind)
+    for each in (env, untouched) if assigned else ():
+        getattr(each, "unwrapped", each).np_random = np.random.default_rng(0)
+    seeded, *copies = (copy.deepcopy(env) for _ in range(3))
+    for _ in range(2):
+        for each in env, untouched, *copies:
+            each.reset()
+        assert len({str(hands(each)) for each in (env, *copies)}) == 3
+        assert hands(env) == hands(untouched)
+    seeded.reset(seed=5)
+    assert hands(seeded) == hands(started(kind, 5))
+
+
+def test_a_generator_that_is_given_to_a_copy_decides_its_deal():
+    twins = [copy.deepcopy(started("parallel", seed)) for seed in range(2)]
+    for twin in twins:
+        twin.np_random = np.random.default_rng(0)
+        twin.reset()
+    assert hands(twins[0]) == hands(twins[1])
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_forked_copies_deal_their_own_games():
+    make = partial(lambda env: env, started("single"))
+    workers = gymnasium.vector.AsyncVectorEnv([make] * 2, context="fork")
+    assert len(set(workers.reset()[1]["game_seed"])) == 2
+    workers.close()
+
+
+def test_copies_of_one_pile_deal_their_own_games():
+    env = gymnasium.make("ers_env:OnePile-v0")
+    env.reset(seed=0)
+    twins = [copy.deepcopy(env) for _ in range(2)]
+    for twin in twins:
+        twin.reset()
+    assert hands(twins[0]) != hands(twins[1])
 
 
 @pytest.mark.parametrize("make", [ers_v0.env, ers_v0.raw_env])

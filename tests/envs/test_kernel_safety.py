@@ -1,15 +1,19 @@
 """Ways in which the kernel could be handed what it must not touch."""
 
+import errno
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
+import numba
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from envs.test_common_faults import each_kind, play, started
 from ers_env import BatchEnv, InputError, Options, Policy
+from ers_env.kernel import jit
 from tables import random_actions
 
 
@@ -74,3 +78,27 @@ def test_a_reset_that_fails_in_an_opponent_has_dealt_nothing(kind):
     failing.clear()
     assert data_equivalence(play(kind, env, 20), play(kind, twin, 20))
     assert data_equivalence(env.reset(), twin.reset())
+
+
+def test_a_damaged_or_full_cache_costs_only_a_compilation(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def compiles():
+        def double(number):
+            return 2 * number
+
+        loop = jit.entry(double)
+        assert loop(21) == 42
+        return not loop.stats.cache_hits
+
+    assert compiles() and not compiles()
+    for damaged in "*.nbi", "*.nbc":
+        next(tmp_path.rglob(damaged)).write_bytes(b"")
+        assert compiles() and not compiles()
+
+    def no_room(*paths):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    next(tmp_path.rglob("*.nbc")).unlink()
+    monkeypatch.setattr(os, "replace", no_room)
+    assert compiles()

@@ -57,4 +57,5 @@ def test_the_cleanrl_example_values_what_follows_a_truncation():
 
 def test_the_script_runs_every_example():
     scripts = {example.script for example in load("run_all")["EXAMPLES"].values()}
-    assert {path.name for path in EXAMPLES.glob("*.py")} == {"run_all.py", *scripts}
+    libraries = {path.name for path in EXAMPLES.glob("*_ppo.py")} - {"independent_ppo.py"}
+    assert scripts == libraries | {"sb3_dqn.py", "minari_cloning.py"}

@@ -25,16 +25,17 @@ def next_deals(vector):
     return {info["game_seed"] for info in vector.reset_infos}
 
 
-@pytest.mark.filterwarnings("error:this environment was copied")
 def test_the_recipe_deals_each_table_its_own_games_and_can_be_repeated():
     deals = next_deals(vector_of(RECIPE))
     assert len(deals) == 4 and deals == next_deals(vector_of(RECIPE))
 
 
-def test_a_reset_before_the_copy_is_warned_of():
-    wrong = RECIPE.replace("  # do not reset it yet", "; table.reset(seed=0)")
-    with pytest.warns(UserWarning, match="all its copies deal the same games"):
-        assert len(next_deals(vector_of(wrong.replace("vector.venv.reset", "dict")))) == 1
+def test_pettingzoos_own_order_deals_each_table_its_own_games():
+    table = ers_v0.parallel_env()
+    table.reset(seed=0)
+    seats = supersuit.pettingzoo_env_to_vec_env_v1(table)
+    vector = supersuit.concat_vec_envs_v1(seats, 4, base_class="stable_baselines3")
+    assert len(next_deals(vector) | next_deals(vector)) == 8
 
 
 def test_the_vector_has_no_seed_and_hides_how_a_game_ended():

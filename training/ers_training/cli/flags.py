@@ -1,7 +1,6 @@
 """Flags made from dataclasses of settings, and the table that they and `--config` describe."""
 
 import argparse
-from collections.abc import Mapping
 from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,7 @@ from ers_training.settings import GivenSettings, read_settings
 AGENT_HELP = "a policy's name, a run folder, a policy file or file.py:object"
 
 
-def add_setting_flags(
-    parser: argparse.ArgumentParser,
-    settings: type,
-    title: str,
-    event_defaults: Mapping[str, Any] = {},
-) -> None:
+def add_setting_flags(parser: argparse.ArgumentParser, settings: type, title: str) -> None:
     """A flag for each field. One that is not given is absent from the parsed arguments."""
     group = parser.add_argument_group(title)
     for field in fields(settings):
@@ -30,7 +24,7 @@ def add_setting_flags(
             shape["nargs"] = "*"
         elif isinstance(field.default, bool):
             shape |= {"nargs": "?", "const": True, "metavar": "true|false"}
-        if default := describe_default(field, event_defaults):
+        if default := describe_default(field):
             about += f" (default: {default})"
         group.add_argument(f"--{flag}", help=about, default=argparse.SUPPRESS, **shape)
         if field.default is True:
@@ -38,13 +32,9 @@ def add_setting_flags(
             group.add_argument(f"--no-{flag}", dest=field.name, help=f"--{flag} false", **off)
 
 
-def describe_default(field: Field, event_defaults: Mapping[str, Any]) -> str:
-    def spelt(value: object) -> str:
-        return "" if value is None or value is False else " ".join(map(str, items(value)))
-
-    usual, with_ticks = spelt(event_defaults.get(field.name, field.default)), spelt(field.default)
-    differs = with_ticks not in ("", usual) and field.name != "decide"
-    return f"{usual}; with ticks, {with_ticks}" if differs else usual
+def describe_default(field: Field) -> str:
+    default = field.default
+    return "" if default is None or default is False else " ".join(map(str, items(default)))
 
 
 def given_flags(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ EXAMPLES = {
     "double": Example("a double", "7 7", "a pair in a row"),
     "sandwich": Example("a sandwich", "5 8 5", "a pair with a card between"),
     "top_bottom": Example("top and bottom", "9 4 6 9", "the pile's first rank again"),
-    "tens": Example("tens", "4 6", "a sum of ten, like A 9 and 3 K 7"),
+    "tens": Example("tens", "4 6", "a sum of ten, even around J, Q, K or A"),
     "marriage": Example("a marriage", "K Q", "king and queen, in either order"),
     "divorce": Example("a divorce", "Q 4 K", "king and queen, a card apart"),
     "three_in_a_row": Example("three in a row", "4 3 2", "ranks rise or fall by ones"),
@@ -29,6 +29,10 @@ def example_of(pattern: str, options: Options) -> Example:
         return EXAMPLES[pattern]
     wild = set(pattern.split("-")) & set(shapes.WILD)
     about = (
-        "a letter is any one rank" if wild else "in this order" if "-" in pattern else "any suit"
+        "w, x, y, z: each is any one rank"
+        if wild
+        else "in this order"
+        if "-" in pattern
+        else "any suit"
     )
     return Example(pattern, " ".join(shapes.example(pattern, options.deck)), about)

@@ -110,7 +110,7 @@ class LearnerVecEnv(NativeVecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         step = self._lineup.step(self._choices[:, None])
-        observations, rewards = step.observations[:, 0], step.rewards[:, 0]
+        views, rewards = step.observations, step.rewards[:, 0]
         self._returns += rewards
         self._lengths += 1
         terminated, truncated = self._tables.endings(step.ended > 0)
@@ -118,8 +118,8 @@ class LearnerVecEnv(NativeVecEnv):
         for info, cut in zip(infos, truncated.tolist(), strict=True):
             info["TimeLimit.truncated"] = cut
         if step.ended:
-            self._deal_anew(np.flatnonzero(terminated | truncated), observations, infos)
-        return observations, rewards.astype(np.float32), terminated | truncated, infos
+            self._deal_anew(np.flatnonzero(terminated | truncated), views, infos)
+        return views[:, 0], rewards.astype(np.float32), terminated | truncated, infos
 
     def bare_observations(self) -> np.ndarray:
         """The latest, as they are before any wrapper."""
@@ -138,15 +138,13 @@ class LearnerVecEnv(NativeVecEnv):
     def close(self) -> None:
         self._renderer.close()
 
-    def _deal_anew(self, over: np.ndarray, observations: np.ndarray, infos: list[dict]) -> None:
-        for table in over:
+    def _deal_anew(self, over: np.ndarray, views: np.ndarray, infos: list[dict]) -> None:
+        for table, last in zip(over, self._lineup.deal_anew(over, views)["final_obs"], strict=True):
             info = infos[table]
-            info["terminal_observation"] = observations[table].copy()
+            info["terminal_observation"] = last[0]
             info["episode"] = {"r": float(self._returns[table]), "l": int(self._lengths[table])}
             info["is_success"] = info["winner"] == 0
         self._returns[over] = self._lengths[over] = 0
-        self._lineup.deal(over)
-        observations[over] = self._lineup.observe(over)[:, 0]
         for table, info in zip(over, self._infos(over), strict=True):
             self.reset_infos[table] = info
 
