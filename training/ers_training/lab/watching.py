@@ -6,8 +6,8 @@ from collections import deque
 from ers_env import Options
 from ers_env.policy import PolicyLike, name_of
 from ers_env.replay import Replay
-from ers_training.cli.web import game_page
 from ers_training.human.live_game import LiveGame
+from ers_training.web.page import game_page
 
 TICKS = 1800  # three minutes
 
@@ -22,7 +22,7 @@ class Player:
         return "A replay. If no table shows here, run this cell again."
 
     def _repr_html_(self) -> str:
-        page, style = game_page({}, [], self.replay), "width: 100%; height: 620px; border: 0"
+        page, style = game_page(replay=self.replay), "width: 100%; height: 620px; border: 0"
         return f'<iframe title="A game" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
