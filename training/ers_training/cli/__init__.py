@@ -1,4 +1,6 @@
-"""The `ers` command. Each module here has `add_arguments(parser)` and `run(args)`."""
+"""The `ers` command. Each module here has `add_arguments(parser)` and `run(args)`,
+which may return an exit status.
+"""
 
 import argparse
 import importlib
@@ -62,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with forgiving_streams(), _signals_like_ctrl_c(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"ers: warning: {message}")
-            _run(list(sys.argv[1:] if argv is None else argv))
+            return _run(list(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt as stop:
         say("ers: interrupted")
         return 128 + (stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT)
@@ -71,7 +73,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         say(f"ers: {message}")
         return 2
-    return 0
 
 
 def _explain(error: Exception) -> str | None:
@@ -107,7 +108,7 @@ def _signals_like_ctrl_c() -> Iterator[None]:
         yield
 
 
-def _run(argv: list[str]) -> None:
+def _run(argv: list[str]) -> int:
     if not argv or argv[0].startswith("-"):
         listing = "\n".join(f"  {name:12} {about}" for name, about in COMMANDS.items())
         parser = _Parser(
@@ -118,7 +119,7 @@ def _run(argv: list[str]) -> None:
         )
         parser.add_argument("--version", action="version", version=f"ers-env {__version__}")
         parser.parse_args(argv or ["--help"])
-        return
+        return 0
     name = choice("command", argv[0], COMMANDS)
     command = importlib.import_module(f"ers_training.cli.{spelling(name)}")
     parser = _Parser(prog=f"ers {name}", description=COMMANDS[name], allow_abbrev=False)
@@ -130,7 +131,7 @@ def _run(argv: list[str]) -> None:
             raise unknown("flag", word.partition("=")[0], flags)
     if left_over:
         parser.error(f"unrecognized arguments: {' '.join(left_over)}")
-    command.run(args)
+    return command.run(args) or 0
 
 
 def _respell(word: str) -> str:
