@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.spaces import Discrete, MultiDiscrete
 from numpy.typing import ArrayLike
 
-from ers_env.kernel.chairs import STEP_TICKS
+from ers_env.kernel.chairs import STEP_TICKS, planned_action
 from ers_env.kernel.state import FLIP, SLAP, WAIT
 from ers_env.latency import MAX_MS
 from ers_env.parsing import InputError, choice, refuse
@@ -48,12 +48,28 @@ def parse_choices(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np
     return (parse_plans if decide == "event" else parse_actions)(choices, shape)
 
 
+def parse_step(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
+    """What an environment takes: as policies choose or, on events, an action for each tick."""
+    if decide == "tick":
+        return parse_actions(choices, shape)
+    array = _array("plans", choices, shape, (*shape, 2), each_tick := (*shape, STEP_TICKS))
+    return (
+        parse_actions(array, each_tick) if array.shape == each_tick else parse_plans(array, shape)
+    )
+
+
 def parse_choice(decide: str, chosen: Any) -> int | list[int]:
-    """One seat's action, or its plan as a pair."""
+    """One seat's action, its plan as a pair, or its action for each tick."""
     if decide == "tick":
         return parse_action(chosen)
-    plan = parse_plans(chosen, ()).tolist()
+    plan = parse_step(decide, chosen, ()).tolist()
     return plan if isinstance(plan, list) else [plan, 0]
+
+
+def tick_by_tick(pairs: np.ndarray) -> np.ndarray:
+    """Plans as an action for each tick of the step."""
+    ticks: Any = np.arange(1, STEP_TICKS + 1)
+    return np.asarray(planned_action(*np.split(pairs, 2, axis=-1), ticks))  # type: ignore[call-arg]
 
 
 def parse_hand_latencies(latency_ms: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:

@@ -9,7 +9,7 @@ from gymnasium.spaces import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from ers_env.actions import parse_choice
+from ers_env.actions import parse_choice, tick_by_tick
 from ers_env.cards import MAX_SEATS
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
@@ -37,6 +37,13 @@ def _parse_options(given: Mapping[str, Any]) -> Options:
     return Options(**named)
 
 
+def _as_array(choices: list[Any]) -> np.ndarray:
+    """Where one seat has an action for each tick, the others' plans are spelt so too."""
+    if len({np.size(each) for each in choices}) > 1:
+        choices = [tick_by_tick(np.array(each)) if len(each) == 2 else each for each in choices]
+    return np.array([choices], np.int64)
+
+
 class _AllSeats(OneTableEnv):
     """A table at which every seat is an agent."""
 
@@ -60,7 +67,8 @@ class _AllSeats(OneTableEnv):
         self._num_seats, self._unpaid = len(self._seats), dict.fromkeys(self._seats, 0.0)
         self._unread: bool | None = None  # whether `last` can give away the step's own array
         self._by_tick = self.decide == "tick"
-        self._choices = np.zeros(tables.shape if self._by_tick else (*tables.shape, 2), np.int64)
+        self._actions = np.zeros(tables.shape, np.int64)
+        self._choices: list[Any] = [0] * self._num_seats
 
     def observation_space(self, agent: str) -> Space:
         return self.observation_spaces[agent]
@@ -80,10 +88,11 @@ class _AllSeats(OneTableEnv):
     def _play_choices(self) -> tuple[dict[str, float], dict[str, Any]]:
         """Each agent's reward and info."""
         if self._by_tick and not self.render_mode:
-            self._observations, rewards, ended = self._tables.step_alone(self._choices)
+            self._actions[0] = self._choices
+            self._observations, rewards, ended = self._tables.step_alone(self._actions)
             info = self._info_after(ended)
         else:
-            step, info = self._step(self._choices)
+            step, info = self._step(_as_array(self._choices))
             self._observations, rewards = step.observations[0], step.rewards[0].tolist()
         paid, infos = {}, {}
         for agent, seat in self._seats.items():
@@ -148,7 +157,7 @@ class raw_env(_AllSeats, AECEnv):
         agent = self.agent_selection
         seat = self._seats[agent]
         valid = self._by_tick and type(action) is int and 0 <= action <= 2
-        self._choices[0, seat] = action if valid else parse_choice(self.decide, action)
+        self._choices[seat] = action if valid else parse_choice(self.decide, action)
         self._cumulative_rewards[agent] = 0.0
         self._unread = True
         if seat == 0:
@@ -192,9 +201,7 @@ class parallel_env(_AllSeats, ParallelEnv):
             raise refuse("actions", "a dict from agents to their actions", actions)
         if not actions.keys() <= self._seats.keys():
             actions = keyed("agent", actions, self._seats)
-        self._choices[0] = [
-            parse_choice(self.decide, actions.get(agent, 0)) for agent in self._seats
-        ]
+        self._choices = [parse_choice(self.decide, actions.get(agent, 0)) for agent in self._seats]
         rewards, infos = self._play_choices()
         if self._over:
             self.agents = []

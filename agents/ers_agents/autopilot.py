@@ -2,88 +2,102 @@
 
 import copy
 import os
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from pettingzoo import AECEnv, ParallelEnv
 
 from ers_agents.loading import load_agent
 from ers_env import FLIP, SLAP, BatchEnv, InputError
+from ers_env.actions import tick_by_tick
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.player import Player
+from ers_env.engine.tables import Tables
 from ers_env.envs.single import SingleEnv
 from ers_env.kernel.chairs import STEP_TICKS
 from ers_env.layout import LEVELS, LONGEST_MS, MS
+from ers_env.parsing import keyed
 from ers_env.policy import PolicyLike
 from ers_env.seeds import policy_seed
+
+Agent: TypeAlias = PolicyLike | os.PathLike[str]
 
 
 class Autopilot:
     """Says what `agent` would do now in the seats that you play in `env`.
 
-    `agent` is a name, a run folder, a policy file, `file.py:object`, a `Policy` or a function.
+    `agent` is a name, a run folder, a policy file, `file.py:object`, a `Policy` or a function. A
+    list has one for each of your seats, and so has a dict by PettingZoo's agents.
     `env` is any environment of the whole game, with or without wrappers, on ticks or events.
 
     It reads what those seats see from the environment itself, at the agent's own level, and
     notices each new deal. Ask it at every step, so that an agent with a memory misses nothing.
     """
 
-    def __init__(self, agent: PolicyLike | os.PathLike[str], env: Any) -> None:
+    def __init__(self, agent: Agent | Sequence[Agent] | Mapping[str, Agent], env: Any) -> None:
         self._env = getattr(env, "unwrapped", env)
-        lineup = getattr(self._env, "_lineup", None)
+        lineup = getattr(self._env, "_lineup", self._env)
         if not isinstance(lineup, Lineup):
             raise InputError(
                 "env must be from gymnasium.make, gymnasium.make_vec in its default mode, ers_v0, "
                 f"BatchEnv or make_vec_env, and play the whole game, not {type(self._env).__name__}"
             )
         self._tables, self._decide = lineup.tables, lineup.decide
-        self._ids = np.arange(np.prod(self._tables.shape)).reshape(self._tables.shape)
-        self._player = Player(load_agent(agent), self._tables.options, self._ids.size)
-        self._ids = self._ids[:, : lineup.callers]
-        self._choices = np.zeros((*self._ids.shape, 2), np.int64)
+        agents = _by_seat(agent, lineup.callers)
+        keys = [each if isinstance(each, str) else id(each) for each in agents]
+        self._pilots: list[_Pilot] = []
+        num_ids = self._tables.num_tables * self._tables.options.num_players
+        for key, each in dict(zip(keys, agents, strict=True)).items():
+            player = Player(load_agent(each), self._tables.options, num_ids)
+            kind = _Imaginer if (player.decide, self._decide) == ("tick", "event") else _Pilot
+            seats = np.flatnonzero([other == key for other in keys])
+            self._pilots.append(kind(player, self._tables, seats, self._decide))
+        # A seat that sees late does not see its hand land, and may send another in the same step.
+        imagines = any(isinstance(pilot, _Imaginer) for pilot in self._pilots)
+        self._plans_suffice = not (imagines and self._tables.options.sight_ticks[0])
+        self._choices = np.zeros((self._tables.num_tables, lineup.callers, 2), np.int64)
         self._seeds, self._ticks = np.full((2, self._tables.num_tables), -1)
-        self._imagines = (self._player.decide, self._decide) == ("tick", "event")
-        width = LEVELS[self._player.level].width
-        self._views = np.zeros((*self._ids.shape, width), np.float32)  # when it was last asked
 
     def act(self) -> Any:
         """What `env.step` takes. Asked twice between two steps, it gives the same answer."""
+        if self._plans_suffice:
+            return self.label()
+        self._think()
+        actions = tick_by_tick(self._choices)
+        for pilot in self._pilots:
+            if isinstance(pilot, _Imaginer):
+                actions[:, pilot.seats] = pilot.coming
+        return self._for_env(actions)
+
+    def label(self) -> Any:
+        """The nearest choice in `env`'s action space, for a learner to copy."""
+        self._think()
+        choices = self._choices.copy()
+        if isinstance(self._env, Lineup):
+            return choices
+        is_manual = self._tables.options.flip == "manual"
+        if self._decide == "tick" and not is_manual:
+            choices[choices == FLIP] = 0
+        return self._for_env(choices if self._decide == "event" and is_manual else choices[..., 0])
+
+    def _think(self) -> None:
         self._tables.require_dealt()
         infos, live = self._tables.infos(), ~self._tables.over
         seeds, ticks = infos["game_seed"], infos["tick"]
         is_new = (seeds != self._seeds) | (ticks < self._ticks) | (ticks == 0)
-        is_due = live & (is_new | (ticks != self._ticks))
-        for table in np.flatnonzero(is_new).tolist():
-            ids = self._ids[table]
-            own_seeds = np.array([policy_seed(seeds[table], seat) for seat in range(len(ids))])
-            self._player.new_game(ids, own_seeds, self._tables.unseen(table))
-        if self._imagines:
-            self._catch_up(np.where(is_due & ~is_new, ticks - self._ticks, 0))
-        if is_due.any():
-            self._choose(is_due)
+        due = np.flatnonzero(live & (is_new | (ticks != self._ticks)))
+        for pilot in self._pilots:
+            for table in np.flatnonzero(is_new).tolist():
+                pilot.new_game(table, seeds[table])
+            if len(due):
+                pilot.catch_up(due, np.where(is_new, 0, ticks - self._ticks)[due])
+                self._choices[np.ix_(due, pilot.seats)] = pilot.choose(due)
         self._choices[~live] = 0
         self._seeds, self._ticks = seeds, ticks
-        return self._for_env()
 
-    def _choose(self, which: np.ndarray) -> None:
-        ids, player = self._ids[which].ravel(), self._player
-        views = self._tables.observe(ids, player.level)
-        if self._imagines:
-            self._views[which] = views.reshape(-1, *self._views.shape[1:])
-            choices = self._plan_by_ticks(views, ids)
-        else:
-            choices = player.choose(views, ids, self._decide)
-        pairs = choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
-        self._choices[which] = pairs.reshape(-1, *self._choices.shape[1:])
-
-    def _for_env(self) -> Any:
-        choices = self._choices.copy()
-        is_manual = self._tables.options.flip == "manual"
-        if self._decide == "tick" or not is_manual:
-            choices = choices[..., 0]
-        if self._decide == "tick" and not is_manual:
-            choices[choices == FLIP] = 0
-        if isinstance(self._env, BatchEnv):
+    def _for_env(self, choices: np.ndarray) -> Any:
+        if isinstance(self._env, BatchEnv | Lineup):
             return choices
         if not isinstance(self._env, SingleEnv | AECEnv | ParallelEnv):
             return choices[:, 0]
@@ -95,35 +109,88 @@ class Autopilot:
             return by_agent
         return None if self._tables.over[0] else by_agent[self._env.agent_selection]
 
-    # Between two events only a seat's clocks run. So a policy of ticks gives a plan if it is shown
-    # the coming ticks. A copy sees them all, and the policy itself, later, those that did run.
 
-    def _plan_by_ticks(self, views: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        options, layout = self._tables.options, LEVELS[self._player.level]
-        shared = {id(each): each for each in (options, layout)}
-        player, plans = copy.deepcopy(self._player, shared), np.zeros((len(ids), 2), np.int64)
-        for tick in range(1, STEP_TICKS + 1):
-            actions = player.choose(views, ids, "tick")
-            views = self._a_tick_later(views, actions)
-            may_flip = layout.read(views)["age"] >= options.gap_ms[0]
-            chosen = np.column_stack([actions == SLAP, (actions == FLIP) & may_flip])
-            plans[chosen & (plans == 0)] = tick
-        return plans
+def _by_seat(agent: Any, seats: int) -> Sequence[Agent]:
+    if isinstance(agent, Mapping):
+        named = keyed("agent", agent, [f"player_{seat}" for seat in range(seats)])
+        agent = [named[name] for name in sorted(named)]
+    agents = agent if isinstance(agent, list | tuple) else [agent] * seats
+    if len(agents) != seats:
+        raise InputError(
+            f"an Autopilot takes one agent, or one for each seat that you play ({seats} here), not "
+            f"{len(agents)}"
+        )
+    return agents
 
-    def _catch_up(self, ticks_run: np.ndarray) -> None:
+
+class _Pilot:
+    """One agent in some `seats` of every table."""
+
+    def __init__(self, player: Player, tables: Tables, seats: np.ndarray, decide: str) -> None:
+        self.player, self.tables, self.seats, self.decide = player, tables, seats, decide
+        self.ids = np.arange(np.prod(tables.shape)).reshape(tables.shape)[:, seats]
+
+    def new_game(self, table: int, game_seed: int) -> None:
+        seeds = np.array([policy_seed(game_seed, seat) for seat in self.seats])
+        self.player.new_game(self.ids[table], seeds, self.tables.unseen(table))
+
+    def catch_up(self, which: np.ndarray, ticks_run: np.ndarray) -> None:
+        """Show the agent what it has missed since it last chose: here, nothing."""
+
+    def choose(self, which: np.ndarray) -> np.ndarray:
+        """For each of those tables and seats: its action and 0, or when it slaps and flips."""
+        ids = self.ids[which].ravel()
+        choices = self.player.choose(self.tables.observe(ids, self.player.level), ids, self.decide)
+        pairs = choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
+        return pairs.reshape(len(which), -1, 2)
+
+
+class _Imaginer(_Pilot):
+    """An agent of ticks, on event steps. Between two events only a seat's clocks run, so it can be
+    shown the coming ticks. A copy sees them all, and the agent itself, later, those that did run.
+    """
+
+    def __init__(self, player: Player, tables: Tables, seats: np.ndarray, decide: str) -> None:
+        super().__init__(player, tables, seats, decide)
+        self.layout, self.delay = LEVELS[player.level], tables.options.sight_ticks[0]
+        self.views = np.zeros((*self.ids.shape, self.layout.width), np.float32)  # as it last chose
+        # Its actions from the moment that those views show: the past ones, and then the coming.
+        self.actions = np.zeros((*self.ids.shape, self.delay + STEP_TICKS), np.int64)
+
+    @property
+    def coming(self) -> np.ndarray:
+        return self.actions[..., self.delay :]
+
+    def catch_up(self, which: np.ndarray, ticks_run: np.ndarray) -> None:
         for tick in range(min(ticks_run.max(), STEP_TICKS)):
-            which = ticks_run > tick
-            ids = self._ids[which].ravel()
-            views = self._views[which].reshape(len(ids), -1)
-            views = self._a_tick_later(views, self._player.choose(views, ids, "tick"))
-            self._views[which] = views.reshape(-1, *self._views.shape[1:])
+            self._show(self.player, self.views, which[ticks_run > tick], tick)
 
-    def _a_tick_later(self, views: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        layout, tick_ms = LEVELS[self._player.level], self._tables.options.tick_ms
-        seen, later, at = layout.read(views), views.copy(), layout.slices
-        sent = (actions == SLAP) & ~seen["locked_out"][:, 0] & ~seen["out"][:, 0]
-        flight = np.minimum(seen["flight"] + tick_ms, LONGEST_MS) * (sent | (seen["flight"] > 0))
-        later[:, at["flight"].start] = flight * MS.scale
-        later[:, at["age"].start] = (seen["age"] + tick_ms) * MS.scale
-        later[:, at["landed"]] = later[:, at["collected"]] = 0
-        return later
+    def choose(self, which: np.ndarray) -> np.ndarray:
+        ids, options = self.ids[which], self.tables.options
+        self.views[which] = self.tables.observe(ids.ravel(), self.player.level).reshape(
+            *ids.shape, -1
+        )
+        self.actions[which, :, : self.delay] = self.tables.unseen_actions(which, self.seats)
+        shared = {id(each): each for each in (options, self.layout)}
+        twin, views = copy.deepcopy(self.player, shared), self.views.copy()
+        for tick in range(STEP_TICKS):
+            self._show(twin, views, which, tick)
+        ticks = self.delay + np.arange(1, STEP_TICKS + 1)
+        ages = self.layout.read(self.views[which])["age"][..., None] + options.tick_ms * ticks
+        slaps, flips = self.coming[which] == SLAP, self.coming[which] == FLIP
+        chosen = np.stack([slaps, flips & (ages >= options.gap_ms[0])], axis=2)
+        return (chosen.argmax(axis=-1) + 1) * chosen.any(axis=-1)
+
+    def _show(self, player: Player, views: np.ndarray, which: np.ndarray, tick: int) -> None:
+        """Ask `player` about a tick of the step, and move its `views` on by one."""
+        ids, later, at = self.ids[which], views[which], self.layout.slices
+        chosen = player.choose(later.reshape(ids.size, -1).copy(), ids.ravel(), "tick")
+        self.coming[which, :, tick] = chosen.reshape(ids.shape)
+        seen, tick_ms = self.layout.read(later), self.tables.options.tick_ms
+        may_slap = ~(seen["locked_out"] | seen["out"])[..., 0]
+        flies = (seen["flight"] > 0) | (may_slap & (self.actions[which, :, tick] == SLAP))
+        flight_ms = np.minimum(seen["flight"] + tick_ms, LONGEST_MS) * flies
+        later[..., at["flight"].start] = flight_ms * MS.scale
+        later[..., at["age"].start] = (seen["age"] + tick_ms) * MS.scale
+        later[..., at["landed"]] = later[..., at["collected"]] = 0
+        views[which] = later

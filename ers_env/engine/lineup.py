@@ -13,6 +13,7 @@ from ers_env.engine.player import Player, new_chair
 from ers_env.engine.rulebook import make_deck
 from ers_env.engine.tables import Step, Tables
 from ers_env.kernel.chairs import CHAIR, STEP_TICKS
+from ers_env.kernel.state import FLIP, SLAP
 from ers_env.kernel.tally import TALLY
 from ers_env.layout import LEVELS
 from ers_env.parsing import InputError, flag
@@ -137,16 +138,21 @@ class Lineup:
     ) -> Step:
         """Run each table until the caller must choose again. `watch` is called after each tick.
 
-        `choices` are checked actions or plans, with a row for each table and caller's seat.
+        `choices` are from `parse_step`, with a row for each table and caller's seat.
         """
         if self._only_ticks and not watch:
             return self.tables.step(choices, self.callers, latencies, self._kept)
         views, rewards = self.tables.room_for_a_step(self.callers, self._kept)
-        _give(self._chairs, np.s_[:, : self.callers], self.decide, choices, paired=choices.ndim > 2)
-        ended, pending = 0, 1
+        own, each_tick = self._chairs[:, : self.callers], choices.shape[2:] == (STEP_TICKS,)
+        _give(own, ..., self.decide, choices, paired=choices.ndim > 2)
+        results, ended, pending = (rewards, views, _NO_TALLIES), 0, 1
         while pending:
-            results = rewards, views, _NO_TALLIES
-            ended_now, pending = self._play(results, latencies, 1 if watch else STEP_TICKS)
+            if each_tick:  # a plan for just the coming tick
+                run = own["ticks"] % STEP_TICKS
+                actions = np.take_along_axis(choices, run[..., None], 2)[..., 0]
+                own["slap_at"], own["flip_from"] = (run + 1) * [actions == SLAP, actions == FLIP]
+            most_ticks = 1 if watch or each_tick else STEP_TICKS
+            ended_now, pending = self._play(results, latencies, most_ticks)
             ended += ended_now
             if watch:
                 watch()

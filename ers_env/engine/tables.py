@@ -227,6 +227,14 @@ class Tables:
         ids = which[:, None] * self.options.num_players + np.arange(observers)
         return self.observe(ids.ravel()).reshape(*ids.shape, self.layout.width)
 
+    def unseen_actions(self, which: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """What seats with the same sight did in the ticks that they have yet to see, in order."""
+        if not self._late:
+            return np.zeros((len(which), len(seats), 0), np.int64)
+        ring, delay = self._late[1], self.options.sight_ticks[seats[0]]
+        ticks = self.records["tick"][which, None, None] + np.arange(1 - delay, 1)
+        return ring[which[:, None, None], ticks % ring.shape[1], 0, seats[:, None]]
+
     # The whole truth, which is never late
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ers_env.actions import action_space, parse_choices, parse_hand_latencies
+from ers_env.actions import action_space, parse_hand_latencies, parse_step
 from ers_env.engine.game_setup import parse_setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.snapshot import Snapshot
@@ -74,7 +74,7 @@ class BatchEnv(OwnsItsArrays):
         observations go on showing the mean and deviation of the table's own latency.
         """
         tables, lineup = self._tables, self._lineup
-        choices = parse_choices(self.decide, actions, tables.shape)
+        choices = parse_step(self.decide, actions, tables.shape)
         given = None if latency_ms is None else parse_hand_latencies(latency_ms, tables.shape)
         observations, rewards, ended = lineup.step(choices, given)
         any_over = ended > 0 or not self.autoreset

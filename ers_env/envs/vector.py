@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from ers_env.actions import action_space, parse_choices
+from ers_env.actions import action_space, parse_step
 from ers_env.engine.game_setup import parse_setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.snapshot import Snapshot
@@ -98,7 +98,7 @@ class NativeVectorEnv(OwnsItsGenerator, VectorEnv):
         return *self._lineup.hand_over(self._lineup.observe()[:, 0]), self._infos(mask)  # type: ignore[return-value]
 
     def step(self, actions: ArrayLike) -> tuple[Any, ...]:
-        choices = parse_choices(self.decide, actions, (self.num_envs,))
+        choices = parse_step(self.decide, actions, (self.num_envs,))
         waiting = self._waiting
         if len(waiting) and self.autoreset_mode == AutoresetMode.DISABLED:
             raise InputError(

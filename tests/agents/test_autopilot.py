@@ -49,6 +49,16 @@ def seated(agents, **table):
     return tables.state()
 
 
+def piloted(agent, decide, **table):
+    env = BatchEnv(len(SEEDS), decide=decide, observation="raw", autoreset=False, **TABLE, **table)
+    pilot, over = Autopilot(agent, env), np.zeros(len(SEEDS), bool)
+    env.reset(SEEDS)
+    while not over.all():
+        assert env.action_space.contains(pilot.label()[0, 0])
+        over = np.logical_or(*env.step(pilot.act())[2:4])
+    return env.state()
+
+
 @pytest.mark.parametrize("decide", ["tick", "event"])
 @pytest.mark.parametrize(
     ("agent", "flip"),
@@ -57,40 +67,48 @@ def seated(agents, **table):
     + [("sloppy", "manual")],
 )
 def test_every_agent_plays_its_own_games(agent, flip, decide):
-    env = BatchEnv(
-        len(SEEDS), decide=decide, observation="raw", autoreset=False, flip=flip, **TABLE
-    )
-    pilot, over = Autopilot(agent, env), np.zeros(len(SEEDS), bool)
-    env.reset(SEEDS)
-    while not over.all():
-        choices = pilot.act()
-        assert env.action_space.contains(choices[0, 0])
-        over = np.logical_or(*env.step(choices)[2:4])
-    assert np.array_equal(env.state(), seated([agent] * 2, flip=flip))
+    assert np.array_equal(piloted(agent, decide, flip=flip), seated([agent] * 2, flip=flip))
 
 
 @pytest.mark.parametrize("decide", ["tick", "event"])
-def test_it_fits_each_environment_of_one_table_and_notices_a_reset(decide):
-    single = gymnasium.make("ers_env:ERS-v0", decide=decide, **TABLE)
-    parallel, aec = ers_v0.parallel_env(decide=decide, **TABLE), ers_v0.env(decide=decide, **TABLE)
-    pilots = [Autopilot(Fidget, env) for env in (single, parallel, aec)]
-    against_reflex, against_itself = seated([Fidget, "reflex"]), seated([Fidget] * 2)
+@pytest.mark.parametrize("agents", [["counter", Fidget], [Fidget, planner], [planner, planner]])
+@pytest.mark.parametrize(("flip", "sight_ms"), [("auto", 300), ("manual", 1200), ("manual", 0)])
+def test_each_seat_has_its_own_agent_and_late_sight_changes_nothing(agents, flip, sight_ms, decide):
+    table = {"flip": flip, "sight_ms": sight_ms}
+    assert np.array_equal(piloted(agents, decide, **table), seated(agents, **table))
+
+
+@pytest.mark.parametrize("agents", [["reflex"], {"player_1": "reflex"}, ["reflex"] * 3])
+def test_a_list_needs_an_agent_for_each_seat(agents):
+    with pytest.raises(InputError, match="one for each seat that you play"):
+        Autopilot(agents, ers_v0.env(**TABLE))
+
+
+@pytest.mark.parametrize(("decide", "sight_ms"), [("tick", 0), ("event", 0), ("event", 200)])
+def test_it_fits_each_environment_of_one_table_and_notices_a_reset(decide, sight_ms):
+    table = {"decide": decide, "sight_ms": sight_ms, **TABLE}
+    single = gymnasium.make("ers_env:ERS-v0", **table)
+    parallel, aec = ers_v0.parallel_env(**table), ers_v0.env(**table)
+    named = {"player_1": planner, "player_0": Fidget}
+    pilots = Autopilot(Fidget, single), Autopilot(named, parallel), Autopilot(named, aec)
+    against_reflex = seated([Fidget, "reflex"], sight_ms=sight_ms)
+    against_planner = seated([Fidget, planner], sight_ms=sight_ms)
     for game in 0, 0, 1:
         for env in single, parallel, aec:
             env.reset(seed=SEEDS[game])
         while not any(single.step(pilots[0].act())[2:4]):
             pilots[0].act()  # asking twice changes nothing
         while parallel.agents:
-            parallel.step(pilots[1].act())
+            parallel.step(pilots[1].act() | {"player_1": pilots[1].label()["player_1"]})
         for _ in aec.agent_iter():
             aec.step(pilots[2].act())
         assert np.array_equal(single.unwrapped.state(), against_reflex[game])
-        assert np.array_equal([parallel.state(), aec.state()], [against_itself[game]] * 2)
+        assert np.array_equal([parallel.state(), aec.state()], [against_planner[game]] * 2)
 
 
-@pytest.mark.parametrize("mode", ["next_step", "same_step"])
-def test_it_follows_a_vectors_automatic_resets(mode):
-    table = {"decide": "event", **TABLE}
+@pytest.mark.parametrize(("mode", "sight_ms"), [("next_step", 0), ("same_step", 100)])
+def test_it_follows_a_vectors_automatic_resets(mode, sight_ms):
+    table = {"decide": "event", "sight_ms": sight_ms, **TABLE}
     vector = gymnasium.make_vec("ers_env:ERS-v0", 3, autoreset_mode=mode, **table)
     single = gymnasium.make("ers_env:ERS-v0", **table)
     pilot, alone = Autopilot(Fidget, vector), Autopilot(Fidget, single)
@@ -100,7 +118,7 @@ def test_it_follows_a_vectors_automatic_resets(mode):
         over = False
         while not over:
             plans = pilot.act()
-            assert plans[0] == alone.act()
+            assert np.array_equal(plans[0], alone.act())
             vector.step(plans)
             over = any(single.step(alone.act())[2:4])
         if mode == "next_step":
