@@ -12,7 +12,7 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update"),
 ]
 NAMES = ("chromium", "chromium-browser", "google-chrome")
-PHONE, PROJECTOR = (360, 640), (1920, 1080)
+PHONE, PROJECTOR = (375, 553), (1920, 1080)
 FRAMES_BY_HAND = """
 let wanted;
 window.now = 1000;
@@ -24,12 +24,21 @@ window.runFrames = async (ms, done) => {
     const callback = wanted;
     wanted = undefined;
     callback?.(now);
+    for (const [timer, due] of timers) if (due <= now && timers.delete(timer)) timer();
   }
   return done();
 };
 window.pile = () => document.querySelector("#canvas").ariaLabel.split(" ").slice(1).reverse();
 window.isPattern = () => pile().slice(1, 3).includes(pile()[0]);
 addEventListener("keydown", (event) => { window.lastStamp = event.timeStamp; });
+
+const timers = new Map();
+window.setTimeout = (callback, ms) => { timers.set(callback, now + ms); return callback; };
+window.clearTimeout = (callback) => timers.delete(callback);
+window.buzzes = [];
+navigator.vibrate = (ms) => buzzes.push(ms);
+window.sounds = 0;
+AudioBufferSourceNode.prototype.start = () => { sounds += 1; };
 
 let seed = 1;
 Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -49,10 +58,16 @@ def launch():
         browser.close()
 
 
+def new_profile(browser, size=PHONE, **settings):
+    viewport = {"width": size[0], "height": size[1]}
+    return browser.new_context(viewport=viewport, offline=True, **settings)
+
+
 class Visit:
-    def __init__(self, browser, path, size=PHONE, real_time=False, **settings):
-        viewport = {"width": size[0], "height": size[1]}
-        self.page = browser.new_page(viewport=viewport, offline=True, **settings)
+    """One tab. Those of one `context` share their storage."""
+
+    def __init__(self, context, path, real_time=False):
+        self.page = context.new_page()
         self.page.set_default_timeout(120_000)
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
@@ -90,11 +105,21 @@ class Visit:
         else:
             self._key(" ", at)
 
+    def tap(self, selector):
+        """A click on the spot where that element is, whether it takes one or not."""
+        box = self.page.locator(selector).bounding_box()
+        self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
     def saved(self, button, folder):
         with self.page.expect_download() as download:
             self.choose(button)
         download.value.save_as(path := folder / download.value.suggested_filename)
         return path
+
+    def shows(self, selector):
+        """Whether all of that element is in view."""
+        box, view = self.page.locator(selector).bounding_box(), self.page.viewport_size
+        return bool(box) and 0 <= box["y"] <= view["height"] - box["height"]
 
     def fits(self):
         """Whether nothing needs scrolling sideways."""

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { rankOf } from "../../training/ers_training/web/scripts/engine/cards.js";
 import { Drill } from "../../training/ers_training/web/scripts/engine/drill.js";
 import { Game } from "../../training/ers_training/web/scripts/engine/game.js";
 import { loadKernel } from "../../training/ers_training/web/scripts/engine/kernel.js";
@@ -35,10 +36,13 @@ const tasks = {
     return { rulebook, dealt, course: course.digest("hex"), replay };
   },
 
-  /** `calls` are [method, stamp] pairs. */
+  /** `calls` have the time at which each is made, the method and its argument. */
   match(setup) {
     const match = new Match(newGame(setup));
-    for (const [method, stamp] of setup.calls) match[method](stamp);
+    for (const [now, method, argument] of setup.calls) {
+      performance.now = () => now;
+      match[method](argument);
+    }
     return { replay: replays.writeReplay(match.game.replay), judged: judgePresses(match) };
   },
 
@@ -46,23 +50,29 @@ const tasks = {
 
   policy: (base64) => policy(base64).about,
 
-  /** A person who answers each pattern after `reactionMs`. */
-  drill({ reactionMs, seed }) {
+  /** A person who answers each pattern after `reactionMs`, on a phone whose events are `skewMs` off. */
+  drill({ reactionMs, seed, fooled, skewMs }) {
     let state = seed;
     Math.random = () => {
       state = (state * 48271) % 2147483647;
       return state / 2147483647;
     };
     crypto.getRandomValues = (words) => words.fill(BigInt(Math.floor(Math.random() * 2 ** 52)));
-    const drill = new Drill({ times: [], missed: 0, falseAlarms: 0 }, () => {});
-    let [stamp, shownAt, cards] = [0, 0, 0];
+    const [answers, piles] = [[], []];
+    const drill = new Drill(100, fooled, (more) => answers.push(...more));
+    let [stamp, shownAt] = [0, 0];
     for (; !drill.done; stamp += 10) {
       const before = drill.trial;
       drill.advance(stamp);
-      if (drill.trial !== before) [shownAt, cards] = [stamp, cards + 1];
-      if (drill.trial.go && stamp === shownAt + reactionMs) drill.press(stamp);
+      if (drill.trial !== before) {
+        shownAt = stamp;
+        piles.push(drill.trial.pile.map(rankOf));
+      }
+      performance.now = () => stamp + 3;
+      const isDue = drill.trial.stimulus === "pattern" && stamp === shownAt + reactionMs;
+      if (isDue) drill.press(stamp + skewMs);
     }
-    return { ...drill.scores, cards, seconds: stamp / 1000 };
+    return { answers, piles, seconds: stamp / 1000 };
   },
 };
 

@@ -1,21 +1,25 @@
 """The page, played in a real browser, from a file and with no network."""
 
+import csv
 import json
-from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
-from chromium import PROJECTOR, Visit, launch
+from chromium import PROJECTOR, Visit, launch, new_profile
 from node import in_python, moves_of
 from random_networks import write_random_network
 
+from ers_agents import load_agent
+from ers_env import Options
 from ers_env.replay import Replay
 from ers_training.cli import main
+from ers_training.human.live_game import LiveGame
 from ers_training.web.rivals import CHAMPION
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-MARKUP = "</script><img src=x onerror=alert(1)>{{ script }}"
+MARKUP = "<img></script>{{ script }}"
 
 
 @pytest.fixture(scope="module")
@@ -28,22 +32,51 @@ def browser():
 def visit(browser, tmp_path):
     visits = []
 
-    def open_page(*flags, **settings):
+    def open_page(*flags, beside=None, real_time=False, **settings):
         assert main(["web", "--out", str(tmp_path / "page.html"), *map(str, flags)]) == 0
-        visits.append(Visit(browser, tmp_path / "page.html", **settings))
+        profile = beside.page.context if beside else new_profile(browser, **settings)
+        visits.append(Visit(profile, tmp_path / "page.html", real_time))
         assert visits[-1].fits()
         return visits[-1]
 
     yield open_page
     for each in visits:
-        each.page.close()
+        each.page.context.close()
         assert each.faults == []
 
 
 def end_and_load(tab, folder):
     tab.page.keyboard.press("Escape")
     tab.choose("#end-game")
+    tab.choose("summary")
     return Replay.load(tab.saved("#save-game", folder))
+
+
+def play_out(tab):
+    tab.run(65_000, until="document.body.dataset.screen === 'results'")
+
+
+def rows_of(tab, selector):
+    return [row.split() for row in tab.page.locator(selector).all_inner_texts()]
+
+
+def store(tab, key, sample):
+    stored = [key, (SAMPLES / sample).read_text("utf-8")]
+    tab.page.evaluate("([key, text]) => localStorage.setItem(key, text)", stored)
+    tab.load(tab.page.url)
+
+
+def answer_patterns(tab, times):
+    for ms in times:
+        tab.run(60_000, until="isPattern() && `${pile()}` !== window.answered")
+        tab.page.evaluate(f"window.answered = `${{pile()}}`; runFrames({ms - 9}, () => false)")
+        tab.slap(after_ms=9)
+
+
+def saved_drill(tab, folder):
+    path = tab.saved("#save-drill", folder)
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    return path, rows, [int(row["rt_ms"]) for row in rows if row["rt_ms"]]
 
 
 def assert_rivals_played_as_in_python(replay, agent):
@@ -51,126 +84,261 @@ def assert_rivals_played_as_in_python(replay, agent):
     assert in_python(replay, [agent] * 3, moves_of(replay))["replay"] == replay
 
 
-def test_a_game_by_keyboard_gives_a_replay_and_times_that_python_takes(visit, ers, tmp_path):
+def test_a_game_ends_on_places_and_close_races_and_python_takes_its_files(visit, ers, tmp_path):
     tab = visit("--ranks", "2 3 4 5", "--flip-ms", 600, "--against", "reflex", "--latency-ms", 300)
-    tab.page.press("[name=seconds]:checked", "ArrowLeft")  # one minute
+    assert tab.shows("#deal")
     tab.choose("#deal")
-    times = [203, 451, 488, 377, 241, 529, 402, 365, 433, 279]  # three beat the rivals
+    times = [203, 451, 488, 377, 241, 529, 402, 323, 433, 279]  # three beat the rivals
     for ms in times:
         tab.run(20_000, until="isPattern()")
         tab.run(ms // 100 * 100)
         tab.slap(after_ms=ms % 100)
         tab.run(200)
-    tab.run(65_000, until="document.body.dataset.screen === 'results'")
-    assert tab.fits()
+    play_out(tab)
+    for _ in range(4):  # a hand that goes on tapping
+        tab.tap("#play-again")
+        tab.page.keyboard.press("Space")
+        tab.run(900)
+    assert tab.screen == "results" and tab.fits() and tab.shows("summary")
+    tab.run(400)
+    tab.tap("summary")
 
-    csv = tab.saved("#save-times", tmp_path)
-    assert np.loadtxt(csv, delimiter=",", skiprows=1, usecols=0) == pytest.approx(times, abs=1)
-    assert json.loads(ers("fit-latency", csv, "--json")[1])["n"] == len(times)
-    game = tab.saved("#save-game", tmp_path)
-    assert_rivals_played_as_in_python(Replay.load(game), "reflex")
-    status, out, _ = ers("replay", game, "--start", 59.9, "--save", tmp_path / "end.gif")
-    assert status == 0 and out.startswith(tab.text("#results-title") + ", after ")
+    saved = tab.saved("#save-times", tmp_path)
+    assert np.loadtxt(saved, delimiter=",", skiprows=1, usecols=0) == pytest.approx(times, abs=1)
+    assert json.loads(ers("fit-latency", saved, "--json")[1])["n"] == len(times)
+    replay = Replay.load(tab.saved("#save-game", tmp_path))
+    assert_rivals_played_as_in_python(replay, "reflex")
+    *_, last = replay.snapshots()
+    cards = dict(zip(replay.names, map(len, last["hands"]), strict=True))
+    assert {" ".join(row[1:-2]): int(row[-2]) for row in rows_of(tab, "#standings tr")} == cards
+    assert min(cards, key=cards.get) == "You" and tab.text("#results-title") == "4th of 4"
+    assert [int(row[-2]) for row in rows_of(tab, "#close-list li")] == pytest.approx(
+        [23, 77], abs=1
+    )
 
 
-def test_a_touch_slaps_and_a_hidden_tab_pauses(visit, tmp_path):
+def test_a_win_leads_up_the_ladder_and_is_remembered(visit):
+    tab = visit("--num-players", 2)
+    store(tab, "ers-bests-1", "bests-v1.json")
+    assert rows_of(tab, "#rivals label")[0] == ["★", "Easy", "best:", "27", "cards"]
+    assert "Hard" in tab.text("#rivals label:has(:checked)")
+    tab.page.press("label:has-text('Medium') input", "Space")
+    tab.choose("#deal")
+    while tab.page.evaluate("runFrames(65_000, isPattern)"):
+        tab.run(200)
+        tab.slap()
+        tab.run(200)
+    assert (tab.text("#results-title"), tab.text("#results .primary")) == ("You win", "Next: Hard")
+    assert tab.text("#best") == "A new best! It was 25 cards."
+    held = rows_of(tab, "#standings tr")[0][2]
+    tab.choose("#next-rivals")
+    tab.run(20_000, until="caption.textContent.includes('Cobra')")
+    tab.load(tab.page.url)
+    assert rows_of(tab, "#rivals label")[1] == ["★", "Medium", "best:", held, "cards"]
+
+
+def test_only_a_touch_that_is_meant_slaps_and_a_hidden_tab_pauses(visit, tmp_path):
     tab = visit(has_touch=True)
     tab.page.press("label:has-text('Champion') input", "Space")
     tab.choose("#deal")
     tab.run(100 + 1500 + 2000)  # the first frame, "Get ready", and two seconds of the game
     tab.slap(after_ms=43, touch=True)
-    tab.run(20_000)
+    tab.slap(after_ms=80, touch=True)  # a second finger
+    tab.run(200)
+    assert tab.text("#caption").endswith("You made a false slap")
+    assert tab.page.evaluate("[buzzes, sounds > 1]") == [[20, 120], True]
+    tab.choose("#mute")
+    heard = tab.page.evaluate("[buzzes, sounds]")
+    tab.run(19_800)
     left = tab.text("#status")
     tab.page.evaluate("""Object.defineProperty(document, "hidden", {value: true});
         document.dispatchEvent(new Event("visibilitychange"))""")
     tab.run(5000)
-    assert (tab.screen, tab.text("#status")) == ("paused", left) and tab.fits()
-    tab.page.keyboard.press("Space")
-    tab.run(1100)
+    assert (tab.screen, tab.text("#status")) == ("paused", left) and tab.shows("#resume")
+    tab.tap("#resume")
+    tab.run(200)
+    tab.slap(touch=True)  # its double tap
+    tab.run(1400 + 1000)
+    assert tab.page.evaluate("[buzzes, sounds]") == heard
     replay = end_and_load(tab, tmp_path)
-    assert replay.ticks == 230
+    assert replay.ticks == 230 and "stopped at 0:23" in tab.text("#results-note")
     assert [row for row in replay.actions if row[1] == 0] == [[20, 0, 1, pytest.approx(43, abs=1)]]
     assert_rivals_played_as_in_python(replay, CHAMPION)
 
 
-def test_a_students_policy_plays_and_another_file_is_told_why(visit, tmp_path):
+def test_a_player_without_cards_is_told_the_way_back_and_copies_tie(visit):
+    rival = "risk:min_pile=40"
+    deck = ["--num-players", 3, "--ranks", "2 3 4 5 6 7", "--suits", 1]
+    tab = visit(*deck, "--flip-ms", 2000, "--max-cycles", 75, "--against", rival)
+    tab.choose("#deal")
+    tab.run(9000, until="pile().length === 3")
+    for hint in "Slap a pattern to get back in", "No slaps until this pile is taken":
+        tab.slap()
+        tab.run(300)
+        assert tab.text("#title") == hint
+    tab.page.evaluate("""window.written = [];
+        CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text); 0""")
+    play_out(tab)
+    names = ["risk:min…le=40 #1", "risk:min…le=40 #2"]
+    title, *tied = tab.page.evaluate("written.slice(-3)")
+    assert title == "A tie, at 1 card" and [name[-2:] for name in tied] == ["#1", "#2"]
+    assert [" ".join(row) for row in rows_of(tab, "#standings tr")] == [
+        *(f"1 {name} 1 card" for name in names),
+        "3 You 0 cards",
+    ]
+    assert tab.text("#results-title") == "3rd of 3"
+
+
+def test_policies_are_told_apart_and_for_another_file_the_right_one_is_named(visit, tmp_path):
     tab, policy = visit(), tmp_path / "policy.safetensors"
+    policy.write_bytes((SAMPLES / "run-v1" / policy.name).read_bytes()[:-9])
+    for kind, path, words in [
+        ("policy", policy, "cut short or damaged. For a rival, choose a whole copy of policy.saf"),
+        (
+            "policy",
+            SAMPLES / "run-v1" / "run.json",
+            "not an ers policy file, which is safetensors. For a rival",
+        ),
+        ("replay", SAMPLES / "run-v1" / "run.json", "For a replay, choose a game's .json"),
+    ]:
+        tab.page.set_input_files(f"#{kind}-file", path)
+        tab.page.wait_for_selector(f'#alert:has-text("{words}")')
     write_random_network(policy, "event-lstm", "relu", sample=True)
-    tab.page.set_input_files("#policy-file", SAMPLES / "run-v1" / "checkpoint.safetensors")
-    tab.page.wait_for_selector("#alert:has-text('Take policy.safetensors')")
     tab.page.evaluate(
         """(bytes) => {
             const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([Uint8Array.from(bytes)], "<i>mine.safetensors"));
+            for (const _ of "ab") dataTransfer.items.add(new File([Uint8Array.from(bytes)], "<i>mine.safetensors"));
             dispatchEvent(new DragEvent("drop", {dataTransfer}));
         }""",
         list(policy.read_bytes()),
     )
-    tab.page.wait_for_selector("#rivals label:has(:checked):has-text('<i>mine')")
+    tab.page.wait_for_selector("#rivals label:has(:checked):has-text('<i>mine B')")
+    assert tab.page.locator("#rivals bdi").all_inner_texts()[-2:] == ["<i>mine", "<i>mine B"]
+    assert tab.shows("#deal")
     tab.page.keyboard.press("Enter")
     tab.run(5000)
     assert_rivals_played_as_in_python(end_and_load(tab, tmp_path), str(policy))
 
 
-def test_the_lessons_take_under_a_minute(visit):
-    tab = visit()
+def follow_the_lessons(tab):
+    """Do what each sentence says, after a long read. Returns them, and the captions meanwhile."""
     tab.choose("#learn")
-    began = tab.page.evaluate("now")
-
-    def told(words):
-        tab.run(5000, until=f"advice.textContent.includes({words!r})")
+    told = []
+    while tab.screen == "lessons":
+        tab.run(20_000, until="advice.textContent !== ''")
+        words = tab.text("#advice")
+        tab.run(3000)
+        assert tab.text("#advice") == words
         assert tab.page.evaluate("advice.scrollHeight <= advice.clientHeight + 1"), words
-
-    def answer(words):
-        told(words)
-        tab.run(2500)  # to read it; the table waits
-        tab.slap()
-
-    for words in ("are a double", "are a sandwich", "Slap anyway", "burns one", "2 chances"):
-        answer(words)
-    answer("A jack!")
-    told("without a slap")
-    assert "You took 4 cards without a slap" in tab.text("#caption")
-    answer("your only cards")
-    answer("Press to start")
-    tab.run(100 + 900)
-    tab.slap(after_ms=30)
-    answer("too early")
-    tab.run(5000, until="pile().length === 2 && pile()[0] === '3' && !isPattern()")
-    tab.run(5000, until="isPattern()")
-    tab.slap(after_ms=60)
-    answer("ms after the card!")
-    tab.run(100)
-    assert tab.screen == "learnt" and tab.fits()
-    assert tab.page.evaluate("now") - began < 60_000
+        told.append((words, tab.text("#caption")))
+        if "Slap it" in words:
+            tab.slap()
+        else:
+            tab.page.keyboard.press("f" if "Press F" in words else "Enter")
+        if "ring closes" in words:  # too early, and then just in time
+            tab.run(1500 if "too early" not in str(told) else 1700)
+            tab.slap()
+        tab.run(300)
+    return told
 
 
-def test_the_drill_survives_a_reload_and_its_times_fit(visit, ers, tmp_path):
+def test_the_lessons_wait_for_the_reader_and_ask_for_no_false_slap(visit):
     tab = visit()
-    stored = (SAMPLES / "drill-v1.json").read_text()
-    tab.page.evaluate("(text) => localStorage.setItem('ers-drill-1', text)", stored)
-    times = json.loads(stored)["times"] + list(range(300, 580, 7))
-    for part in times[60:80], times[80:]:
+    told = follow_the_lessons(tab)
+    assert tab.screen == "learnt" and tab.fits()
+    assert [caption for _, caption in told if caption] == [
+        "77You took 2 cards: double, unopposed",
+        "585You took 3 cards: sandwich, unopposed",
+        "69Coach made a false slap",
+        "Q3J5You took 4 cards without a slap",
+        "7You made a false slap",  # the first try at a blind slap
+        "77You took 2 cards: double, by 150 ms",
+    ]
+
+
+def test_rules_lessons_and_saved_games_are_those_of_the_pages_table(visit, tmp_path):
+    table = ["--ranks", "2 3 4 5", "--jokers", 2, "--no-slap-in", "--sight-ms", 300, "--burn", 2]
+    tab = visit(*table, "--patterns", "3-5", "joker", "tens", "--flip", "manual")
+    rules = tab.text("#home .rules")
+    for words in [
+        *("55Slap tens", "★Slap a joker", "35Slap 3-5", "costs 2 cards", "you are out"),
+        *("18 cards: 4 each of 2 3 4 5, and 2 jokers", "300 ms late", "FFlip"),
+    ]:
+        assert words in rules
+    told = str(follow_the_lessons(tab))
+    for words in "2 cards: tens", "1 card: joker", "2 cards: 3-5", "costs 2 cards", "Press F":
+        assert words in told
+    for untrue in "double", "sandwich", "challenge", "back in":
+        assert untrue not in rules + told + tab.text("[data-on=learnt]")
+    tab.choose("[data-on=learnt] .go-home")
+    tab.choose("#deal")
+    assert end_and_load(tab, tmp_path).options.sight_ms == (0, 300, 300, 300)
+
+
+def test_the_drills_first_format_opens_as_one_set_which_goes_on_and_fits(visit, ers, tmp_path):
+    tab = visit()
+    store(tab, "ers-drill-1", "drill-v1.json")
+    times = json.loads((SAMPLES / "drill-v1.json").read_text())["times"] + list(range(300, 580, 7))
+    for part in times[60:62], times[62:]:
         tab.load(tab.page.url)
-        tab.choose("#drill")
-        assert tab.fits()
-        tab.page.keyboard.press("Enter")
-        for ms in part:
-            tab.run(60_000, until="isPattern() && `${pile()}` !== window.answered")
-            tab.page.evaluate(f"window.answered = `${{pile()}}`; runFrames({ms - 9}, () => false)")
-            tab.slap(after_ms=9)
+        for button in "#drill", "#start-drill", "#known-people button":
+            tab.choose(button)
+        answer_patterns(tab, part)
     tab.run(1000)
-    assert tab.screen == "drill-done"
-    assert "quick" in tab.text("#drill-chart") and "human" in tab.text("#drill-chart")
-    csv = tab.saved("#save-drill", tmp_path)
-    assert np.loadtxt(csv, delimiter=",", skiprows=1, usecols=1) == pytest.approx(times, abs=1)
-    fit = json.loads(ers("fit-latency", csv, "--json")[1])
+    assert tab.screen == "drill-sets" and tab.fits()
+    assert tab.page.locator("#drill-figures dd").all_inner_texts()[2:] == ["2", "3"]
+    path, _, saved = saved_drill(tab, tmp_path)
+    assert path.name == "drill-earlier-times.csv" and saved == pytest.approx(times, abs=1)
+    fit = json.loads(ers("fit-latency", path, "--json")[1])
     assert fit["n"] == 100 and fit["mu"] + fit["tau"] == pytest.approx(np.mean(times), abs=2)
 
 
-def test_a_replay_steps_scrubs_and_jumps_and_its_names_stay_text(visit, tmp_path):
-    replay = replace(Replay.load(SAMPLES / "replay.json"), names=[MARKUP, "reflex"])
-    replay.save(tmp_path / "game.json")
+def test_each_person_has_a_set_of_their_own_in_every_tab(visit, tmp_path):
+    tab = visit()
+    store(tab, "ers-drill-2", "drill-v2.json")
+    other = visit(beside=tab)
+    other.choose("#drill")
+    for name, times in ("Bo", []), ("zoë!", [333, 444]):
+        tab.load(tab.page.url)
+        tab.choose("#drill")
+        tab.choose("#start-drill")
+        assert tab.text("#who-title") == "Is this a new person?"
+        tab.page.fill("#new-name", name)
+        tab.page.keyboard.press("Enter")
+        answer_patterns(tab, times)
+        if not times:
+            tab.run(5000, until="pile()[0] !== 'empty'")
+            tab.slap()
+    tab.run(60_000, until="document.body.dataset.screen === 'drill-sets'")  # nobody is there
+
+    other.page.wait_for_selector("#drill-figures:has-text('2 of 100')")
+    path, rows, times = saved_drill(other, tmp_path)
+    assert path.name == "drill-zoë-2.csv" and times == pytest.approx([333, 444], abs=1)
+    assert all(row["slapped"] == str(int(row["stimulus"] == "pattern")) for row in rows)
+    other.page.once("dialog", lambda question: question.accept())
+    other.choose("#delete-drill")
+    assert other.page.locator("#sets option").all_inner_texts() == ["Earlier times", "Zoë", "Bo"]
+    assert [row["slapped"] for row in saved_drill(other, tmp_path)[1]] == ["1"]
+    other.page.select_option("#sets", "Zoë")
+    lines = saved_drill(other, tmp_path)[0].read_text().splitlines()
+    assert lines[0] == "trial,stimulus,slapped,rt_ms" and len(lines) == 12
+    assert lines[1:5] == ["1,other,1,", "2,other,0,", "3,pattern,1,412", "4,near_miss,0,"]
+
+
+def test_a_replay_keeps_its_keys_tells_of_each_slap_and_shows_its_options(visit, tmp_path):
+    latencies = ["q:200/300/700", "quick"]
+    options = Options(2, ["double", "2-3"], ranks="2 3 4", latency_ms=latencies, sight_ms=[0, 200])
+    game = LiveGame(
+        Replay(options, 3, [MARKUP, "b"]), list(map(load_agent, ["sloppy", "random:p=0.05"]))
+    )
+    landings = [
+        event
+        for snapshot in islice(game.snapshots(), 150)
+        for event in snapshot["events"]
+        if event.get("outcome") in ("won", "false")
+    ]
+    assert {event["outcome"] for event in landings} == {"won", "false"}
+    game.replay.save(tmp_path / "game.json")
     tab = visit("--replay", tmp_path / "game.json", size=PROJECTOR, reduced_motion="reduce")
 
     def after(key):
@@ -178,20 +346,28 @@ def test_a_replay_steps_scrubs_and_jumps_and_its_names_stay_text(visit, tmp_path
         tab.run(100)
         return round(float(tab.page.input_value("#scrub")))
 
-    landings = [
-        event["due_ms"]
-        for snapshot in replay.snapshots()
-        for event in snapshot["events"]
-        if event.get("outcome") in ("won", "false")
-    ]
     assert after("Shift") == after("Shift") == 0  # with reduced motion, it waits to be started
-    assert [after("ArrowDown") for _ in landings] == landings
-    assert after("ArrowUp") == landings[-2]
+    for event in landings:
+        assert after("ArrowDown") == event["due_ms"]
+        name = ["<img></s…cript }}", "b"][event["seat"]]
+        deed = {"won": "took", "false": "made a false slap"}[event["outcome"]]
+        assert f"{name} {deed}" in tab.text("#caption")
+    assert after("ArrowUp") == landings[-2]["due_ms"]
     keys = ["Home", "ArrowRight", "ArrowRight", "ArrowLeft", "Space", "Shift", "Space"]
-    assert list(map(after, keys)) == [0, 100, 200, 100, 200, 300, 300]
+    for control in "#slap-on", "#speed", "#scrub":
+        tab.page.focus(control)
+        assert list(map(after, keys)) == [0, 100, 200, 100, 200, 300, 300]
     tab.page.fill("#scrub", "2500")
-    assert after("Shift") == 2500
-    assert f"{MARKUP} took" in tab.text("#caption") and tab.page.locator("img").count() == 0
+    assert list(map(after, ["+", "Space"])) == [2500, 2700]
+
+    tab.choose("#show-options")
+    assert tab.page.locator("#seat-options td").all_inner_texts() == [
+        *(MARKUP, "measured: 375 ± 151", "0"),
+        *("b", "quick (261/26/45)", "200"),
+    ]
+    changed = ["num_players 2", "patterns double 2-3", "ranks 2 3 4"]
+    assert list(map(" ".join, rows_of(tab, "#table-options .changed"))) == changed
+    assert tab.page.locator("img").count() == 0
 
 
 def test_an_opened_replay_plays_on_the_browsers_own_frames(visit):

@@ -1,11 +1,16 @@
 import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from ers_training.cli.play import LEVELS
+from ers_env import Options
+from ers_env.layout import PATTERNS
+from ers_env.replay import Replay
+from ers_training.human.levels import LEVELS
 from ers_training.web import wasm
+from ers_training.web.examples import examples
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -19,29 +24,49 @@ def test_the_page_is_one_small_file_with_the_levels_and_the_champion(ers, tmp_pa
     assert ers("web", "--out", page)[0] == 0
     assert page.stat().st_size < 2_000_000
     assert not re.search(r"(src|href)=\"(?!data:)|url\(", page.read_text("utf-8"))
-    lineups = content_of(page)["lineups"]
+    lineups = content_of(page)["ladder"]
     assert [each["title"] for each in lineups] == ["Easy", "Medium", "Hard", "Champion"]
     assert lineups[0]["options"]["latency_ms"] == ["0/0/0", *[LEVELS["easy"][1]] * 3]
 
 
-def test_against_seats_rivals_and_the_flags_set_the_table(ers, tmp_path):
-    page, run = tmp_path / "page.html", SAMPLES / "run-v1"
-    flags = ["--against", run, "risk:min_pile=4", "--patterns", "tens", "--latency-ms", "quick"]
+def test_against_seats_rivals_and_the_flags_set_their_table(ers, tmp_path):
+    page, run = tmp_path / "page.html", SAMPLES / "run-v1" / "policy.safetensors"
+    flags = ["--against", run, "risk:min_pile=4", "--latency-ms", "quick", "--sight-ms", 300]
     assert ers("web", "--out", page, *flags)[0] == 0
     content = content_of(page)
-    chosen = content["lineups"][content["chosen"]]
-    assert chosen["names"] == ["You", "run-v1", "risk:min_pile=4"]
-    for lineup in content["lineups"]:
-        assert lineup["options"]["patterns"] == ["tens"]
+    assert content["others"][0]["names"] == ["run-v1", "risk:min_pile=4"]
+    for lineup in content["ladder"] + content["others"]:
         assert lineup["options"]["latency_ms"] == ["0/0/0", "261/26/45", "261/26/45"]
+        assert lineup["options"]["sight_ms"] == [0, 300, 300]
     assert str(SAMPLES) not in page.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("table", "impossible"),
+    [
+        ({"jokers": 2}, []),
+        ({"ranks": "2 3 4 5", "suits": 2}, ["marriage", "divorce", "joker"]),
+        ({"ranks": "3 7 J Q K", "chances": "J=1 Q=1 K=2"}, ["four_in_a_row", "joker"]),
+    ],
+)
+def test_examples_come_from_the_deck_and_make_their_patterns(table, impossible):
+    options = Options(patterns=[*PATTERNS, "x-y-z-x", "3-x"], num_players=2, flip_ms=100, **table)
+    found = examples(options)
+    names = [name for name in options.patterns if name not in impossible]
+    for name, pile in [*zip(names, found["patterns"], strict=True), (None, found["plain"])]:
+        ranks = [card[:-1] for card in pile["cards"]]
+        assert Counter(ranks) <= Counter(options.deck)
+        hands = [[*hand, "3"] for hand in pile["hands"]]
+        *_, last = Replay(options, 0, ["a", "b"], hands, 0, ticks=len(ranks)).snapshots()
+        assert last["pile"] == ranks
+        assert name in last["patterns"] if name else not last["patterns"]
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
         ("--out page.txt", "ends in .html"),
-        ("--out mine.html", "is not a page of ers web"),
+        ("--out mine.html", "is not a page that ers web wrote"),
         ("--out page.html --against mine.py:policy", "it is Python code"),
         ("--out page.html --replay mine.html", "not an ers replay"),
         ("--out page.html --replay long.json", "its game ends after 71"),

@@ -7,13 +7,12 @@ from pathlib import Path
 from ers_env.files import write_whole
 from ers_env.replay import Replay
 from ers_training.cli.flags import add_table_flags, table_options
-from ers_training.cli.one_game import check_target, count_seats, is_free, taken
+from ers_training.cli.one_game import count_seats
+from ers_training.output import targets
 from ers_training.output.terminal import say
 from ers_training.web import wasm
 from ers_training.web.page import game_page
 from ers_training.web.rivals import CHAMPION  # noqa: F401
-
-PAGE_MARK = b'<script id="content" type="application/json">{"kernel"'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_target("--out", args.out, [".html", ".htm"])
-    if not is_free(args.out) and PAGE_MARK not in args.out.read_bytes():
-        raise taken("--out", args.out, "is not a page of ers web")
+    targets.check_target("--out", args.out, targets.page("ers web"))
     if wasm.is_stale():
         say(f"The page will play the earlier rules, as {wasm.STALE}")
     replay = Replay.load(args.replay) if args.replay else None

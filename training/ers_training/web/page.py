@@ -10,17 +10,20 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ers_agents import load_agent
+from ers_agents.loading import is_built_in
 from ers_agents.network import Network
 from ers_agents.policy_file import write_policy
 from ers_env import InputError, Options
 from ers_env.engine.player import Player
 from ers_env.replay import Replay
-from ers_training.human.rules import EXAMPLES
 from ers_training.web import wasm
 from ers_training.web.bundle import bundle
-from ers_training.web.rivals import chosen_rivals, ladder, with_person
+from ers_training.web.examples import examples
+from ers_training.web.rivals import Rivals, chosen_rivals, ladder, with_person
 
 HERE = Path(__file__).parent
+# The lessons' coaches, and the judge of which cards in the drill are near misses.
+BASELINES = {"never": "never", "reflex": "reflex", "fooled": "sloppy:fooled=1"}
 
 
 def game_page(
@@ -30,22 +33,21 @@ def game_page(
     opens on `replay` if there is one."""
     table = table or {}
     options, rungs = with_person(table), ladder(table)
-    choices = [*rungs, chosen_rivals(against, table)] if against else rungs
-    agents = list(dict.fromkeys(agent for rivals in choices for agent in rivals.agents))
-    lineups = [
-        rivals._asdict()
-        | {"names": ["You", *rivals.names]}
-        | {"options": rivals.options.as_dict(), "agents": list(map(agents.index, rivals.agents))}
-        for rivals in choices
-    ]
+    others = [chosen_rivals(against, table)] if against else []
+    agents = list(dict.fromkeys(agent for rivals in rungs + others for agent in rivals.agents))
+
+    def packed(rivals: Rivals) -> dict[str, Any]:
+        places = list(map(agents.index, rivals.agents))
+        return rivals._asdict() | {"options": rivals.options.as_dict(), "agents": places}
+
     content = {
         "kernel": b64encode(wasm.MODULE.read_bytes()).decode(),
         "options": options.as_dict(),
-        "lineups": lineups,
-        "chosen": len(rungs) if against else 0,
+        "ladder": list(map(packed, rungs)),
+        "others": list(map(packed, others)),
         "agents": [pack_agent(agent, options) for agent in agents],
-        "coaches": {agent: pack_agent(agent, options) for agent in ("never", "reflex")},
-        "examples": {name: example._asdict() for name, example in EXAMPLES.items()},
+        "baselines": {name: pack_agent(agent, options) for name, agent in BASELINES.items()},
+        "examples": examples(options),
         "replay": replay and _stored(replay.save).decode(),
     }
     parts = {
@@ -60,7 +62,7 @@ def game_page(
 def pack_agent(agent: str, options: Options) -> dict[str, Any] | str:
     """A baseline as the kernel's number for it and its parameters, or a policy file in base64."""
     policy = load_agent(agent)
-    if isinstance(policy, Network) and type(policy).__module__.startswith("ers_agents."):
+    if isinstance(policy, Network) and is_built_in(policy):
         weights_alone = replace(policy, trained_on=(), training={})
         return b64encode(_stored(lambda path: write_policy(path, weights_alone))).decode()
     if (player := Player(policy, options, 1)).is_compiled:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from ers_env import Options
 from ers_env.latency import PRESETS
-from ers_training.cli.play import LEVELS
+from ers_training.human.levels import LEVELS
 
 CHAMPION = "net-memory-v2"
 RUNGS = {  # what each is like, and its players' names
-    "easy": ("slow, and make mistakes", "Sloth Panda Snail Koala Tortoise Walrus Dodo"),
+    "easy": ("slow and careless", "Sloth Panda Snail Koala Tortoise Walrus Dodo"),
     "medium": ("as fast as most people", "Fox Otter Hare Badger Magpie Gecko Lemur"),
     "hard": ("fast, and count cards", "Cobra Falcon Jackal Lynx Mantis Viper Osprey"),
-    "champion": (f"the network {CHAMPION}", "Ra Isis Thoth Bastet Horus Sobek Anubis"),
+    "champion": ("our strongest network", "Ra Isis Thoth Bastet Horus Sobek Anubis"),
 }
 
 

@@ -4,14 +4,18 @@ import { loadKernel } from "./engine/kernel.js";
 import { parseOptions } from "./engine/options.js";
 import { readPolicy } from "./engine/policy_file.js";
 import { readReplay } from "./engine/replay.js";
-import { byId, onClick, setText } from "./screens/dom.js";
-import { showDrill } from "./screens/drill.js";
-import { attempt, goHome, offer, setUpHome } from "./screens/home.js";
-import { learn } from "./screens/lessons.js";
+import { tellApart } from "./picture/captions.js";
+import { byId, setText } from "./screens/dom.js";
+import { setUpDrill } from "./screens/drill.js";
+import { attempt, setUpFiles } from "./screens/files.js";
+import { goHome, setUpHome } from "./screens/home.js";
+import { setUpLessons } from "./screens/lessons.js";
 import { listRules } from "./screens/rules.js";
+import { setUpSound } from "./screens/sound.js";
 import { watch } from "./screens/viewer.js";
 
 /** @import {Baseline} from "./engine/game.js" */
+/** @import {Examples} from "./screens/rules.js" */
 
 /**
  * @typedef {object} Offer one choice of rivals
@@ -26,11 +30,11 @@ import { watch } from "./screens/viewer.js";
  * @typedef {object} Content what `ers_training.web.page` wrote; files are in base64
  * @property {string} kernel
  * @property {unknown} options
- * @property {Offer[]} lineups
- * @property {number} chosen
+ * @property {Offer[]} ladder
+ * @property {Offer[]} others
  * @property {(Baseline | string)[]} agents
- * @property {Record<"never" | "reflex", Baseline>} coaches
- * @property {Parameters<typeof listRules>[1]} examples
+ * @property {Record<"never" | "reflex" | "fooled", Baseline>} baselines
+ * @property {Examples} examples
  * @property {string | null} replay
  */
 
@@ -41,24 +45,27 @@ async function start() {
   const agents = content.agents.map((each) =>
     typeof each === "string" ? readPolicy(bytesOf(each)) : each,
   );
-  for (const [index, { title, about, names, ...lineup }] of content.lineups.entries()) {
-    const rivals = lineup.agents.map((number) => agents[number]);
-    offer(
-      title,
-      about,
-      { options: parseOptions(lineup.options), names, rivals },
-      index === content.chosen,
-    );
-  }
+  /** @param {Offer} offer */
+  const lineup = ({ title, about, ...offer }) => ({
+    ...{ id: title, title, about, options: parseOptions(offer.options) },
+    names: tellApart(["You", ...offer.names]),
+    rivals: offer.agents.map((number) => agents[number]),
+  });
+  const { examples, baselines, replay } = content;
   const options = parseOptions(content.options);
-  setUpHome(options);
-  listRules(options, content.examples);
-  onClick({ learn: () => learn(content.coaches, goHome), drill: showDrill });
-  for (const button of document.querySelectorAll(".go-home"))
+  setUpHome(content.ladder.map(lineup), content.others.map(lineup));
+  setUpFiles(options);
+  setUpLessons(options, examples, baselines, goHome);
+  setUpDrill(baselines.fooled);
+  setUpSound();
+  listRules(options, examples);
+  for (const button of document.querySelectorAll(".go-home")) {
     button.addEventListener("click", goHome);
+  }
   goHome();
-  const replay = content.replay;
-  if (replay) await attempt("the replay", () => watch(readReplay(replay), "Replay", goHome));
+  if (replay) {
+    await attempt("the replay", () => watch(readReplay(replay), "Replay", goHome), "replay");
+  }
   document.body.dataset.ready = "true";
 }
 

@@ -1,10 +1,10 @@
 // A game in real time, in which a person's hand lands at the moment of their press.
 
 import { facts } from "./kernel.js";
+import { FASTEST_MS } from "./presses.js";
+import { datePress, STALL_MS } from "./stamps.js";
 
 /** @import {Game} from "./game.js" */
-
-const STALL_MS = 250; // a longer wait for a frame holds the clock: no card is played unseen
 
 /**
  * Times called `stamp` are the browser's, as in events. A tick is run once its time is over, with
@@ -18,15 +18,16 @@ export class Match {
   /** @type {Set<number>} the ticks in which the person asked to flip */
   #flipTicks = new Set();
   #resumedMs = 0;
+  #lastStamp = Number.NaN;
+  #pressStamp = Number.NEGATIVE_INFINITY;
 
-  /**
-   * @param {Game} game
-   * @param {number} leadMs how long before the game's time 0 the clock starts
-   */
-  constructor(game, leadMs = 0) {
+  /** @param {Game} game */
+  constructor(game) {
     this.game = game;
     this.tickMs = game.table.options.tick_ms;
-    this.nowMs = -leadMs;
+    this.nowMs = 0;
+    /** What is left of the person's time to get ready. The clock stands, and no press counts. */
+    this.readyInMs = 0;
     /** The clock waits here. */
     this.limitMs = Number.POSITIVE_INFINITY;
     /** While this holds, the clock runs but no tick does. */
@@ -35,17 +36,19 @@ export class Match {
     this.presses = new Map();
   }
 
-  /** Hold the clock until the next call of `advance`. */
-  pause() {
-    this.#zero = null;
+  /** Hold the clock until the next call of `advance`, and for `readyInMs` after it. */
+  pause(readyInMs = 0) {
+    [this.#zero, this.readyInMs] = [null, readyInMs];
   }
 
   /** @param {number} stamp */
   advance(stamp) {
-    if (this.#zero === null || stamp - this.#zero - this.nowMs > STALL_MS) {
-      this.#zero = stamp - this.nowMs;
+    if (this.#zero === null || stamp - this.#lastStamp > STALL_MS) {
+      this.#zero = stamp + this.readyInMs - this.nowMs;
       this.#resumedMs = this.nowMs;
     }
+    this.#lastStamp = Math.max(stamp, this.#lastStamp || stamp);
+    this.readyInMs = Math.max(0, Math.min(this.readyInMs, this.#zero + this.nowMs - stamp));
     this.nowMs = Math.max(this.nowMs, stamp - this.#zero);
     if (this.nowMs >= this.limitMs) {
       this.nowMs = this.limitMs;
@@ -56,19 +59,25 @@ export class Match {
 
   /**
    * An event can arrive after its tick has run. Then that tick is taken back, and run again.
-   * @param {number} stamp
+   * Returns whether the press counts.
+   * @param {number} eventStamp
    */
-  press(stamp) {
+  press(eventStamp) {
+    const stamp = datePress(eventStamp, this.#lastStamp);
+    // So soon after another, it is a second finger of the same hand.
+    if (!(stamp - this.#pressStamp >= FASTEST_MS)) return false;
     this.advance(stamp);
     const sinceZeroMs = this.#zero === null ? this.nowMs : stamp - this.#zero;
     const atMs = Math.round(Math.max(sinceZeroMs, this.#resumedMs, this.nowMs - STALL_MS));
     const tick = Math.floor(Math.min(atMs, this.nowMs) / this.tickMs);
     const place = this.#bookmarks.findIndex((bookmark) => bookmark.tick === tick);
     const tooLate = this.game.table.over && place < 0;
-    if (tick < 0 || tooLate || this.presses.has(tick)) return; // a seat has one hand a tick
+    if (this.readyInMs || tooLate || this.presses.has(tick)) return false; // one hand a tick
+    this.#pressStamp = stamp;
     this.presses.set(tick, atMs);
     if (place >= 0) this.#bookmarks.splice(place)[0].goBack();
     this.#runTicks();
+    return true;
   }
 
   /** Turn the person's card as soon as the table allows, in this gap. */

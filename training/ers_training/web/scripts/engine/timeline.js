@@ -5,6 +5,15 @@ import { takeSnapshot } from "./snapshot.js";
 /** @import {Hand, Snapshot} from "./snapshot.js" */
 /** @import {Table} from "./table.js" */
 
+/** @typedef {{seat: number, cards: number[], hand?: Hand, taken?: Snapshot["taken"]}} News */
+
+const HAIR_MS = 100;
+
+/** @param {Hand} hand */
+function isJudged({ outcome }) {
+  return outcome === "won" || outcome === "false";
+}
+
 export class Timeline {
   /** @param {Table} table at its deal */
   constructor(table) {
@@ -56,6 +65,50 @@ export class Timeline {
    */
   winningHand({ taken }) {
     return taken ? this.at(taken.timeMs).hands.find((hand) => hand.outcome === "won") : undefined;
+  }
+
+  /**
+   * The latest pile that was taken, or false slap, by `nowMs`. A hand lands between two ticks, so
+   * its news is in the next tick's snapshot.
+   * @param {number} nowMs
+   * @returns {News | undefined}
+   */
+  news(nowMs) {
+    for (let index = this.#indexAt(nowMs + this.tickMs); index > 0; index--) {
+      const { hands, taken, timeMs } = this.snapshots[index];
+      const hand = hands
+        .filter((each) => isJudged(each) && each.stopMs <= Math.round(nowMs))
+        .at(-1);
+      if (taken && hand?.outcome === "won") {
+        const margins = [taken.marginMs ?? [], this.closeBehind(hand).map(({ lateMs }) => lateMs)];
+        const [marginMs = null] = margins.flat().sort((a, b) => a - b);
+        return { seat: hand.seat, cards: taken.top, hand, taken: { ...taken, marginMs } };
+      }
+      if (taken?.timeMs === timeMs && timeMs <= nowMs) {
+        return { seat: taken.seat, cards: taken.top, taken };
+      }
+      if (hand) return { seat: hand.seat, cards: this.snapshots[index - 1].pile.slice(-4), hand };
+    }
+  }
+
+  /**
+   * The hands that lost a pile by a hair. A person's leaves only as it lands, so it may belong to a
+   * later tick, where the kernel no longer counts it as a rival of the winner.
+   * @param {Hand} winner
+   */
+  closeBehind({ seat, stopMs }) {
+    const [first, last] = [stopMs, stopMs + HAIR_MS + this.tickMs].map((ms) => this.#indexAt(ms));
+    return this.snapshots
+      .slice(first, last + 1)
+      .flatMap(({ hands }) => hands)
+      .filter((hand) => hand.seat !== seat && ["withdrawn", "empty"].includes(hand.outcome))
+      .map((hand) => ({ ...hand, lateMs: hand.dueMs - stopMs }))
+      .filter(({ lateMs }) => lateMs >= 0 && lateMs <= HAIR_MS);
+  }
+
+  /** Every hand that won a pile or was false, in order. */
+  get slaps() {
+    return this.snapshots.flatMap(({ hands }) => hands.filter(isJudged));
   }
 
   /** @param {number} timeMs */

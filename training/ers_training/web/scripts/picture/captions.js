@@ -4,6 +4,7 @@ import { rankOf } from "../engine/cards.js";
 import { NOBODY } from "../engine/table.js";
 
 /** @import {Snapshot} from "../engine/snapshot.js" */
+/** @import {News} from "../engine/timeline.js" */
 
 /**
  * @param {number} count
@@ -25,6 +26,27 @@ export function patternNames(patterns) {
 }
 
 /**
+ * Names that differ even once they have lost their middles. Those that would not get their seats.
+ * @param {string[]} names
+ */
+export function tellApart(names) {
+  const ends = names.map((name) => shortened(name, 9));
+  const isShared = (/** @type {string} */ each) => ends.indexOf(each) !== ends.lastIndexOf(each);
+  return names.map((name, seat) => (isShared(ends[seat]) ? `${name} #${seat}` : name));
+}
+
+/**
+ * A name without its middle, if it has over so many letters.
+ * @param {string} name
+ * @param {number} most
+ */
+export function shortened(name, most) {
+  const [letters, kept] = [[...name], most >> 1];
+  if (letters.length <= most) return name;
+  return [...letters.slice(0, kept), "…", ...letters.slice(-kept)].join("");
+}
+
+/**
  * A title and its holders: who has won, or else who has the most cards.
  * @param {Snapshot} snapshot
  * @param {string[]} names
@@ -32,19 +54,24 @@ export function patternNames(patterns) {
 export function standing({ winner, counts }, names) {
   if (winner !== NOBODY) return ["Winner", names[winner]];
   const most = Math.max(...counts);
-  return [`Most cards (${most})`, names.filter((_, seat) => counts[seat] === most).join(", ")];
+  const holders = names.filter((_, seat) => counts[seat] === most);
+  return [
+    holders.length > 1 ? `A tie, at ${counted(most, "card")}` : `Most cards (${most})`,
+    ...holders,
+  ];
 }
 
 /**
- * How the last pile was won, to follow its winner's name.
- * @param {NonNullable<Snapshot["taken"]>} taken
- * @param {boolean} blind
+ * What a seat did, to follow its name.
+ * @param {News} news
  */
-export function howTaken({ cards, patterns, marginMs }, blind) {
+export function deed({ taken, hand }) {
+  if (!taken) return "made a false slap";
+  const { cards, patterns, marginMs } = taken;
   const took = `took ${counted(cards, "card")}`;
   if (!patterns.length) return `${took} without a slap`;
   const race = marginMs === null ? "unopposed" : marginMs ? `by ${marginMs} ms` : "by lot";
-  return `${took}: ${patternNames(patterns)}, ${blind ? "slapped blind, " : ""}${race}`;
+  return `${took}: ${patternNames(patterns)}, ${hand?.blind ? "slapped blind, " : ""}${race}`;
 }
 
 /**

@@ -184,10 +184,14 @@ function drawPlate({ pen, shape }, snapshot, seat, name, { plate }) {
  * @param {Felt} felt
  * @param {string[]} standing
  */
-function drawEnding({ pen }, [title, holders]) {
-  const outline = box({ x: 0, y: 0 }, 250, 84, 16);
+function drawEnding({ pen }, [title, ...holders]) {
+  const top = -4 - 15 * holders.length;
+  const outline = box({ x: 0, y: 0 }, 250, 54 + 30 * holders.length, 16);
   fill(pen, COLOURS.panel, outline);
   stroke(pen, COLOURS.gold, outline, 2);
-  write(pen, title, { x: 0, y: -19 }, { size: 15, ink: COLOURS.white });
-  write(pen, holders, { x: 0, y: 13 }, { size: 24, ink: COLOURS.gold, bold: true, room: 222 });
+  write(pen, title, { x: 0, y: top }, { size: 15, ink: COLOURS.white });
+  for (const [row, name] of holders.entries()) {
+    const how = { size: holders.length > 1 ? 20 : 24, ink: COLOURS.gold, bold: true, room: 222 };
+    write(pen, name, { x: 0, y: top + 32 + 30 * row }, how);
+  }
 }

@@ -1,6 +1,6 @@
 // The page's elements. Text always goes in as text, never as markup.
 
-import { rankOf, suitOf } from "../engine/cards.js";
+import { parseHands, rankOf, suitOf } from "../engine/cards.js";
 
 /**
  * @template {Element} [Kind=HTMLElement]
@@ -61,6 +61,14 @@ export function tiles(cards) {
     return make("b", { className }, rankOf(card).replace("*", "★"));
   };
   return make("span", { className: "tiles" }, ...cards.map(tile));
+}
+
+/**
+ * Cards by their names, as in "Qh".
+ * @param {string[]} names
+ */
+export function namedTiles(names) {
+  return tiles(parseHands([names], 1)[0]);
 }
 
 /**

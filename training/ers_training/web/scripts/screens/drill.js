@@ -1,53 +1,115 @@
-// The reaction drill's two screens, and its times, which the browser keeps.
+// The reaction drill's screens: a person's figures, the question of who is next, and the cards.
 
-import { Drill, ROUND } from "../engine/drill.js";
-import { FASTEST_MS, SLOWEST_MS } from "../engine/presses.js";
+import { Drill } from "../engine/drill.js";
 import { counted } from "../picture/captions.js";
 import { COLOURS } from "../picture/paint.js";
-import { byId, downloadCsv, onClick, setFigures, setText } from "./dom.js";
+import { byId, downloadCsv, make, onClick, setFigures, setText } from "./dom.js";
+import { addSet, changeSets, fileName, KEY, readSets, timesOf } from "./drill_sets.js";
 import { drawHistogram, median } from "./histogram.js";
-import { describe, felt, show } from "./stage.js";
+import { awaitStillHand, describe, felt, show } from "./stage.js";
+import { isKept } from "./storage.js";
 
-/** @import {Scores} from "../engine/drill.js" */
+/** @import {Baseline} from "../engine/game.js" */
+/** @import {DrillSet} from "./drill_sets.js" */
 
-const KEY = "ers-drill-1"; // a later format takes another key, and reads this one too
-let scores = load();
-let kept = true;
+const ROUND = 100; // times
+/** @type {Baseline} */
+let fooled;
 
-export function showDrill() {
-  const { times, missed, falseAlarms } = scores;
-  const whole = times.length > 0 && times.length % ROUND === 0;
+/** @param {Baseline} sloppy one that goes for every near miss */
+export function setUpDrill(sloppy) {
+  fooled = sloppy;
+  const [chooser, name] = /** @type {HTMLInputElement[]} */ ([byId("sets"), byId("new-name")]);
+  onClick({ drill: showDrill, "start-drill": askWho, "not-now": showDrill });
+  onClick({ "save-drill": save, "delete-drill": remove });
+  chooser.onchange = () => {
+    changeSets((all) => Object.assign(all, { shown: chooser.value }));
+    showSet();
+  };
+  byId("new-person").onsubmit = (event) => {
+    event.preventDefault();
+    const now = new Date().toLocaleString("sv").slice(0, 16); // as in 2026-03-09 14:05
+    changeSets((all) => addSet(all, name.value.trim() || now));
+    name.value = "";
+    run(readSets().shown);
+  };
+  addEventListener("storage", ({ key }) => key === KEY && showSet());
+}
+
+function showDrill() {
+  show("drill-sets");
+  showSet();
+}
+
+function shownSet() {
+  const { shown, sets } = readSets();
+  return sets.find(({ name }) => name === shown) ?? sets.at(-1);
+}
+
+function showSet() {
+  const set = shownSet();
+  byId("drill-set").hidden = !set;
+  byId("drill-task").hidden = Boolean(set);
+  byId("drill-unkept").hidden = isKept(KEY);
+  if (!set) return;
+  const names = readSets().sets.map(({ name }) => name);
+  byId("sets").replaceChildren(...names.map((n) => new Option(n, n, false, n === set.name)));
+  const times = timesOf(set);
+  const missed = set.answers.filter(([stimulus, slapped]) => stimulus === "pattern" && !slapped);
   setFigures("drill-figures", {
     Times: times.length < ROUND ? `${times.length} of ${ROUND}` : `${times.length}`,
     "Median reaction": times.length ? `${median(times)} ms` : "none yet",
-    "Patterns missed": `${missed}`,
-    "False slaps": `${falseAlarms}`,
+    "Patterns missed": `${missed.length}`,
+    "False slaps": `${set.answers.filter(([, slapped]) => slapped).length - times.length}`,
   });
   drawHistogram("drill-chart", times);
-  setText("start-drill", whole ? `${ROUND} more` : times.length ? "Go on" : "Start");
-  byId("drill-unkept").hidden = kept;
-  for (const id of ["save-drill", "clear-drill"]) byId(id).hidden = !times.length;
-  onClick({
-    "start-drill": run,
-    "stop-drill": showDrill,
-    "save-drill": () =>
-      downloadCsv("drill-times.csv", [["trial", "rt_ms"], ...times.map((ms, n) => [n + 1, ms])]),
-    "clear-drill": clear,
-  });
-  // After the last time, one more press of the space bar must not start another round.
-  show(whole ? "drill-done" : "drill-intro");
+  setText("drill-file", fileName(set.name));
 }
 
-function run() {
-  const drill = new Drill(scores, store);
+/** The page cannot see who sits down, so it asks before every run. */
+function askWho() {
+  const { sets } = readSets();
+  const button = (/** @type {DrillSet} */ set) => {
+    const about = make("small", {}, ` ${counted(timesOf(set).length, "time")}`);
+    const onclick = () => run(set.name);
+    return make("button", { type: "button", onclick }, make("bdi", {}, set.name), about);
+  };
+  setText("who-title", sets.length ? "Is this a new person?" : "Who is playing?");
+  setText("start-new", sets.length ? "Yes, start" : "Start");
+  byId("known-people").replaceChildren(...sets.reverse().map(button));
+  show("drill-who");
+  byId("no-new-person").hidden = !sets.length;
+}
+
+/** @param {string} name of the set that gets the answers, whichever another tab shows meanwhile */
+function run(name) {
+  const isMine = (/** @type {DrillSet} */ set) => set.name === name;
+  const taken = timesOf(readSets().sets.find(isMine) ?? { name, answers: [] }).length;
+  const goal = (Math.floor(taken / ROUND) + 1) * ROUND;
+  const drill = new Drill(goal - taken, fooled, (answers) =>
+    changeSets((all) => {
+      if (!all.sets.some(isMine)) addSet(all, name); // another tab has deleted it
+      all.sets.find(isMine)?.answers.push(...answers);
+      all.shown = name;
+    }),
+  );
+  const stop = () => {
+    drill.flush();
+    showDrill();
+  };
   setText("title", "Slap each double and sandwich");
+  onClick({ "stop-drill": stop });
   show("drill", {
     frame(stamp) {
       drill.advance(stamp);
-      const { trial, remark } = drill;
-      if (drill.done) return showDrill();
-      setText("status", `${scores.times.length} of ${drill.goal}`);
-      byId("drill-progress").setAttribute("value", `${scores.times.length - drill.goal + ROUND}`);
+      const { trial, remark, wanted } = drill;
+      if (drill.done) {
+        stop();
+        if (wanted) setText("alert", "The drill has stopped, as nobody slapped for a while.");
+        return awaitStillHand();
+      }
+      setText("status", `${goal - wanted} of ${goal}`);
+      byId("drill-progress").setAttribute("value", `${ROUND - wanted}`);
       if (!felt.begin(trial.pile, remark)) return;
       felt.pile(trial.pile);
       describe(trial.pile);
@@ -56,41 +118,29 @@ function run() {
       if (remark.text) felt.announce({ text: remark.text, ink, paper });
     },
     press: (stamp) => drill.press(stamp),
-    hidden: showDrill,
-    keys: { escape: showDrill },
+    hidden: stop,
+    keys: { escape: stop },
   });
 }
 
-function clear() {
-  if (!confirm(`Throw away your ${counted(scores.times.length, "time")}?`)) return;
-  scores = { times: [], missed: 0, falseAlarms: 0 };
-  store();
+function save() {
+  const set = shownSet();
+  if (!set) return;
+  const rows = set.answers.map(([stimulus, slapped, ms], n) => [
+    n + 1,
+    stimulus,
+    slapped,
+    ms ?? "",
+  ]);
+  downloadCsv(fileName(set.name), [["trial", "stimulus", "slapped", "rt_ms"], ...rows]);
+}
+
+function remove() {
+  const set = shownSet();
+  if (!set || !confirm(`Delete the ${counted(timesOf(set).length, "time")} of ${set.name}?`))
+    return;
+  changeSets((all) => {
+    all.sets = all.sets.filter(({ name }) => name !== set.name);
+  });
   showDrill();
 }
-
-/** @returns {Scores} */
-function load() {
-  try {
-    const { times, missed, falseAlarms } = JSON.parse(localStorage.getItem(KEY) ?? "");
-    return {
-      times: times
-        .map(Number)
-        .filter((/** @type {number} */ t) => t >= FASTEST_MS && t <= SLOWEST_MS),
-      missed: Number(missed) || 0,
-      falseAlarms: Number(falseAlarms) || 0,
-    };
-  } catch {
-    return { times: [], missed: 0, falseAlarms: 0 }; // none were stored, or storage is forbidden
-  }
-}
-
-function store() {
-  try {
-    localStorage.setItem(KEY, JSON.stringify(scores));
-  } catch {
-    kept = false;
-  }
-}
-
-// Another tab's times must not be written over.
-addEventListener("storage", ({ key }) => key === KEY && Object.assign(scores, load()));

@@ -4,7 +4,7 @@ import { facts } from "../engine/kernel.js";
 import { byId } from "./dom.js";
 
 const BIN_MS = 25;
-const [HEIGHT, TOP, FLOOR, SIDE] = [200, 22, 174, 16];
+const [HEIGHT, TOP, FLOOR, SIDE] = [206, 28, 180, 16];
 const PRESETS = ["quick", "human"];
 
 /** @param {number[]} times */
@@ -54,15 +54,15 @@ export function drawHistogram(id, times) {
     ...[...bars, ...lines, shape("path", { d: `M${SIDE} ${FLOOR}H${width - SIDE}` })],
     ...marks.map((ms) => shape("text", { x: x(ms), y: FLOOR + 17 }, `${ms}`)),
     shape("text", { x: width - SIDE - 8, y: FLOOR - 8 }, "ms"),
-    ...legend(width - 100),
+    ...legend(width / 2 - 135),
   );
 }
 
-/** @param {number} left */
-function legend(left) {
-  return ["you", ...PRESETS].flatMap((name, row) => {
-    const y = TOP + 19 * row;
-    const sample = row
+/** @param {number} start */
+function legend(start) {
+  return ["you", ...PRESETS].flatMap((name, n) => {
+    const [left, y] = [start + 92 * n, 10];
+    const sample = n
       ? shape("polyline", { points: `${left},${y} ${left + 24},${y}`, class: name })
       : shape("rect", { x: left, y: y - 5, width: 24, height: 10 });
     return [sample, shape("text", { x: left + 32, y: y + 4, class: "key" }, name)];

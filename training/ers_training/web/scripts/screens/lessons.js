@@ -1,31 +1,34 @@
-// The game in five lessons, each learnt by doing it.
+// The table's game in lessons, each learnt at the table. A tap there is only ever a slap.
 
+import { counted } from "../picture/captions.js";
 import { Coach } from "./coach.js";
-import { onClick, setText } from "./dom.js";
+import { byId, onClick, setText } from "./dom.js";
+import { falseSlapCost } from "./rules.js";
+import { wakeSpeaker } from "./sound.js";
 import { show } from "./stage.js";
 
 /** @import {Baseline} from "../engine/game.js" */
-/** @typedef {(hands: string[], how?: Partial<ConstructorParameters<typeof Coach>[1]>) => Coach} Dealer */
+/** @import {Options} from "../engine/options.js" */
+/** @import {Examples, Pile} from "./rules.js" */
+/** @typedef {Examples["patterns"][0]} Pattern */
+/** @typedef {(hands: string[][], how?: Partial<ConstructorParameters<typeof Coach>[2]>) => Coach} Dealer */
+/** @typedef {[title: string, teach: (deal: Dealer) => Promise<unknown>]} Lesson */
 
 const RIVAL_MS = 250; // sooner than most people can see a card and answer
 
 /**
+ * @param {Options} options
+ * @param {Examples} examples
  * @param {Record<"never" | "reflex", Baseline>} baselines
  * @param {() => void} leave
  */
-export function learn(baselines, leave) {
-  const lessons = Object.entries({
-    "A double": double,
-    "A sandwich": sandwich,
-    "A false slap": falseSlap,
-    "A challenge": challenge,
-    "A blind slap": (/** @type {Dealer} */ deal) => blindSlap(deal, baselines.reflex),
-  });
+export function setUpLessons(options, examples, baselines, leave) {
+  const lessons = syllabus(options, examples, baselines.reflex);
   /** @type {Coach} */
   let coach;
   /** @type {Dealer} */
   const deal = (hands, how) => {
-    coach = new Coach(hands, { rival: baselines.never, ...how });
+    coach = new Coach(options, hands, { rival: baselines.never, ...how });
     return coach;
   };
   /** @param {number} index */
@@ -35,95 +38,133 @@ export function learn(baselines, leave) {
     setText("title", title);
     setText("status", `${index + 1} of ${lessons.length}`);
     onClick({ skip: () => teach(index + 1) }); // a coach that gets no more frames never goes on
+    if (!index) await deal([[], []]).tell(opening(options));
     await lesson(deal);
     teach(index + 1);
   };
-  teach(0);
-  show("lessons", {
-    frame: (stamp) => coach.frame(stamp),
-    press: (stamp) => coach.press(stamp),
-    keys: { escape: leave },
-  });
+  const learn = () => {
+    wakeSpeaker();
+    const flip = () => coach.answer("flip");
+    onClick({ flip, next: () => coach.answer("next") });
+    show("lessons", {
+      frame: (stamp) => coach.frame(stamp),
+      press: (stamp) => coach.answer("slap", stamp),
+      keys: { escape: leave, f: flip },
+    });
+    teach(0);
+  };
+  byId("learn").onclick = learn;
 }
 
-/** @param {Dealer} deal */
-async function double(deal) {
-  const coach = deal(["4c 7h 2s 9d", "7s 5d 3h"]);
-  coach.say("Players turn cards onto the pile, one after another. Whoever gets them all wins.");
-  await coach.turn(3);
-  coach.say("Two cards of one rank in a row are a double. Slap it: press Space, or tap the table.");
-  await coach.slap();
-  coach.say("The first hand on the pile takes it.");
-  await coach.settle();
+/**
+ * @param {Options} options
+ * @param {Examples} examples
+ * @param {Baseline} reflex
+ * @returns {Lesson[]}
+ */
+function syllabus(options, { patterns, plain, challenge }, reflex) {
+  const sudden = patterns.find((each) => each.sudden);
+  /** @type {Lesson[]} */
+  const lessons = patterns.map((each) => [capital(each.title), (deal) => pattern(deal, each)]);
+  if (plain) lessons.push(["A false slap", (deal) => falseSlap(deal, plain, options)]);
+  if (challenge) lessons.push(["A challenge", (deal) => answer(deal, challenge, options)]);
+  if (options.flip === "manual") lessons.push(["Your flip", (deal) => flip(deal, options)]);
+  if (sudden) lessons.push(["A blind slap", (deal) => blindSlap(deal, sudden, reflex)]);
+  return lessons;
 }
 
-/** @param {Dealer} deal */
-async function sandwich(deal) {
-  const coach = deal(["5d 5c 2s", "8s 3h 9c"]);
-  coach.say("There is one more pattern. Watch.");
-  await coach.turn(3);
-  coach.say("Two of one rank with a card between them are a sandwich. Slap it.");
-  await coach.slap();
-  coach.say("Yours again.");
-  await coach.settle();
-}
-
-/** @param {Dealer} deal */
-async function falseSlap(deal) {
-  const coach = deal(["6h 2c 4d 8s", "9s 3d 5h"]);
-  coach.say("What if you get it wrong?");
-  await coach.turn(2);
-  coach.say("A 6 and a 9 make no pattern. Slap anyway, to see what it costs.");
-  await coach.slap();
-  coach.say("A false slap burns one of your cards: it goes under the pile. Press to go on.");
-  await coach.settle();
-  await coach.go();
-}
-
-/** @param {Dealer} deal */
-async function challenge(deal) {
-  const coach = deal(["3d Js 8c", "Qh 6c 4s"], { first: 1 });
-  coach.say("Letter cards (J, Q, K and A) start a challenge.");
-  await coach.turn(1);
-  coach.say("A queen gives you 2 chances to turn a letter card of your own. Press to turn them.");
-  await coach.go();
-  await coach.turn(2);
-  coach.say("A jack! Now the coach must answer, with 1 chance. (K gives 3, A gives 4.) Press.");
-  await coach.go();
-  await coach.turn(2);
-  coach.say("No letter card, so the pile is yours without a slap.");
-  await coach.settle();
-  await coach.settle();
+/** @param {Options} options */
+function opening({ flip }) {
+  const how =
+    flip === "manual" ? "if you wait, yours turn by themselves" : "they turn by themselves";
+  return `Players put cards on the pile, one after another: ${how}. Whoever gets them all wins.`;
 }
 
 /**
  * @param {Dealer} deal
+ * @param {Pattern} example
+ */
+async function pattern(deal, { title, about, cards, hands }) {
+  const coach = deal(hands);
+  await coach.turn(cards.length);
+  await coach.askToSlap(`This is ${title}: ${about}. Slap it: press Space, or tap the table.`);
+  await coach.tell("The first hand on the pile takes it.");
+}
+
+/**
+ * @param {Dealer} deal
+ * @param {Pile} example
+ * @param {Options} options
+ */
+async function falseSlap(deal, { cards, hands }, options) {
+  const coach = deal(hands);
+  await coach.turn(cards.length);
+  await coach.tell("This is no pattern, so keep still. See what happens when the coach does not.");
+  await coach.slapFalsely();
+  await coach.tell(`A false slap ${falseSlapCost(options)}. Tap the table only for a pattern.`);
+}
+
+/**
+ * @param {Dealer} deal
+ * @param {Pile} example
+ * @param {Options} options
+ */
+async function answer(deal, { cards, hands }, { chances }) {
+  const coach = deal([hands[1], hands[0]], { first: 1 });
+  const [theirs, yours] = cards.map(rankOf).filter((rank) => rank in chances);
+  const given = (/** @type {string} */ rank) => counted(chances[rank], "chance");
+  await coach.turn(1);
+  await coach.tell(
+    `The coach's ${theirs} is a challenge. You get ${given(theirs)} to turn a letter card of your ` +
+      "own. Keep still: your cards turn without a tap.",
+  );
+  await coach.turn(chances[theirs]);
+  await coach.tell(`Your ${yours} answers it. Now the coach is challenged, with ${given(yours)}.`);
+  await coach.turn(chances[yours] + 1);
+  await coach.tell("No letter card came, so the pile is yours without a slap.");
+}
+
+/**
+ * @param {Dealer} deal
+ * @param {Options} options
+ */
+async function flip(deal, { ranks }) {
+  const coach = deal([[ranks[0]], []], { flip: "manual" });
+  await coach.askToFlip("At this table you may turn your own card early. Press F, or Flip.");
+  await coach.tell("Your rivals cannot tell when your card will come, but you can.");
+}
+
+/**
+ * @param {Dealer} deal
+ * @param {Pattern} example
  * @param {Baseline} reflex
  */
-async function blindSlap(deal, reflex) {
-  const table = { rival: reflex, latencyMs: RIVAL_MS, gapMs: 1000 };
-  let coach = deal(["8h", "8s 3d 5c 2h"], table);
-  coach.say("Cards that you win are not shuffled. Remember these two.");
-  await coach.turn(2);
-  coach.say("Slap. Those two 8s will be your only cards.");
-  await coach.slap();
-  coach.say("Now they come back, in the same order.");
-  await coach.turn(2);
-  coach.say(
-    "Your other 8 is next: a sandwich. Don't wait to see it. Press to start, and slap just " +
-      "as it turns, one second later.",
-  );
-  await coach.go();
-  for (;;) {
+async function blindSlap(deal, { title, cards, hands }, reflex) {
+  const next = rankOf(cards[cards.length - 1]).replace("*", "a joker");
+  for (let attempt = 1; ; attempt++) {
+    const coach = deal(hands, { rival: reflex, latencyMs: RIVAL_MS, gapMs: 1500 });
+    await coach.turn(cards.length - 1);
+    if (attempt === 1) {
+      await coach.tell("Won cards are not shuffled, so they come round again in the same order.");
+    }
+    await coach.tell(
+      `Say you remember that ${next} is next, which makes ${title}. After Next, don't wait to see ` +
+        "it: slap just as the ring closes.",
+    );
     const { won, afterMs } = await coach.race();
-    const fault = afterMs < 0 ? `${-afterMs} ms too early.` : "The coach was first.";
-    if (won) coach.say(`${afterMs} ms after the card! Memory beats reflexes. Press to finish.`);
-    else coach.say(`${fault} Slap just as the card turns. Press to try again.`);
-    await coach.settle();
-    await coach.go();
-    if (won) return;
-    coach = deal(["8h 8s", "3d 5c 2h"], table);
-    coach.say("Your other 8 is the third card. Slap just as it turns.");
-    await coach.turn(2);
+    if (won) return coach.tell(`${afterMs} ms after the card! Memory beats reflexes.`);
+    await coach.tell(
+      `${afterMs < 0 ? `${-afterMs} ms too early` : "The coach was first"}. Try again.`,
+    );
   }
+}
+
+/** @param {string} card as in "10h" */
+function rankOf(card) {
+  return card.slice(0, -1);
+}
+
+/** @param {string} words */
+function capital(words) {
+  return words[0].toUpperCase() + words.slice(1);
 }

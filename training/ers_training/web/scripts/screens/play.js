@@ -1,98 +1,121 @@
-// A game against rivals, its pause and its results.
+// A game against rivals, and its pause.
 
 import { Game, PERSON } from "../engine/game.js";
 import { Match } from "../engine/match.js";
+import { closeRaces } from "../engine/outcome.js";
 import { judgePresses } from "../engine/presses.js";
-import { writeReplay } from "../engine/replay.js";
 import { freshSeed } from "../engine/seeds.js";
-import { clock, counted, standing } from "../picture/captions.js";
+import { clock } from "../picture/captions.js";
 import { COLOURS } from "../picture/paint.js";
 import { LINGER_MS } from "../picture/picture.js";
-import { byId, download, downloadCsv, make, onClick, setFigures, setText } from "./dom.js";
-import { drawHistogram, median } from "./histogram.js";
-import { present, show } from "./stage.js";
-import { watch } from "./viewer.js";
+import { byId, onClick, setText } from "./dom.js";
+import { showResults } from "./results.js";
+import { soundPress, wakeSpeaker } from "./sound.js";
+import { awaitStillHand, present, show } from "./stage.js";
 
 /** @import {Rival} from "../engine/game.js" */
 /** @import {Options} from "../engine/options.js" */
-/** @typedef {{options: Options, names: string[], rivals: Rival[]}} Lineup */
 
-const LEAD_MS = 1500;
+/**
+ * @typedef {object} Lineup one choice of rivals
+ * @property {string} id under which its best games are kept
+ * @property {string} title
+ * @property {string} about
+ * @property {Options} options
+ * @property {string[]} names of every seat
+ * @property {Rival[]} rivals
+ * @property {number} [rung] its place in the ladder, from 1
+ * @property {Lineup} [next] the rung above
+ */
+
+const READY_MS = 1500;
 const REMARK_MS = 1500;
 const HOUR_MS = 3_600_000;
 
 /**
  * @param {Lineup} lineup
- * @param {number} limitMs when the game ends, if nobody has won
+ * @param {number | null} seconds when the game ends, if nobody has won
+ * @param {(lineup: Lineup) => void} climbed is told when the person goes on to other rivals
  */
-export function play(lineup, limitMs) {
-  const ticks = Math.min(lineup.options.max_cycles, Math.ceil(limitMs / lineup.options.tick_ms));
+export function play(lineup, seconds, climbed) {
+  const { max_cycles: most, tick_ms: tickMs } = lineup.options;
+  const ticks = seconds ? Math.min(most, Math.ceil((1000 * seconds) / tickMs)) : most;
   const options = { ...lineup.options, max_cycles: ticks };
   const deal = { options, seed: freshSeed(), hands: null, first: null };
-  const match = new Match(new Game(deal, lineup.names, lineup.rivals), LEAD_MS);
-  onClick({ "play-again": () => play(lineup, limitMs) });
-  run(match);
+  const match = new Match(new Game(deal, lineup.names, lineup.rivals));
+  const again = (/** @type {Lineup} */ next) => {
+    climbed(next);
+    play(next, seconds, climbed);
+  };
+  run(match, () => showResults(match, lineup, seconds, again));
 }
 
-/** @param {Match} match */
-function run(match) {
+/**
+ * @param {Match} match
+ * @param {() => void} end
+ */
+function run(match, end) {
   const { table, timeline, replay } = match.game;
   const manual = table.options.flip === "manual";
-  let [judged, judgedAt] = [judgePresses(match), timeline.last];
+  let [remark, remarkedOn] = [remarkOn(match), timeline.last];
+  /** @type {number | undefined} */
+  let endMs;
 
   const draw = () => {
-    const { nowMs, pendingMs } = match;
-    if (judgedAt !== timeline.last) [judged, judgedAt] = [judgePresses(match), timeline.last];
-    const text = nowMs < 0 ? "Get ready" : nowMs < judged.atMs + REMARK_MS ? judged.remark : "";
+    const { nowMs, pendingMs, readyInMs } = match;
+    if (remarkedOn !== timeline.last) [remark, remarkedOn] = [remarkOn(match), timeline.last];
+    const plight = plightOf(match);
+    const text = readyInMs ? "Get ready" : (nowMs < remark.untilMs && remark.text) || plight;
     const notice = text ? { text, ink: COLOURS.gold, paper: COLOURS.panel } : undefined;
-    present({ timeline, names: replay.names, nowMs, playing: true, pendingMs, notice });
+    const countdown = readyInMs ? readyInMs / READY_MS : undefined;
+    present({ timeline, names: replay.names, nowMs, playing: true, pendingMs, notice, countdown });
     const leftMs = table.options.max_cycles * match.tickMs - match.game.timeMs;
     setText("status", leftMs < HOUR_MS ? `${clock(leftMs + 999)} left` : clock(match.game.timeMs));
+    setText("title", plight || "Slap with Space, or tap the table");
   };
-  const pause = () => {
-    match.pause();
-    show("paused", { frame: draw, keys: { escape: () => run(match), p: () => run(match) } });
-  };
+  const resume = () => run(match, end);
+  const pause = () => show("paused", { frame: draw, keys: { escape: resume, p: resume } });
   const flip = () => manual && match.flip();
 
-  setText("title", "Slap with Space, or tap the table");
-  onClick({ pause, flip, resume: () => run(match), "end-game": () => showResults(match) });
+  wakeSpeaker();
+  match.pause(READY_MS);
+  onClick({ pause, flip, resume, "end-game": end });
   show("play", {
     frame(stamp) {
       match.advance(stamp);
       draw();
-      if (table.over && match.nowMs > match.game.timeMs + 2 * LINGER_MS) showResults(match);
+      const ended = table.over || timeline.last.out[PERSON];
+      endMs = ended ? (endMs ?? match.nowMs + 2 * LINGER_MS) : undefined;
+      if (endMs === undefined || match.nowMs <= endMs) return;
+      end();
+      awaitStillHand();
     },
-    press: (stamp) => match.press(stamp),
+    press: (stamp) => match.press(stamp) && soundPress(),
     hidden: pause,
     keys: { escape: pause, p: pause, f: flip },
   });
   byId("flip").hidden = !manual;
 }
 
-/** @param {Match} match */
-function showResults(match) {
-  const { timeline, replay } = match.game;
-  const judged = judgePresses(match);
-  const times = judged.reactions.map((reaction) => reaction.reactionMs);
-  const won = judged.reactions.filter((reaction) => reaction.won).length;
-  const [title, holders] = standing(timeline.last, replay.names);
-  byId("results-title").replaceChildren(`${title}: `, make("bdi", {}, holders));
-  const held = counted(timeline.last.counts[PERSON], "card");
-  setText("results-note", `You hold ${held} after ${clock(match.game.timeMs)}.`);
-  setFigures("results-figures", {
-    "Patterns answered": `${times.length} of ${judged.patterns}; ${won} won`,
-    "Median reaction": times.length ? `${median(times)} ms` : "none",
-    "Blind slaps": `${judged.blind}; ${judged.blindWon} won`,
-    "Other false slaps": `${judged.false}`,
-  });
-  drawHistogram("results-chart", times);
-  const rows = judged.reactions.map((r) => [r.reactionMs, `${r.won}`, r.cardMs]);
-  onClick({
-    "save-game": () => download(`game-${replay.seed}.json`, writeReplay(replay)),
-    "save-times": () =>
-      downloadCsv(`times-${replay.seed}.csv`, [["rt_ms", "won", "card_at_ms"], ...rows]),
-    "watch-game": () => watch(replay, "Your game", () => showResults(match)),
-  });
-  show("results");
+/**
+ * A few words on the latest press.
+ * @param {Match} match
+ */
+function remarkOn(match) {
+  const { remark, atMs } = judgePresses(match);
+  const lateMs = closeRaces(match.game.timeline).find((race) => race.pressMs === atMs)?.lateMs;
+  return { text: lateMs ? `beaten by ${lateMs} ms!` : remark, untilMs: atMs + REMARK_MS };
+}
+
+/**
+ * What a person without cards can do.
+ * @param {Match} match
+ */
+function plightOf({ game: { timeline, table } }) {
+  const { counts, out, lockedOut, over } = timeline.last;
+  if (over || counts[PERSON]) return "";
+  if (out[PERSON]) return "You are out";
+  if (lockedOut[PERSON]) return "No slaps until this pile is taken";
+  if (!table.options.patterns.length) return "You have no cards";
+  return table.options.slap_in ? "Slap a pattern to get back in" : "Win this pile, or you are out";
 }

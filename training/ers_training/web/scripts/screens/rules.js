@@ -1,36 +1,80 @@
-// The table's rules in brief, on the first screen and in a pause.
+// The table's rules in brief, made from its options.
 
-import { parseHands } from "../engine/cards.js";
+import { facts } from "../engine/kernel.js";
 import { counted } from "../picture/captions.js";
-import { make, tiles } from "./dom.js";
+import { make, namedTiles } from "./dom.js";
 
 /** @import {Options} from "../engine/options.js" */
+/** @typedef {{cards: string[], hands: string[][], sudden: boolean}} Pile see `web.examples` */
+
+/**
+ * @typedef {object} Examples from the table's own deck
+ * @property {(Pile & {title: string, about: string})[]} patterns
+ * @property {Pile | null} plain one that shows no pattern
+ * @property {Pile | null} challenge
+ */
 
 /**
  * @param {Options} options
- * @param {Record<string, {title: string, cards: string, about: string}>} examples of each pattern
+ * @param {Examples} examples
  */
-export function listRules({ patterns, chances, burn, flip }, examples) {
-  /** @type {(cards: string) => HTMLElement} */
-  const shown = (cards) => tiles(parseHands([cards], 1)[0]);
+export function listRules(options, { patterns, plain }) {
   /** @type {(sign: Node | string, title: string, words: string) => HTMLElement} */
   const rule = (sign, title, words) =>
     make("li", {}, make("span", {}, sign), make("p", {}, make("b", {}, title), ` ${words}`));
-  const rules = patterns.map((name) =>
-    rule(shown(examples[name].cards), `Slap ${examples[name].title}:`, `${examples[name].about}.`),
-  );
-  const letters = Object.keys(chances);
-  if (letters.length) {
-    const counts = letters.map((letter) => `${letter}\u00a0${chances[letter]}`).join(", ");
-    const words =
-      `after a letter card, the next player has a few chances (${counts}) to turn one too. ` +
-      "If none comes, the challenger takes the pile.";
-    rules.push(rule(shown(letters.join(" ")), "A challenge:", words));
-  }
-  const cost = burn ? `costs ${counted(burn, "card")}, burnt under the pile.` : "is free.";
-  rules.push(rule(shown("6h 9s"), "A false slap", cost));
-  if (flip === "manual") rules.push(rule(make("kbd", {}, "F"), "Flip", "your own card early."));
+  const { ranks, suits, jokers, chances } = options;
+  const letters = ranks.filter((rank) => rank in chances);
+  const sights = [...new Set(options.sight_ms.slice(1))].sort((a, b) => a - b);
+  const isUsualDeck = ranks.length === facts.ranks.length - 1 && suits === 4 && !jokers;
+  const rules = [
+    ...patterns.map((each) =>
+      rule(namedTiles(each.cards), `Slap ${each.title}:`, `${each.about}.`),
+    ),
+    !patterns.length && rule("", "No pile", "can be slapped at this table."),
+    letters.length && rule(namedTiles(letters), "A challenge:", challenge(options, letters)),
+    plain && rule(namedTiles(plain.cards), "A false slap", `${falseSlapCost(options)}.`),
+    rule("", "With no cards,", withoutCards(options)),
+    !isUsualDeck && rule(jokers ? namedTiles(["*"]) : "", "The deck", deck(options)),
+    options.flip === "manual" && rule(make("kbd", {}, "F"), "Flip", "your own card early."),
+    sights.some(Boolean) &&
+      rule("", "Your rivals", `see the table ${sights.join(" or ")} ms late.`),
+  ].filter((each) => each instanceof HTMLElement);
   for (const list of document.querySelectorAll(".rules")) {
     list.replaceChildren(...rules.map((each) => each.cloneNode(true)));
   }
+}
+
+/** @param {Options} options */
+export function falseSlapCost({ burn }) {
+  return burn ? `costs ${counted(burn, "card")}, burnt under the pile` : "is free";
+}
+
+/**
+ * @param {Options} options
+ * @param {string[]} letters
+ */
+function challenge({ chances, short_challenge }, letters) {
+  const counts = letters.map((letter) => `${letter}\u00a0${chances[letter]}`).join(", ");
+  const short = short_challenge === "forfeit" ? ", or their cards run out" : "";
+  return (
+    `after one of these, the next player has some chances (${counts}) to turn one too. ` +
+    `If none comes${short}, the challenger takes the pile.`
+  );
+}
+
+/** @param {Options} options */
+function withoutCards({ slap_in, cardless_false_slap }) {
+  if (!slap_in) return "you are out once your turn comes, or someone else takes the pile.";
+  const penalty = {
+    lockout: " A false slap then bars you until the pile is taken.",
+    eliminate: " A false slap then puts you out.",
+  }[cardless_false_slap];
+  return `you can slap your way back in.${penalty ?? ""}`;
+}
+
+/** @param {Options} options */
+function deck({ ranks, suits, jokers }) {
+  const which = ranks.length === facts.ranks.length - 1 ? "every rank" : ranks.join(" ");
+  const more = jokers ? `, and ${counted(jokers, "joker")} (a rank apart)` : "";
+  return `has ${ranks.length * suits + jokers} cards: ${suits} each of ${which}${more}.`;
 }

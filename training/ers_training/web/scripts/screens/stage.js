@@ -1,10 +1,11 @@
 // Which screen shows, and the frames, keys and touches that reach it.
 
-import { howTaken, pileInWords } from "../picture/captions.js";
+import { deed, pileInWords, shortened } from "../picture/captions.js";
 import { Felt } from "../picture/felt.js";
 import { SEAT_COLOURS } from "../picture/paint.js";
 import { drawScene } from "../picture/picture.js";
 import { byId, make, setText, tiles } from "./dom.js";
+import { soundNews } from "./sound.js";
 
 /** @import {Scene} from "../picture/picture.js" */
 
@@ -17,11 +18,15 @@ import { byId, make, setText, tiles } from "./dom.js";
  * @property {Record<string, () => void>} [keys]
  */
 
+const DOUBLE_TAP_MS = 400;
+const STILL_MS = 1200;
+
 export const felt = new Felt(byId("room"), byId("canvas"));
 /** @type {Activity} */
 let activity = {};
 let frameRequest = 0;
 let captioned = "";
+let holdTimer = 0;
 
 /**
  * Show the elements whose `data-on` lists this screen, and put the focus on the first that wants it.
@@ -35,6 +40,7 @@ export function show(screen, next = {}) {
     element.toggleAttribute("hidden", !element.matches(`[data-on~="${screen}"]`));
   }
   setText("alert", "");
+  holdControls();
   felt.fit();
   scrollTo(0, 0);
   const first = /** @type {HTMLElement} */ (document.querySelector(`[data-focus~="${screen}"]`));
@@ -44,24 +50,44 @@ export function show(screen, next = {}) {
   if (next.frame) frameRequest = requestAnimationFrame(onFrame);
 }
 
+/** Controls take no taps for a moment, so that a double tap does not hit what the first one shows. */
+export function holdControls(why = "double-tap", ms = DOUBLE_TAP_MS) {
+  document.body.dataset.hold = why;
+  clearTimeout(holdTimer);
+  holdTimer = setTimeout(() => delete document.body.dataset.hold, ms);
+}
+
+/** For a screen that takes the table from under a player's hand: no tap counts until it is still. */
+export function awaitStillHand() {
+  holdControls("slapping", STILL_MS);
+}
+
 /**
- * Draw the table, and tell of the last pile under it.
+ * Draw the table, and tell of the latest slap or pile under it.
  * @param {Scene} scene
  */
 export function present(scene) {
+  const { timeline, names, nowMs } = scene;
   drawScene(felt, scene);
-  const snapshot = scene.timeline.at(scene.nowMs);
-  describe(snapshot.pile);
-  const { taken } = snapshot;
-  const key = JSON.stringify([taken, scene.names]);
+  describe(timeline.at(nowMs).pile);
+  const news = timeline.news(nowMs);
+  if (scene.playing && news) soundNews(news);
+  const key = JSON.stringify([news, names]);
   if (key === captioned) return;
   captioned = key;
   byId("caption").replaceChildren();
-  if (!taken) return;
-  const name = make("bdi", {}, scene.names[taken.seat]);
-  name.style.color = SEAT_COLOURS[taken.seat];
-  const how = howTaken(taken, scene.timeline.winningHand(snapshot)?.blind ?? false);
-  byId("caption").append(tiles(taken.top), make("span", {}, name, ` ${how}`));
+  if (!news) return;
+  const name = seatName(shortened(names[news.seat], 17), news.seat);
+  byId("caption").append(tiles(news.cards), make("span", {}, name, ` ${deed(news)}`));
+}
+
+/**
+ * A name in its seat's colour.
+ * @param {string} name
+ * @param {number} seat
+ */
+export function seatName(name, seat) {
+  return make("bdi", { className: "name", style: `color: ${SEAT_COLOURS[seat]}` }, name);
 }
 
 /** @param {number[]} pile */
@@ -77,31 +103,32 @@ function onFrame(stamp) {
   activity.frame?.(stamp);
 }
 
-/** @param {KeyboardEvent} event */
+/**
+ * A screen's keys are its own, whichever control has the focus. Enter still works a button.
+ * @param {KeyboardEvent} event
+ */
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const { press, keys = {} } = activity;
   const key = event.key.toLowerCase();
-  const goesDown = event.type === "keydown";
-  if (key === " " && press) {
-    event.preventDefault(); // even on a button, which Enter still works
-    if (goesDown && !event.repeat) press(event.timeStamp);
-  } else if (goesDown && Object.hasOwn(keys, key) && !isControlsOwn(event)) {
+  const acts = event.type === "keydown" && (!event.repeat || key.startsWith("arrow"));
+  if (key === " " && (press || isSlapping())) {
     event.preventDefault();
-    if (!event.repeat || key.startsWith("arrow")) keys[key]();
+    if (acts) press?.(event.timeStamp);
+  } else if (Object.hasOwn(keys, key)) {
+    event.preventDefault();
+    if (acts) keys[key]();
   }
 }
 
-/** @param {KeyboardEvent} event */
-function isControlsOwn({ target, key }) {
-  return (
-    target instanceof HTMLSelectElement || (key === " " && target instanceof HTMLButtonElement)
-  );
+function isSlapping() {
+  return document.body.dataset.hold === "slapping";
 }
 
 addEventListener("keydown", onKey);
 addEventListener("keyup", onKey);
 addEventListener("click", () => setText("alert", ""));
+addEventListener("pointerdown", () => isSlapping() && awaitStillHand());
 felt.room.addEventListener("pointerdown", (event) => {
   if (event.button === 0) activity.press?.(event.timeStamp);
 });
