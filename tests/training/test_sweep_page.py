@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import tarfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,11 +14,14 @@ from scipy.stats import trim_mean
 from ers_env.envs.tasks import TASKS
 from ers_training.cli import main
 from ers_training.runs.eval_curves import read_points
-from ers_training.sweep import drawing
+from ers_training.sweep import drawing, outside_curves
+from ers_training.sweep.report import read_run
 from tables import SAMPLES
 
 NASTY = "=<script>$\\frac{</svg>"
 TASK = TASKS["CardCount10-v0"]
+HEADER = "method,task,seed,steps,win_rate\n"
+CURVES = "a,0,0.1", "a,1000,0.5", "b,0,0.3", "b,2000,0.5"
 SWEEP = f"""
 task = "CardCount10-v0"
 steps = 512
@@ -43,7 +47,7 @@ def sweep(tmp_path_factory):
             "ers_training.cli.sweep.run_locally", lambda work, jobs, _: ((j, work(j)) for j in jobs)
         )
         assert main(["sweep", str(grid), "--out", str(folder)]) == 0
-    assert main(["report", str(folder)]) == 0
+    assert main(["report", str(folder), "--no-references"]) == 0
     return folder
 
 
@@ -84,15 +88,15 @@ def test_a_curve_is_the_interquartile_mean_of_its_trials(sweep):
 def test_the_page_holds_every_figure_and_users_text_stays_text(sweep, ers, tmp_path, monkeypatch):
     copy = shutil.copytree(sweep, tmp_path / "sweep", ignore=shutil.ignore_patterns("report*"))
     summary = json.loads((copy / "sweep.json").read_text())
-    for row in summary["results"]:
-        row["settings"] = {"method": f"{NASTY}\0{row['settings']['max_cycles']}"}
+    for name, point in summary["trials"].items():
+        summary["trials"][name] = {"method": f"{NASTY}\0{point['max_cycles']}"}
     (copy / "sweep.json").write_text(json.dumps(summary))
     monkeypatch.setattr(drawing, "MOST_LINES", 1)
-    assert ers("report", copy, "--out", tmp_path / "my page.html")[0] == 0
+    assert ers("report", copy, "--out", tmp_path / "my page.html", "--no-references")[0] == 0
     page = (tmp_path / "my page.html").read_text(encoding="utf-8")
     figures = sorted((tmp_path / "my page-figures").glob("*.svg"))
-    assert "<script" not in page and page.count("<svg") == page.count("</svg>") == len(figures) == 9
-    assert "Not every setting fits" in page
+    assert "<script" not in page and page.count("<svg") == page.count("</svg>")
+    assert len(figures) == 9 and "Not every setting fits" in page and "reference:" not in page
     ids = re.findall(r' id="(.*?)"', page)
     assert len(ids) == len(set(ids))
     for figure in figures:
@@ -104,7 +108,8 @@ def test_the_page_holds_every_figure_and_users_text_stays_text(sweep, ers, tmp_p
 def test_a_sweep_of_the_first_release_is_reported(ers, tmp_path):
     assert ers("report", SAMPLES / "sweep-v1", "--out", tmp_path / "old.html")[0] == 0
     page = (tmp_path / "old.html").read_text(encoding="utf-8")
-    assert "[0.000, 0.658]" in page and "set <code>eval_every" in page
+    assert "(0.000, 0.000)" in page and "[0.000" not in page and "Not finished" not in page
+    assert "4 players, 52 cards, against reflex" in page and "<code>eval_every" in page
     (point,) = rows(tmp_path / "old-figures/curve-training-reward.csv")
     stored = [float(rows(path)[0]["reward"]) for path in SAMPLES.glob("sweep-v1/*/curves.csv")]
     assert float(point["training_reward"]) == pytest.approx(np.mean(stored))
@@ -116,7 +121,7 @@ def test_a_sweep_of_the_first_release_is_reported(ers, tmp_path):
         ("sweep.json", '"results"', '"none"', "no trial in"),
         ("sweep.json", '"agent"', '"other"', "sweep.json is damaged: it lacks 'agent'"),
         ("sweep.json", '"version": 1', '"version": 9', "newer version"),
-        ("trial-2d459db897/games.csv", "won", "lost", "2d459db897 is damaged: delete it"),
+        ("trial-2d459db897/games.csv", "won", "lost", "2d459db897 is damaged: it lacks 'won'"),
         ("trial-2d459db897/curves.csv", "reward", "prize", "curves.csv is damaged"),
     ],
 )
@@ -125,3 +130,99 @@ def test_a_damaged_sweep_is_named_as_such(ers, tmp_path, name, old, new, message
     path.write_text(path.read_text().replace(old, new))
     status, _, err = ers("report", tmp_path / "sweep")
     assert status == 2 and message in err and not list(tmp_path.glob("sweep/report*"))
+
+
+def text_of(svg):
+    return " ".join(ElementTree.parse(svg).getroot().itertext())
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """Two methods with two seeds on the first task, and stand-ins for the references."""
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open(SAMPLES / "sweep-v1-methods.tar.xz") as archive:
+        archive.extractall(filter="data")
+    shipped = "".join(f"ours,CardCount{n}-v0,1,{s},0.{n}\n" for n in (10, 16) for s in (0, 500))
+    (tmp_path / "shipped.csv").write_text(HEADER + shipped)
+    monkeypatch.setattr(outside_curves, "REFERENCES", tmp_path / "shipped.csv")
+    return tmp_path / "sweep-methods"
+
+
+def test_half_a_sweep_says_so_and_shows_every_trial_that_is_in(ers, sweep, tmp_path, monkeypatch):
+    monkeypatch.setattr("ers_training.sweep.report.draw", lambda *_: "")
+    summary = json.loads((sweep / "sweep.json").read_text())
+    (tmp_path / "sweep.json").write_text(json.dumps(summary | {"results": []}))  # not summed up yet
+    first = next(iter(summary["trials"]))
+    shutil.copytree(sweep / first, tmp_path / first)
+    assert ers("report", tmp_path)[0] == 0
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Not finished: 1 of 8 trials are in" in page and "Final scores" not in page
+    assert "max_cycles=100: 1 of 4 seeds" in page and "max_cycles=3000: 0 of 4 seeds" in page
+    assert "1 seed, 512 steps, 40 games" in page
+
+
+def test_added_curves_and_references_are_drawn_beside_a_run(ers, stored, tmp_path):
+    run = stored / rows(stored / "results.csv")[0]["trial"]
+    (tmp_path / "mine.csv").write_text(
+        HEADER + "".join(f"mine,CardCount10-v0,{row}\n" for row in CURVES)
+    )
+    assert ers("report", run, "--add", "mine.csv", "--out", "page.html")[0] == 0
+    figures = tmp_path / "page-figures"
+    drawn = text_of(figures / "curve-recall-score.svg")
+    for words in "CardCount10-v0", "against reflex, 20 games", "mine", "reference: ours", run.name:
+        assert words in drawn
+    added = [row for row in rows(figures / "curve-win-rate.csv") if row["method"] == "mine"]
+    assert [(row["steps"], row["each_seed"], row["coverage"]) for row in added] == [
+        ("0", "(0.1, 0.3)", ""),
+        ("1000", "(0.5, 0.4)", ""),  # between two of the second seed's
+    ]
+    (reference,) = rows(figures / "final-recall-score-by-method-references.csv")
+    assert float(reference["recall_score"]) == pytest.approx(TASK.recall_score(0.1))
+    (again,) = outside_curves.read_curves([figures / "seeds.csv"])
+    assert list(again.curve) == [0, 32, 64] and again.games == {20}
+
+    record = run / "run.json"
+    record.write_text(record.read_text().replace('"pattern"', '"memory"'))
+    assert not outside_curves.references_for(read_run(run).groups)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (HEADER + 'né,CardCount10-v0,1,"500,000",0.41\n\n', "utf-8-sig"),
+        ("sep=;\r\nMethod;Task;Seed;Steps;Win rate\r\nné;CardCount10-v0;1;500.000;0,41", "cp1252"),
+        ("\tseed\ttask\tmethod\twin_rate\tsteps\n0\t1\tcardcount10-v0\tné\t41%\t5e5", "utf-16"),
+    ],
+)
+def test_added_curves_as_people_save_them(tmp_path, text, encoding):
+    (tmp_path / "mine.csv").write_bytes(text.encode(encoding))
+    (group,) = outside_curves.read_curves([tmp_path / "mine.csv"])
+    assert (group.method, group.task, list(group.curve)) == ("né", "CardCount10-v0", [500_000])
+    assert group.final["win_rate"].value == 0.41
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("method,task,steps,win_rate\n", "names the columns method, task, seed"),
+        (HEADER, "no rows"),
+        (HEADER + "a,CardCount10-v0,1,0,41", "line 2: win_rate must be a number from 0 to 1"),
+        (HEADER + "a,CardCount10-v0,1,0,0,41", "line 2: it has more cells"),
+        (HEADER + "a,CardCount10-v0,1,0", "win_rate is empty"),
+        (HEADER + "a,CardCount10,1,0,0", "unknown task"),
+        (HEADER + "a,CardCount10-v0,1,0,0\na,CardCount10-v0,1,0,1", "line 3: this method"),
+    ],
+)
+def test_wrong_curves_are_refused_by_line(ers, tmp_path, text, message):
+    (tmp_path / "mine.csv").write_text(text)
+    status, _, err = ers("report", "--add", tmp_path / "mine.csv", "--out", tmp_path / "p.html")
+    assert status == 2 and message in err and len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_table_of_the_users_among_the_figures_is_left_alone(ers, tmp_path):
+    words = "report", SAMPLES / "sweep-v1", "--out", tmp_path / "page.html"
+    (sheet := tmp_path / "page-figures/curve-training-reward.csv").parent.mkdir()
+    sheet.write_text(mine := "opponent,steps,seeds,training_reward,low,high,my remarks\n")
+    assert ers(*words)[0] == 2 and sheet.read_text() == mine and not words[-1].exists()
+    sheet.write_text("seed,opponent,steps,seeds,training_reward,low,high\n")  # an older report's
+    assert ers(*words)[0] == 0 and rows(sheet)[0]["steps"] == "32"

@@ -3,32 +3,59 @@
 import argparse
 from pathlib import Path
 
+from ers_agents.loading import RUN_FILE
+from ers_env import InputError
 from ers_env.files import write_whole
-from ers_env.parsing import InputError, refuse
 from ers_training.bench.folder import INDEX
 from ers_training.bench.report import render_report
-from ers_training.sweep.report import write_report
-from ers_training.sweep.results import SWEEP_FILE
+from ers_training.output import targets
+from ers_training.sweep.folder import SWEEP_FILE
+from ers_training.sweep.outside_curves import NEEDED, read_curves
+from ers_training.sweep.report import Results, read_run, read_sweep, write_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", type=Path, metavar="DIR", help="the folder of a benchmark or a sweep"
+        "folder", type=Path, nargs="?", metavar="DIR", help="that of a benchmark, a sweep or a run"
     )
     parser.add_argument("--out", type=Path, metavar="FILE.html", help="default: DIR/report.html")
+    parser.add_argument(
+        "--add",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE.csv",
+        help=f"also draw these curves, from the columns {', '.join(NEEDED)}; may be repeated",
+    )
+    parser.add_argument(
+        "--no-references", action="store_true", help="leave out a task's reference curves"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    out = args.out or args.folder / "report.html"
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise refuse("--out", "a file whose name ends in .html", str(out))
-    if (args.folder / SWEEP_FILE).exists():
-        write_report(args.folder, out)
-    elif (args.folder / INDEX).exists():
-        write_whole(out, render_report(args.folder))
+    folder, out = args.folder, args.out or (args.folder or Path()) / "report.html"
+    is_bench = folder and (folder / INDEX).exists()
+    if is_bench and args.add:
+        raise InputError(f"--add needs a sweep or a run, and {folder} is a benchmark")
+    results = None if is_bench else _results(folder, args.add)
+    targets.check_target("--out", out, targets.page("ers report"))
+    if results:
+        write_report(results, read_curves(args.add), not args.no_references, out)
     else:
-        raise InputError(
-            f"{args.folder} is not a folder that ers bench wrote, nor one that ers sweep did: "
-            f"it has no {INDEX} and no {SWEEP_FILE}"
-        )
+        write_whole(out, render_report(folder))
     print(out)
+
+
+def _results(folder: Path | None, added: list[Path]) -> Results:
+    if folder is None:
+        if not added:
+            raise InputError("give the folder of a benchmark, a sweep or a run, or --add FILE.csv")
+        return Results(", ".join(path.stem for path in added), [], [])
+    if (folder / SWEEP_FILE).exists():
+        return read_sweep(folder)
+    if (folder / RUN_FILE).exists():
+        return read_run(folder)
+    raise InputError(
+        f"{folder} is not a folder that ers bench wrote, nor one that ers sweep or ers train did: "
+        f"it has no {INDEX}, {SWEEP_FILE} or {RUN_FILE}"
+    )

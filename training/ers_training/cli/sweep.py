@@ -3,7 +3,9 @@
 import argparse
 import sys
 import time
+from collections.abc import Generator
 from contextlib import closing, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,15 @@ from ers_env.envs.tasks import parse_task
 from ers_env.extras import require_extra
 from ers_env.parsing import whole
 from ers_training.cli.flags import add_task_flag
+from ers_training.judge import across_seeds
 from ers_training.output.folders import claimed
-from ers_training.output.streams import forgiving_streams
 from ers_training.output.terminal import print_table, progress_bar, say, with_interval
 from ers_training.parallel.workers import MAX_WORKERS, cores, run_locally
-from ers_training.sweep import results
+from ers_training.sweep.folder import finished_trials, keep, prepare, summarise, tidy
+from ers_training.sweep.groups import Group
 from ers_training.sweep.ray_workers import run_on_ray
-from ers_training.sweep.trials import Trial, read_trials, run_trial
+from ers_training.sweep.running import run_elsewhere, run_in
+from ers_training.sweep.trials import Trial, read_trials
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,72 +46,77 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     workers = whole("workers", args.workers or cores(), 1, MAX_WORKERS)
-    trials = read_trials(args.file, parse_task(args.task) if "task" in args else None)
-    folder = args.out or Path("runs", args.file.stem)
     for extra in ("ray", "train") if args.ray else ("train",):
         require_extra(extra)
-    failed, next_summary = 0, 0.0
+    with redirect_stdout(sys.stderr):  # a policy's own prints are no result
+        trials = read_trials(args.file, parse_task(args.task) if "task" in args else None)
+    folder = args.out or Path("runs", args.file.stem)
     with claimed(folder):
-        if todo := results.prepare(folder, trials):
-            if args.ray:
-                finishing = run_on_ray(run_trial, todo, args.ray, _needs_gpu)
-            else:
-                finishing = run_locally(_run_in_worker, todo, workers)
-            bar = progress_bar("trials", len(trials), len(trials) - len(todo))
-            # Ray prints its remarks where results belong.
-            with redirect_stdout(sys.stderr), bar as advance, closing(finishing):
-                for trial, outcome in finishing:
-                    if isinstance(outcome, BaseException):
-                        failed += 1
-                        say(f"the trial with {_label(trial.point)} failed: {outcome}")
-                    else:
-                        results.keep(folder, trial, outcome)
-                    advance(1)
-                    if time.monotonic() > next_summary:  # so that `ers report` works midway
-                        began = time.monotonic()
-                        results.summarise(folder, trials)
-                        next_summary = began + 20 * (time.monotonic() - began)
-        _print(results.summarise(folder, trials))
-    if failed:
+        trials = prepare(folder, trials)
+        held = {path.name for path in finished_trials(folder)}
+        if others := held - {trial.name for trial in trials}:
+            say(f"note: {folder} keeps {len(others)} trials that {args.file} does not ask for")
+        # One seed of every setting comes first, so that a report midway lacks none.
+        seeds = list(dict.fromkeys(trial.settings["seed"] for trial in trials))
+        todo = [trial for trial in trials if trial.name not in held]
+        todo.sort(key=lambda trial: seeds.index(trial.settings["seed"]))
+        if todo:
+            _collect(folder, trials, len(todo), _start(todo, folder, args.ray, workers))
+        tidy(folder)
+        _print(*summarise(folder, trials))
+    if failed := sum(not (folder / trial.name).exists() for trial in trials):
         raise InputError(f"{failed} of {len(trials)} trials failed; the command again retries them")
     say(f"The sweep is in {folder}; `ers report` on that folder draws it")
 
 
-def _needs_gpu(trial: Trial) -> bool:
-    return trial.settings["device"] == "cuda"
+def _start(todo: list[Trial], folder: Path, ray: str | None, workers: int) -> Generator:
+    here = partial(run_in, folder.resolve())
+    if not ray:
+        return run_locally(here, todo, workers)
+    work = here if ray == "local" else run_elsewhere
+    return run_on_ray(work, todo, ray, lambda trial: trial.settings["device"] == "cuda")
 
 
-def _run_in_worker(trial: Trial) -> dict[str, bytes]:
-    """A local worker shares the command's streams, and a policy's own prints are no result."""
-    with forgiving_streams(), redirect_stdout(sys.stderr):
-        return run_trial(trial)
+def _collect(folder: Path, trials: list[Trial], left: int, finishing: Generator) -> None:
+    bar, next_summary = progress_bar("trials", len(trials), len(trials) - left), 0.0
+    # Ray prints its remarks where results belong.
+    with redirect_stdout(sys.stderr), bar as advance, closing(finishing):
+        for trial, outcome in finishing:
+            try:
+                if not isinstance(outcome, BaseException):
+                    keep(folder, trial, outcome)
+            except OSError as error:  # the other trials go on, and this one's work is not lost
+                outcome = error
+            if isinstance(outcome, BaseException):
+                say(f"the trial with {_label(trial.point)} failed: {outcome}")
+            advance(1)
+            if (began := time.monotonic()) > next_summary:  # at most a twentieth of the time
+                summarise(folder, trials)
+                next_summary = began + 20 * (time.monotonic() - began)
 
 
-def _print(sweep: dict[str, Any]) -> None:
-    def cells(row: dict[str, Any], figure: str, truncated: float) -> list[str]:
-        rate = with_interval(row[figure], row[f"{figure}_ci"])
-        mean_return = f"{row['mean_return']:z.3f}" if "mean_return" in row else "-"
-        return [_label(row["settings"]), row["against"], mean_return, rate, f"{truncated:.3f}"]
-
+def _print(results: list[dict[str, Any]], groups: list[Group]) -> None:
     header = ["trial", "settings", "against", "mean return", "win rate [95%]", "truncated"]
-    rows = [
-        [row["agent"], *cells(row, "win_rate", row["truncation_rate"])] for row in sweep["results"]
-    ]
-    print_table(header, rows, names=3)
-    if sweep["across_seeds"]:
-        header = [
-            "settings",
-            "against",
-            "mean return",
-            "interquartile mean [95%]",
-            "truncated",
-            "seeds",
-        ]
-        rows = [
-            [*cells(row, "iqm", results.truncated_share(sweep, row)), row["runs"]]
-            for row in sweep["across_seeds"]
-        ]
-        print_table(header, rows, names=2)
+    print_table(header, map(_trial_cells, results), names=3)
+    if groups:
+        header = ["settings", "against", "mean return", across_seeds.HEADING, "truncated", "seeds"]
+        print_table(header, map(_group_cells, groups), names=2)
+
+
+def _trial_cells(row: dict[str, Any]) -> list[object]:
+    rate = with_interval(row["win_rate"], row["win_rate_ci"])
+    figures = _fixed(row.get("mean_return")), rate, _fixed(row["truncation_rate"])
+    return [row["agent"], _label(row["settings"]), row["against"], *figures]
+
+
+def _group_cells(group: Group) -> list[object]:
+    returns, cut = group.final.get("mean_return"), group.final["truncation_rate"].value
+    figures = _fixed(returns.value if returns else None), f"{group.final['win_rate']}", _fixed(cut)
+    return [_label(group.settings), group.against, *figures, len(group.seeds)]
+
+
+def _fixed(figure: float | None) -> str | None:
+    return None if figure is None else f"{figure:z.3f}"
 
 
 def _label(point: dict[str, Any]) -> str:

@@ -40,9 +40,12 @@ class EvaluationGames(NamedTuple):
     against: Sequence[str]
     games: int
     seed: int = 0
+    before: float = float("inf")  # from these steps on, the caller evaluates in full
 
     def play(self, policy: Policy, table: Options, reward: str, steps: int) -> list[Point]:
         """A point for each opponent, for a policy that has trained for `steps`."""
+        if steps >= self.before:
+            return []
         seats = table.num_players
         rivals = [load_agent(name) for name in dict.fromkeys(self.against)]
         fixtures = [Fixture([policy, *[rival] * (seats - 1)]) for rival in rivals]

@@ -1,12 +1,11 @@
-"""Which charts a sweep gives, each as rows of data that can be drawn or written as CSV."""
+"""Which charts some groups give, each as rows of data that can be drawn or written as CSV."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ers_env.options import OPTION_NAMES
-from ers_training.output.spreadsheets import csv_file
-from ers_training.sweep.groups import Estimate, Group
+from ers_training.judge.across_seeds import Summary
+from ers_training.sweep.groups import Group
 
 MEASURES = {
     "recall_score": "recall score",
@@ -15,93 +14,137 @@ MEASURES = {
     "truncation_rate": "share of games truncated",
     "training_reward": "reward per 1,000 steps in training",
 }
-SETS_THE_GAME = (*OPTION_NAMES, "task", "tables")
+SETS_THE_TABLE = (*OPTION_NAMES, "task")
 
 
 class Row(NamedTuple):
     group: Group
     x: Any
-    estimate: Estimate
+    summary: Summary
+
+
+class Panel(NamedTuple):
+    title: str
+    lines: dict[str, list[Row]]  # by their labels
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.lines.values() for row in rows]
 
 
 class Chart(NamedTuple):
     measure: str
-    option: str | None  # along the x axis. Without one, it is a learning curve
+    option: str | None  # what the final scores are set against. Without one, a learning curve
     swept: list[str]  # the settings of the grid that take more than one value
     rows: list[Row]
 
     @property
     def name(self) -> str:
         name = f"final-{self.measure}-by-{self.option}" if self.option else f"curve-{self.measure}"
-        return "".join(letter if letter.isalnum() else "-" for letter in name)
+        return name.replace("_", "-")
 
     @property
     def title(self) -> str:
         measure = MEASURES[self.measure]
         return f"Final {measure} by {self.option}" if self.option else measure.capitalize()
 
-    def opponent(self, group: Group) -> str | None:
-        return None if self.measure == "training_reward" else group.against
-
-    def panels(self) -> dict[str, dict[str, list[Row]]]:
-        """Rows by the title of their panel, and then by the label of their line.
-
-        Methods are compared within a game, so each game gets a panel if other settings vary too.
-        """
+    def panels(self) -> list[Panel]:
+        """Methods are compared within a game. So each opponent and each task gets a panel, and
+        each other table too if a training setting varies as well."""
+        by_task = self.option not in (*SETS_THE_TABLE, "tables")
         varied = [name for name in self.swept if name != self.option]
-        lines = [name for name in varied if name not in SETS_THE_GAME] or varied
-        games = [name for name in varied if name not in lines]
-        panels: dict[str, dict[str, list[Row]]] = {}
+        of_training = [name for name in varied if name not in SETS_THE_TABLE]
+        panels: dict[tuple[str | None, str | None, str], dict[str, list[Row]]] = {}
         for row in self.rows:
-            opponent = self.opponent(row.group)
-            parts = label(row.group, games), opponent and f"against {opponent}"
-            panel = panels.setdefault(", ".join(filter(None, parts)), {})
-            panel.setdefault(label(row.group, lines), []).append(row)
-        return panels
+            task = row.group.task if by_task else None
+            of_table = [] if task else [name for name in varied if name in SETS_THE_TABLE]
+            table = label(row.group.settings, of_table) if of_training else ""
+            line = label(row.group.settings, of_training or of_table)
+            if not self.option:
+                line = name_of(row.group, of_training or of_table)
+            elif row.group.source != "own":
+                line = "references" * (row.group.source == "reference")
+            panel = panels.setdefault((task, row.group.against, table), {})
+            panel.setdefault(line, []).append(row)
+        return [Panel(_title(lines, table), lines) for (*_, table), lines in panels.items()]
 
-    def write_csv(self, path: Path) -> None:
-        names = list(self.rows[0].group.settings)
-        if self.option:
-            header = [*names, "opponent"]
-        else:
-            header = [*("total_steps" if n == "steps" else n for n in names), "opponent", "steps"]
-        with csv_file(path, [*header, "seeds", self.measure, "low", "high"]) as write:
-            for group, x, (value, interval, seeds) in self.rows:
-                where = [*map(spelt, group.settings.values()), self.opponent(group)]
-                steps = [] if self.option else [x]
-                write([*where, *steps, len(seeds), value, *(interval or (None, None))])
+    def sheet(self, references: bool) -> list[list[object]]:
+        """A header, and the rows of the references or else all the others."""
+        rows = [row for row in self.rows if (row.group.source == "reference") == references]
+        names = list(dict.fromkeys(name for row in rows for name in row.group.settings))
+        header = [*("total_steps" if n == "steps" and not self.option else n for n in names)]
+        header += ["opponent"] if self.option else ["opponent", "steps"]
+        sheet: list[list[object]] = [
+            [*header, "seeds", self.measure, "low", "high", "coverage", "each_seed"]
+        ]
+        for group, x, summary in rows:
+            settings = {"method": group.method, "task": group.task} | group.settings
+            where = [*(spelt(settings.get(name)) for name in names), group.against]
+            figures = len(summary.seeds), summary.value, *(summary.interval or (None, None))
+            each = f"({', '.join(f'{seed:.6g}' for seed in summary.seeds)})"
+            sheet.append([*where, *([] if self.option else [x]), *figures, summary.coverage, each])
+        return sheet
 
 
-def charts_of(groups: list[Group]) -> list[Chart]:
-    names = groups[0].settings
-    swept = [name for name in names if len({repr(group.settings[name]) for group in groups}) > 1]
+def _title(lines: dict[str, list[Row]], table: str) -> str:
+    """The game, the opponent, and how many games are behind each seed's figure."""
+    groups = [row.group for rows in lines.values() for row in rows]
+    own, shipped = (
+        counted((n for g in groups if (g.source == "reference") == which for n in g.games), "game")
+        for which in (False, True)
+    )
+    first = " or ".join(dict.fromkeys(group.game for group in groups)), table
+    against = groups[0].against and f"against {groups[0].against}"
+    second = against, own, f"references {shipped}" if shipped not in ("", own) else ""
+    return "\n".join(", ".join(filter(None, parts)) for parts in (first, second)).strip()
+
+
+def counted(counts: Iterable[int], noun: str) -> str:
+    ordered = sorted(counts)
+    ends = " to ".join(f"{count:,}" for count in dict.fromkeys(ordered[:1] + ordered[-1:]))
+    return ends and f"{ends} {noun}{'s' * (ends != '1')}"
+
+
+def charts_of(groups: list[Group], swept: list[str]) -> list[Chart]:
+    compared = any(group.source != "own" for group in groups)
     charts = [
         Chart(measure, option, swept, list(_rows(groups, measure, option)))
-        for option in (None, *swept)
+        for option in dict.fromkeys([None, *["method"] * compared, *swept])
         for measure in MEASURES
     ]
     return [chart for chart in charts if _is_worth_drawing(chart)]
 
 
 def _rows(groups: list[Group], measure: str, option: str | None) -> Iterator[Row]:
-    if measure == "training_reward":  # it has no opponent, so one group of each setting will do
-        groups = list({repr(group.settings): group for group in groups}.values())
     for group in groups:
-        if option:
+        moments: Iterable[tuple[Any, dict[str, Summary]]] = ()
+        if option is None:
+            moments = group.curve.items()
+        elif option == "method":
+            moments = [(name_of(group, []), group.final)]
+        elif group.source == "own":
             moments = [(group.settings[option], group.final)]
-        else:
-            moments = [*group.curve.items(), *group.training.items()]
         yield from (Row(group, x, known[measure]) for x, known in moments if measure in known)
 
 
 def _is_worth_drawing(chart: Chart) -> bool:
-    if chart.measure == "truncation_rate":
-        return any(row.estimate.value for row in chart.rows)
-    return bool(chart.rows)
+    if chart.measure == "truncation_rate" and not any(row.summary.value for row in chart.rows):
+        return False
+    is_curve = len({row.group for row in chart.rows}) < len(chart.rows)
+    if chart.option is None:
+        return is_curve or (bool(chart.rows) and chart.measure == "training_reward")
+    return len({repr(row.x) for row in chart.rows}) > (chart.option not in chart.swept)
 
 
-def label(group: Group, names: list[str]) -> str:
-    values = {name: spelt(group.settings[name]) for name in names}
+def name_of(group: Group, settings: list[str]) -> str:
+    """By those of its `settings`, or else by its method."""
+    if group.source == "reference":
+        return f"reference: {group.method}"
+    return (group.source == "own" and label(group.settings, settings)) or group.method
+
+
+def label(settings: dict[str, Any], names: list[str]) -> str:
+    values = {name: spelt(settings[name]) for name in names if name in settings}
     bare = ("method", "task")  # their values name themselves
     return ", ".join(str(v) if name in bare else f"{name}={v}" for name, v in values.items())
 

@@ -1,7 +1,7 @@
-"""A sweep's chart as SVG."""
+"""A chart as SVG."""
 
 import textwrap
-from itertools import islice
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
@@ -13,113 +13,150 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ers_env.render.captions import printable
 from ers_training.reports.svg import INK, STYLE, inline_svg
-from ers_training.sweep.charts import MEASURES, Chart, Row, spelt
+from ers_training.sweep.charts import MEASURES, Chart, Panel, Row, spelt
 
 # Okabe and Ito's colours, which readers who are colour-blind can tell apart.
 COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"
-MARKERS = "osD^v"
-MOST_PANELS, MOST_LINES, COLUMNS = 12, 2 * len(COLOURS), 3
-PANEL_INCHES = 3.7, 2.9
+MARKERS = "osD^v<>"
+REFERENCE = {"color": "#858d96", "linestyle": "--", "linewidth": 0.9, "markerfacecolor": "white"}
+MOST_PANELS, MOST_LINES = 12, 2 * len(COLOURS)
+PANEL_INCHES = 3.7, 2.9  # as wide as a phone
+
+Look = dict[str, Any]
 
 
-def draw(chart: Chart) -> tuple[str, bool]:
-    """The SVG, and whether it had room for all of the chart's rows."""
-    everything = chart.panels()
-    panels = dict(islice(everything.items(), MOST_PANELS))
-    labels = list(dict.fromkeys(label for lines in panels.values() for label in lines))
-    looks = {label: _look(number) for number, label in enumerate(labels[:MOST_LINES])}
+def draw(chart: Chart, most_columns: int) -> str:
+    panels, looks = chart.panels()[:MOST_PANELS], _looks(chart)
+    values = [row.x for row in chart.rows]
+    names = list(dict.fromkeys(str(spelt(value)) for value in values))
+    by_name = chart.option and not all(type(value) in (int, float) for value in values)
     with matplotlib.style.context(["default", STYLE, {"text.parse_math": False}]):
-        figure = _figure(len(panels), looks)
-        for axes, (title, lines) in zip(figure.axes, panels.items(), strict=True):
-            shown = [(looks[label], rows) for label, rows in lines.items() if label in looks]
-            if chart.option:
-                _finals(axes, shown, [row.x for row in chart.rows])
+        height = PANEL_INCHES[1]
+        if by_name:
+            height = 1.2 + len(names) * max(0.34, 0.1 * len(panels[0].lines))
+        figure = _figure(len(panels), min(len(panels), most_columns), height, looks)
+        for axes, panel in zip(figure.axes, panels, strict=True):
+            lines = [(looks[label], rows) for label, rows in panel.lines.items() if label in looks]
+            (axes.sharex if by_name else axes.sharey)(figure.axes[0])
+            if by_name:
+                _finals_by_name(axes, lines, names)
+            elif chart.option:
+                _finals_by_number(axes, lines, values)
             else:
-                _curves(axes, shown)
-            _mark_scale(axes, chart.measure, [row for rows in lines.values() for row in rows])
-            axes.set_title(_text(title, 44), fontsize="medium")
-            axes.set_xlabel(_text(chart.option or "steps of training", 44))
-        for axes in figure.axes[::COLUMNS]:
-            axes.set_ylabel(MEASURES[chart.measure])
-        is_whole = len(everything) == len(panels) and len(labels) == len(looks)
-        return inline_svg(figure, chart.name), is_whole
+                _curves(axes, lines)
+            _label(axes, chart, panel, sideways=bool(by_name))
+        return inline_svg(figure, f"{chart.name}-{most_columns}")
 
 
-def _look(number: int) -> dict[str, Any]:
-    turn, colour = divmod(number, len(COLOURS))
-    marker = MARKERS[number % len(MARKERS)]
-    return {"color": COLOURS[colour], "linestyle": ("-", "--")[turn], "marker": marker}
+def is_drawn_whole(chart: Chart) -> bool:
+    labels = {label for panel in chart.panels() for label in panel.lines}
+    return len(chart.panels()) <= MOST_PANELS and len(labels) == len(_looks(chart))
 
 
-def _figure(panels: int, looks: dict[str, dict[str, Any]]) -> Figure:
+def _looks(chart: Chart) -> dict[str, Look]:
+    lines = {label: rows for panel in chart.panels() for label, rows in panel.lines.items()}
+    references = [label for label, rows in lines.items() if rows[0].group.source == "reference"]
+    looks = {}
+    for number, label in enumerate([each for each in lines if each not in references][:MOST_LINES]):
+        turn, colour = divmod(number, len(COLOURS))
+        style = {"linestyle": ("-", "-.")[turn], "linewidth": 1.8, "zorder": 3}
+        looks[label] = {"color": COLOURS[colour], "marker": MARKERS[colour], **style}
+    for label, marker in zip(references, cycle(MARKERS)):
+        looks[label] = REFERENCE | {"marker": marker}
+    return looks
+
+
+def _figure(panels: int, columns: int, height: float, looks: dict[str, Look]) -> Figure:
     """Empty panels, above a legend."""
-    columns, rows = min(panels, COLUMNS), -(-panels // COLUMNS)
-    width = max(PANEL_INCHES[0] * columns, 5.2)
-    names = [_text(label, 64) for label in looks if label]
-    across = max(1, int(width // (0.7 + 0.075 * max(map(len, names), default=0))))
+    rows, width = -(-panels // columns), PANEL_INCHES[0] * columns
+    names = [_text(label, 42) for label in looks if label]
+    longest = max((len(line) for name in names for line in name.split("\n")), default=0)
+    across = max(1, int(width // (0.7 + 0.075 * longest)))
     legend_lines = -(-sum(1 + name.count("\n") for name in names) // across)
-    figure = Figure((width, PANEL_INCHES[1] * rows + 0.22 * legend_lines), layout="constrained")
-    for number in range(panels):
-        figure.add_subplot(rows, columns, number + 1, sharey=figure.axes[0] if number else None)
+    figure = Figure((width, height * rows + 0.21 * legend_lines), layout="constrained")
+    for part in figure.subfigures(rows, columns, squeeze=False).flat[:panels]:
+        part.add_subplot()
     if names:
-        handles = [Line2D([], [], markersize=4, **look) for label, look in looks.items() if label]
+        handles = [Line2D([], [], markersize=4.5, **looks[label]) for label in looks if label]
         figure.legend(handles, names, loc="outside lower center", ncols=across)
     return figure
 
 
-def _curves(axes: Axes, lines: list[tuple[dict[str, Any], list[Row]]]) -> None:
+def _curves(axes: Axes, lines: list[tuple[Look, list[Row]]]) -> None:
     for look, rows in lines:
-        steps, (values, lows, highs) = [row.x for row in rows], _columns(rows)
-        axes.fill_between(steps, lows, highs, color=look["color"], alpha=0.16, linewidth=0)
-        axes.plot(steps, values, markersize=3.5, markevery=-(-len(rows) // 12), **look)
+        steps, values = [row.x for row in rows], [row.summary.value for row in rows]
+        axes.plot(steps, values, markersize=4, markevery=-(-len(rows) // 12), **look)
+        if rows[0].group.source == "reference":
+            continue
+        if rows[0].summary.coverage:
+            axes.fill_between(steps, *_ends(rows), color=look["color"], alpha=0.16, linewidth=0)
+        if not rows[0].summary.coverage and len(rows[0].summary.seeds) > 1:
+            seeds = [row.summary.seeds for row in rows]
+            axes.plot(steps, seeds, color=look["color"], alpha=0.4, linewidth=0.7)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
-def _finals(axes: Axes, lines: list[tuple[dict[str, Any], list[Row]]], values: list[Any]) -> None:
-    """Numbers lie on a scale and are joined by lines. Other values stand side by side."""
-    names = list(dict.fromkeys(str(spelt(value)) for value in values))
-    numeric = all(type(value) in (int, float) for value in values)
-    for number, (look, rows) in enumerate(lines):
-        if numeric:
-            rows = sorted(rows, key=lambda row: row.x)
-            places = [row.x for row in rows]
-        else:
-            aside = 0.5 * ((number + 0.5) / len(lines) - 0.5)
-            places = [names.index(str(spelt(row.x))) + aside for row in rows]
-            look = look | {"linestyle": "none"}
-        centres, lows, highs = _columns(rows)
-        errors = np.abs([centres - lows, highs - centres])
-        axes.errorbar(places, centres, errors, markersize=5, capsize=2.5, elinewidth=1, **look)
-        for place, row in zip(places, rows, strict=True):
-            seeds = row.estimate.seeds
-            axes.plot([place] * len(seeds), seeds, "_", color=look["color"], alpha=0.4)
-    if not numeric:
-        axes.set_xticks(range(len(names)), [_text(name, 16) for name in names])
-        axes.set_xlim(-0.5, len(names) - 0.5)
-        if len(names) * min(16, max(map(len, names))) > 48:
-            axes.tick_params("x", labelrotation=90)
-        return
+def _finals_by_number(axes: Axes, lines: list[tuple[Look, list[Row]]], values: list[Any]) -> None:
+    for look, unsorted in lines:
+        rows = sorted(unsorted, key=lambda row: row.x)
+        places = [row.x for row in rows]
+        axes.plot(places, [row.summary.value for row in rows], markersize=5, **look)
+        axes.vlines(places, *_ends(rows), color=look["color"], linewidth=1)
+        axes.plot(*_seeds(places, rows), "_", color=look["color"], alpha=0.6)
     if max(values) >= 10 * min(values) > 0:
         axes.set_xscale("log")
         axes.minorticks_off()
-    ticks = sorted(set(values))[:: -(-len(names) // 9)]
+    ticks = sorted(set(values))[:: -(-len(set(values)) // 6)]
     axes.set_xticks(ticks, [EngFormatter(sep="")(t) if t >= 1e4 else f"{t:g}" for t in ticks])
 
 
-def _columns(rows: list[Row]) -> np.ndarray:
-    """Values, and the low and the high ends of their intervals."""
-    return np.array([(value, *(ends or (value, value))) for *_, (value, ends, _) in rows]).T
+def _finals_by_name(axes: Axes, lines: list[tuple[Look, list[Row]]], names: list[str]) -> None:
+    """Names read best across, so they stand one below another."""
+    shown = {name: [] for name in names}  # type: dict[str, list[Row]]
+    for row in (row for _, rows in lines for row in rows):
+        shown[str(spelt(row.x))].append(row)
+    names = [name for name in names if shown[name]]
+    for look, rows in lines:
+        places = []
+        for row in rows:
+            beside = shown[name := str(spelt(row.x))]
+            places.append(names.index(name) + 0.7 * ((beside.index(row) + 0.5) / len(beside) - 0.5))
+        values = [row.summary.value for row in rows]
+        axes.plot(values, places, markersize=5, **look | {"linestyle": "none"})
+        axes.hlines(places, *_ends(rows), color=look["color"], linewidth=1)
+        axes.plot(*reversed(_seeds(places, rows)), "|", color=look["color"], alpha=0.6)
+    axes.set_yticks(range(len(names)), [_text(name, 22, lines=2) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
 
 
-def _mark_scale(axes: Axes, measure: str, rows: list[Row]) -> None:
-    marks = {"win_rate": {row.group.fair_share for row in rows}, "recall_score": {0.0, 1.0}}
-    for mark in marks.get(measure, {0.0}):
-        axes.axhline(mark, color=INK, linewidth=0.8, linestyle=":", zorder=0)
-    if measure in ("win_rate", "truncation_rate"):
-        axes.set_ylim(-0.03, 1.03)
+def _ends(rows: list[Row]) -> np.ndarray:
+    """The low and the high ends of the intervals that cover 95%."""
+    none = np.nan, np.nan
+    return np.array([row.summary.interval if row.summary.coverage else none for row in rows]).T
 
 
-def _text(text: str, width: int) -> str:
+def _seeds(places: list[float], rows: list[Row]) -> tuple[np.ndarray, np.ndarray]:
+    seeds = [row.summary.seeds for row in rows]
+    return np.repeat(places, list(map(len, seeds))), np.concatenate(seeds)
+
+
+def _label(axes: Axes, chart: Chart, panel: Panel, sideways: bool) -> None:
+    """`sideways` puts the measure along the x axis."""
+    title = "\n".join(_text(line, 44) for line in panel.title.split("\n"))
+    axes.figure.suptitle(title, fontsize="medium")
+    if sideways:
+        axes.set_xlabel(MEASURES[chart.measure])
+    else:
+        axes.set(xlabel=chart.option or "steps of training", ylabel=MEASURES[chart.measure])
+    fair_shares = {1 / row.group.table.num_players for row in panel.rows}
+    for mark in {"win_rate": fair_shares, "recall_score": {0, 1}}.get(chart.measure, {0}):
+        line = axes.axvline if sideways else axes.axhline
+        line(mark, color=INK, linewidth=0.8, linestyle=":", zorder=0)
+    if chart.measure in ("win_rate", "truncation_rate"):
+        (axes.set_xlim if sideways else axes.set_ylim)(-0.03, 1.03)
+
+
+def _text(text: str, width: int, lines: int = 3) -> str:
     """A user's words, short enough to fit, and with no character that XML forbids."""
-    return textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+    return textwrap.fill(printable(text), width, max_lines=lines, placeholder="…")

@@ -1,130 +1,109 @@
-"""A sweep's figures across seeds, read from its folder: at the end, and along the way."""
+"""Runs that differ only in seed, summed up."""
 
-import csv
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
-from ers_env import InputError
-from ers_env.envs.tasks import Task, task_of
-from ers_env.files import damaged, parse_stamped, read_text
-from ers_training.judge import stats
-from ers_training.runs import curves
-from ers_training.runs.eval_curves import deal_win_rates, read_points
-from ers_training.sweep.results import SWEEP_FILE, VERSION, read_evaluation
+from ers_env.envs.tasks import RIVAL, TASKS, task_of
+from ers_training.judge.across_seeds import Summary, of_figures, of_returns, of_win_rates
+from ers_training.sweep.outcomes import MOST_POINTS, Curve, Outcome, Seed
 
-MOST_POINTS = 50  # of a curve of training's own reward, which has a row for each update
+Summaries = dict[str, Summary]  # by the name of what is measured
+Source = Literal["own", "added", "reference"]
 
 
-class Estimate(NamedTuple):
-    """An interquartile mean, its 95% interval if it has one, and each seed's own figure."""
+class Group:
+    """One method's seeds at one table, against one opponent, or with `against=None` in training.
 
-    value: float
-    interval: stats.Interval | None
-    seeds: Sequence[float]
+    `settings` are its values of the grid.
+    """
 
+    def __init__(
+        self,
+        method: str,
+        settings: dict[str, Any],
+        seeds: Sequence[Seed],
+        table: int = 0,
+        against: str | None = None,
+        source: Source = "own",
+    ) -> None:
+        self.method, self.settings, self.seeds, self.source = method, settings, seeds, source
+        self.table, self.against = seeds[0].tables[table], against
+        self.curves: list[Curve] = [seed.curves[table, against] for seed in seeds if against]
+        self.last = [curve[max(curve)] for curve in self.curves]
+        on_table = task_of(self.table, RIVAL)
+        self.task = next((name for name, task in TASKS.items() if task is on_table), None)
 
-Estimates = dict[str, Estimate]  # by the name of what is measured
-Outcome = tuple[Mapping[str, Any], np.ndarray]  # an evaluation's figures, and each deal's win rate
+    @property
+    def game(self) -> str:
+        cards = len(self.table.ranks) * self.table.suits + self.table.jokers
+        return self.task or f"{self.table.num_players} players, {cards} cards"
 
+    @property
+    def games(self) -> set[int]:
+        """How many there are in an evaluation, where that is known."""
+        return {outcome.figures["games"] for outcome in self.last if "games" in outcome.figures}
 
-class Group(NamedTuple):
-    """Trials that differ only in seed, against one opponent."""
+    @cached_property
+    def final(self) -> Summaries:
+        return self._summaries(self.last) if self.last else {}
 
-    settings: dict[str, Any]  # their values of the grid
-    against: str
-    fair_share: float
-    final: Estimates
-    curve: dict[int, Estimates]  # by steps; empty without `eval_every`
-    training: dict[int, Estimates]  # the same for every opponent
+    @cached_property
+    def curve(self) -> dict[int, Summaries]:
+        """By steps. It covers the steps that all seeds have reached."""
+        if self.against is None:
+            common = set.intersection(*(set(seed.rewards) for seed in self.seeds))
+            return {
+                steps: {"training_reward": of_figures([seed.rewards[steps] for seed in self.seeds])}
+                for steps in sorted(common)
+            }
+        first, last = max(map(min, self.curves)), min(map(max, self.curves))
+        moments = sorted({each for curve in self.curves for each in curve if first <= each <= last})
+        if self.source != "own" and len(moments) > MOST_POINTS:
+            moments = [moments[round(at)] for at in np.linspace(0, len(moments) - 1, MOST_POINTS)]
+        return {
+            steps: self._summaries(
+                [curve.get(steps) or _between(curve, steps) for curve in self.curves]
+            )
+            for steps in moments
+        }
 
+    def _summaries(self, outcomes: list[Outcome]) -> Summaries:
+        def each(name: str) -> list[Any]:
+            known = all(name in outcome.figures for outcome in outcomes)
+            return [outcome.figures[name] for outcome in outcomes if known]
 
-def read_groups(folder: Path) -> list[Group]:
-    path = folder / SWEEP_FILE
-    sweep = parse_stamped(read_text(path, "sweep file"), path, "sweep", VERSION)
-    members: dict[str, list[Path]] = defaultdict(list)
-    with _blaming(path):
-        for row in sweep.get("results", []):
-            settings = {name: value for name, value in row["settings"].items() if name != "seed"}
-            members[json.dumps(settings)].append(folder / Path(row["agent"]).name)
-    if not members:
-        raise InputError(f"no trial in {folder} has finished: run the same ers sweep command again")
-    with _blaming(folder):
-        return [
-            group
-            for settings, trials in members.items()
-            for group in _groups(json.loads(settings), list(dict.fromkeys(trials)))
-        ]
-
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise damaged(path, error) from None
-
-
-def _groups(settings: dict[str, Any], trials: list[Path]) -> Iterator[Group]:
-    finals: dict[str, list[Outcome]] = defaultdict(list)
-    along: dict[str, dict[int, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
-    for trial in trials:
-        table, outcomes = read_evaluation(trial)
-        for outcome in outcomes:
-            finals[outcome[0]["against"]].append(outcome)
-        for point in read_points(trial):
-            along[point["against"]][point["steps"]].append((point, deal_win_rates(point)))
-    training = _training_reward(trials)
-    for against, outcomes in finals.items():
-        task = task_of(table, against)
-        moments = sorted(along[against].items()) if len(along[against]) > 1 else []
-        curve = {steps: _estimates(each, task) for steps, each in moments}
-        final = _estimates(outcomes, task)
-        yield Group(settings, against, 1 / table.num_players, final, curve, training)
-
-
-def _estimates(outcomes: list[Outcome], task: Task | None) -> Estimates:
-    per_deal = np.array([wins for _, wins in outcomes])
-    rates = per_deal.mean(axis=1).tolist()
-    if len(rates) > 1:
-        rate, (low, high) = stats.across_runs(per_deal)
-    else:
-        rate, (low, high) = rates[0], stats.rate_interval(per_deal[0])
-    estimates = {"win_rate": Estimate(rate, (low, high), rates)}
-    if task:
-        score = task.recall_score
-        estimates["recall_score"] = Estimate(
-            score(rate), (score(low), score(high)), list(map(score, rates))
-        )
-    if all("mean_return" in figures for figures, _ in outcomes):
-        estimates["mean_return"] = _across([figures["mean_return"] for figures, _ in outcomes])
-    # The share of all games: an interquartile mean would hide a seed whose games never end.
-    cut = [figures["truncation_rate"] for figures, _ in outcomes]
-    return estimates | {"truncation_rate": Estimate(float(np.mean(cut)), None, cut)}
+        deals = [outcome.per_deal for outcome in outcomes if outcome.per_deal is not None]
+        summaries = {}
+        if len(deals) == len(outcomes):
+            summaries["win_rate"] = of_win_rates(np.array(deals))
+            if returns := each("mean_return"):
+                summaries["mean_return"] = of_returns(
+                    returns, np.array(deals), self.table.num_players
+                )
+        else:
+            summaries["win_rate"] = of_figures(each("win_rate"), within=(0, 1))
+            if len(intervals := each("win_rate_ci")) == 1:
+                summaries["win_rate"] = summaries["win_rate"]._replace(interval=tuple(intervals[0]))
+        if task := task_of(self.table, self.against or ""):
+            summaries["recall_score"] = summaries["win_rate"].scaled(task.recall_score)
+        if cut := each("truncation_rate"):
+            # The share of all games: an interquartile mean would hide a seed whose games never end.
+            summaries["truncation_rate"] = Summary(float(np.mean(cut)), None, cut)
+        return summaries
 
 
-def _across(figures: Sequence[float]) -> Estimate:
-    if len(figures) == 1:
-        return Estimate(float(figures[0]), None, figures)
-    centre, margin = stats.iqm_with_margin(np.array(figures))
-    return Estimate(centre, (centre - margin, centre + margin), figures)
+def _between(curve: Curve, steps: int) -> Outcome:
+    """Other code may evaluate each seed at moments of its own."""
+    known = sorted(curve)
+    rates = [curve[each].figures["win_rate"] for each in known]
+    return Outcome({"win_rate": float(np.interp(steps, known, rates))})
 
 
-def _training_reward(trials: list[Path]) -> dict[int, Estimates]:
-    """Each point is the mean of the updates since the last."""
-    rewards: dict[int, list[float]] = defaultdict(list)
-    for path in filter(Path.exists, (trial / curves.CSV_FILE for trial in trials)):
-        with _blaming(path):
-            rows = csv.DictReader(read_text(path, "curves file").splitlines())
-            updates = np.array([(r["steps"], r["reward"]) for r in rows if r["reward"]], float)
-        for part in np.array_split(updates, MOST_POINTS):
-            if len(part):
-                rewards[int(part[-1, 0])].append(float(part[:, 1].mean()))
-    return {steps: {"training_reward": _across(rewards[steps])} for steps in sorted(rewards)}
+def groups_of(
+    method: str, settings: dict[str, Any], seeds: Sequence[Seed], source: Source = "own"
+) -> Iterator[Group]:
+    for game in dict.fromkeys(game for seed in seeds for game in seed.curves):
+        yield Group(method, settings, [s for s in seeds if game in s.curves], *game, source)

@@ -12,7 +12,7 @@ from typing import Any
 from ers_env import InputError
 from ers_env.extras import require_extra
 from ers_training.output.terminal import say
-from ers_training.parallel.workers import RETRIES
+from ers_training.parallel.workers import RETRIES, cores
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def local_ray(**settings: Any) -> Iterator[None]:
                     include_dashboard=False,
                     _node_ip_address="127.0.0.1",  # Ray has no public name for this
                     logging_level=logging.ERROR,
-                    **settings,
+                    **{"num_cpus": cores()} | settings,
                 )
             try:
                 yield

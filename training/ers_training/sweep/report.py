@@ -1,31 +1,149 @@
-"""A sweep as one HTML page that needs no network, with each figure also as SVG and CSV."""
+"""A sweep or a run as one HTML page that needs no network, with each figure as SVG and CSV too."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from ers_env.files import write_whole
+from ers_env import InputError
+from ers_env.files import read_text, write_whole
+from ers_training.output import targets
+from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
 from ers_training.reports.pages import templates
-from ers_training.sweep.charts import MEASURES, charts_of, spelt
-from ers_training.sweep.drawing import draw
-from ers_training.sweep.groups import read_groups
+from ers_training.sweep import outside_curves
+from ers_training.sweep.charts import MEASURES, Chart, charts_of, counted, label, name_of
+from ers_training.sweep.drawing import draw, is_drawn_whole
+from ers_training.sweep.folder import by_setting, read_finished, read_plan
+from ers_training.sweep.groups import Group, groups_of
+from ers_training.sweep.outcomes import read_seed, read_settings
+
+COLUMNS = 3  # of panels, on a wide screen and in the SVG files
+Sheet = list[list[Any]]  # a header, and then rows
 
 
-def write_report(folder: Path, page: Path) -> None:
+class Results(NamedTuple):
+    """What a page shows."""
+
+    title: str
+    groups: list[Group]
+    swept: list[str]  # the settings of the grid that take more than one value
+    unfinished: str = ""  # how far it has come
+    awaited: Sequence[str] = ()  # what is still missing
+
+
+def read_sweep(folder: Path) -> Results:
+    plan, name = read_plan(folder), folder.resolve().name
+    if not (finished := read_finished(folder, plan)):
+        raise InputError(f"no trial in {folder} has finished: run the same ers sweep command again")
+    tried = by_setting(plan)
+    swept = [key for key in tried[0][0] if len({repr(values.get(key)) for values, _ in tried}) > 1]
+    groups, awaited = [], []
+    for settings, trials in tried:
+        method = str(settings.get("method", name))
+        if seeds := [finished[trial] for trial in trials if trial in finished]:
+            groups += [*groups_of(method, settings, seeds), Group(method, settings, seeds)]
+        if len(seeds) < len(trials):
+            awaited.append(
+                f"{label(settings, swept) or method}: {len(seeds)} of {len(trials)} seeds"
+            )
+    unfinished = f"{len(finished)} of {len(plan)} trials are in" if awaited else ""
+    return Results(f"Sweep {name}", groups, swept, unfinished, awaited)
+
+
+def read_run(folder: Path) -> Results:
+    seed, (training, _, steps), name = (
+        read_seed(folder),
+        read_settings(folder),
+        folder.resolve().name,
+    )
+    if not seed.curves and not seed.rewards:
+        raise InputError(f"the run {folder} has no results yet")
+    groups = [*groups_of(f"run {name}", {}, [seed]), Group(f"run {name}", {}, [seed])]
+    if len(seed.tables) > 1:
+        for group in groups[:-1]:
+            group.method += f", table {seed.tables.index(group.table) + 1}"
+    done = f"{max(seed.rewards, default=0):,} of {training.total_steps:,} steps are done"
+    return Results(f"Run {name}", groups, [], done if steps < training.total_steps else "")
+
+
+def write_report(results: Results, added: list[Group], references: bool, page: Path) -> None:
     """The figures go beside `page`, into a folder that is named after it."""
-    groups, beside = read_groups(folder), page.with_name(f"{page.stem}-figures")
-    figures = [(chart, *draw(chart)) for chart in charts_of(groups)]
-    pages = templates(__package__)
-    html = pages.get_template("report.html").render(
-        name=folder.resolve().name,
-        groups=groups,
-        measures={m: title for m, title in MEASURES.items() if any(m in g.final for g in groups)},
-        curves=[figure for figure in figures if not figure[0].option],
-        finals=[figure for figure in figures if figure[0].option],
-        beside=beside.name,
-        spelt=spelt,
+    own = {name_of(group, names) for group in results.groups for names in ([], results.swept)}
+    for group in added:
+        group.method += " (added)" * (group.method in own)
+    groups = results.groups + added
+    groups += outside_curves.references_for(groups) if references else []
+    charts, beside = charts_of(groups, results.swept), page.with_name(f"{page.stem}-figures")
+    sheets = _sheets(charts, groups, results.swept)
+    for name in sheets:
+        targets.check_target("--out", beside / name, targets.sheet()._replace(may_replace=_is_ours))
+    for chart in charts:
+        targets.check_target("--out", beside / f"{chart.name}.svg", targets.PLOT)
+    wide = {chart.name: draw(chart, COLUMNS) for chart in charts}
+    html = (
+        templates(__package__)
+        .get_template("report.html")
+        .render(
+            results._asdict(),
+            groups=groups,
+            tables=_tables(groups),
+            measures=_measures(groups),
+            charts=charts,
+            wide=wide,
+            narrow={chart.name: draw(chart, 1) for chart in charts if len(chart.panels()) > 1},
+            beside=beside.name,
+            is_drawn_whole=is_drawn_whole,
+            name_of=name_of,
+            budget=_budget,
+        )
     )
     write_whole(page, html)
-    for chart, svg, _ in figures:
-        write_whole(beside / f"{chart.name}.svg", svg)
-        with optional_file(sheet := beside / f"{chart.name}.csv"):
-            chart.write_csv(sheet)
+    for name, svg in wide.items():
+        write_whole(beside / f"{name}.svg", svg)
+    for name, (header, *rows) in sheets.items():
+        with optional_file(beside / name), csv_file(beside / name, header) as write:
+            for row in rows:
+                write(row)
+
+
+def _is_ours(sheet: Path) -> bool:
+    """The first columns of a figure's data are the sweep's own, so it is known by its last."""
+    header = read_text(sheet, "table").partition("\n")[0]
+    figure = r"(.+,)?opponent,(steps,)?seeds,\w+,low,high(,coverage,each_seed)?"
+    return header == ",".join(outside_curves.COLUMNS) or bool(re.fullmatch(figure, header))
+
+
+def _measures(groups: list[Group]) -> dict[str, str]:
+    """The columns of the tables."""
+    shown = {measure for group in groups for measure in group.final}
+    if not any(cut.value for group in groups if (cut := group.final.get("truncation_rate"))):
+        shown.discard("truncation_rate")
+    return {measure: heading for measure, heading in MEASURES.items() if measure in shown}
+
+
+def _budget(group: Group) -> str:
+    counts = {"seed": [len(group.seeds)], "step": map(max, group.curves), "game": group.games}
+    return ", ".join(filter(None, (counted(each, noun) for noun, each in counts.items())))
+
+
+def _tables(groups: list[Group]) -> dict[tuple[str, str | None], list[Group]]:
+    """By game and opponent, each with the best first."""
+    tables = defaultdict(list)
+    for group in (group for group in groups if group.final):
+        tables[group.game, group.against].append(group)
+    for rows in tables.values():
+        rows.sort(key=lambda group: -group.final["win_rate"].value)
+    return tables
+
+
+def _sheets(charts: list[Chart], groups: list[Group], swept: list[str]) -> dict[str, Sheet]:
+    sheets = {f"{chart.name}.csv": chart.sheet(references=False) for chart in charts}
+    sheets |= {f"{chart.name}-references.csv": chart.sheet(references=True) for chart in charts}
+    sheets["seeds.csv"] = [list(outside_curves.COLUMNS)]
+    of_method = [name for name in swept if name != "task"]
+    for group in groups:
+        if group.source == "own" and outside_curves.is_on_task(group):
+            sheets["seeds.csv"] += outside_curves.rows_of(group, name_of(group, of_method))
+    return {name: sheet for name, sheet in sheets.items() if sheet[1:]}

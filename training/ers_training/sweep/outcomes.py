@@ -1,0 +1,117 @@
+"""How a run or a trial did, read from its folder: at its end, and along the way."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ers_agents.loading import RUN_FILE, read_run
+from ers_env import InputError, Options
+from ers_env.files import damaged, parse_stamped, read_text
+from ers_training.judge import evaluation
+from ers_training.runs import curves
+from ers_training.runs.eval_curves import deal_win_rates, read_points
+from ers_training.settings import Training, split_settings
+
+EVALUATION_FILE, GAMES_FILE = "evaluation.json", "games.csv"  # a trial's
+CLOSING_FILE = "evaluations.json"  # a run's
+MOST_POINTS = 50  # of a curve that would have one for each update
+
+
+class Outcome(NamedTuple):
+    """Of one policy against one opponent."""
+
+    figures: Mapping[str, Any]  # `win_rate`, and whichever others are known
+    per_deal: np.ndarray | None = None  # the win rate in each deal
+
+
+Curve = dict[int, Outcome]  # by steps of training. The last is the final result
+
+
+class Seed(NamedTuple):
+    """One run."""
+
+    number: object
+    tables: list[Options]
+    curves: dict[tuple[int, str], Curve]  # by the table's index, and the opponent
+    rewards: dict[int, float]  # in training, by steps
+    observation: str
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+        raise damaged(path, error) from None
+
+
+def read_settings(folder: Path) -> tuple[Training, list[Options], int]:
+    """A run's settings, and the steps behind its final policy: 0 until it has one."""
+    record = read_run(folder)
+    with blaming(folder / RUN_FILE):
+        return *split_settings(record["settings"]).parse(), int(record["policy_steps"])
+
+
+def read_evaluation(trial: Path) -> dict[str, Any]:
+    path = trial / EVALUATION_FILE
+    return parse_stamped(read_text(path, "evaluation"), path, "evaluation", evaluation.VERSION)
+
+
+def read_seed(folder: Path) -> Seed:
+    training, tables, steps = read_settings(folder)
+    found: dict[tuple[int, str], Curve] = defaultdict(dict)
+    for point in read_points(folder):
+        found[0, point["against"]][point["steps"]] = Outcome(point, deal_win_rates(point))
+    for table, (figures, per_deal) in _final_outcomes(folder, tables[0].num_players):
+        curve = found[table, figures["against"]]
+        if steps not in curve:
+            curve[steps] = Outcome(figures, per_deal)
+        elif per_deal is not None:  # only the point has the return of the run's own reward
+            mean_return = curve[steps].figures["mean_return"]
+            curve[steps] = Outcome({**figures, "mean_return": mean_return}, per_deal)
+    rewards = _rewards(folder / curves.CSV_FILE)
+    return Seed(training.seed, tables, dict(found), rewards, training.observation)
+
+
+def _final_outcomes(folder: Path, seats: int) -> Iterator[tuple[int, Outcome]]:
+    if (folder / EVALUATION_FILE).exists():
+        with blaming(folder):
+            results = read_evaluation(folder)["results"]
+            wins = read_wins(folder).reshape(len(results), -1, seats).mean(axis=2)
+            yield from ((0, _checked(*each)) for each in zip(results, wins, strict=True))
+    elif (path := folder / CLOSING_FILE).exists():
+        with blaming(path):
+            for table, stored in enumerate(json.loads(read_text(path, "evaluations"))):
+                yield from ((table, _checked(figures, None)) for figures in stored["results"])
+
+
+def _checked(figures: Mapping[str, Any], per_deal: np.ndarray | None) -> Outcome:
+    for name in "against", "games", "win_rate", "win_rate_ci", "truncation_rate":
+        if name not in figures:
+            raise KeyError(name)
+    return Outcome(figures, per_deal)
+
+
+def read_wins(trial: Path) -> np.ndarray:
+    """Whether it won each of its final games, one opponent's after another's."""
+    rows = csv.DictReader(read_text(trial / GAMES_FILE, "games file").splitlines())
+    return np.array([int(row["won"]) for row in rows])
+
+
+def _rewards(path: Path) -> dict[int, float]:
+    """Each point is the mean of the updates since the last."""
+    if not path.exists():
+        return {}
+    with blaming(path):
+        rows = csv.DictReader(read_text(path, "curves file").splitlines())
+        updates = np.array([(row["steps"], row["reward"]) for row in rows if row["reward"]], float)
+    parts = filter(len, np.array_split(updates, MOST_POINTS))
+    return {int(part[-1, 0]): float(part[:, 1].mean()) for part in parts}
