@@ -3,26 +3,46 @@
     python recipes/references.py                     # every built-in agent, on every suite
     python recipes/references.py net-memory-v1       # adds one agent, or makes it again
     python recipes/references.py --suite slap-v2 slap-v2-quick
+    python recipes/references.py --foresight         # only the tasks' reference forgetting curves
 
 The games are kept in --out, so the same command goes on after a stop.
 """
 
 import argparse
+import json
 import re
 from pathlib import Path
 
+from ers_env import TASKS
 from ers_env.files import write_whole
 from ers_env.policy import policy_names
+from ers_training import evaluate
 from ers_training.bench.references import Reference, profile_of, references, write_reference
 from ers_training.bench.results import Profile
 from ers_training.bench.runner import run_unrated
 from ers_training.bench.suite import Suite
 from ers_training.bench.suites import SUITES
 from ers_training.bench.summary import performance
+from ers_training.judge import foresight
 from ers_training.output.terminal import with_interval
 
 PAGE = Path(__file__).parents[1] / "docs" / "leaderboards.md"
 HEADER = "agent", "track", "score [95%]", "worst scenario, and its score", "handicap in ms [95%]"
+FORESIGHT = {
+    "counter, with perfect recall": "counter",
+    "the best rule without memory": f"{Path(__file__).parent / 'tasks' / 'rules.py'}:WithoutMemory",
+}
+FORESIGHT_GAMES = 10_000
+
+
+def make_foresight(workers: int | None) -> None:
+    curves = {}
+    for name, task in TASKS.items():
+        agents, table = list(FORESIGHT.values()), task.table()
+        results = evaluate(agents, games=FORESIGHT_GAMES, workers=workers, **table)["results"]
+        curves[name] = dict(zip(FORESIGHT, (row["foresight"] for row in results), strict=True))
+    rounded = json.loads(json.dumps(curves), parse_float=lambda number: round(float(number), 4))
+    write_whole(foresight.REFERENCES, json.dumps(rounded, separators=(",", ":")) + "\n")
 
 
 def make_reference(agent: str, suite: Suite, out: Path, workers: int | None) -> Path:
@@ -64,7 +84,10 @@ def main() -> None:
     parser.add_argument("--suite", nargs="+", default=list(SUITES), choices=SUITES)
     parser.add_argument("--out", type=Path, default=Path("runs/references"), help="for the games")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--foresight", action="store_true", help="make those curves instead")
     args = parser.parse_args()
+    if args.foresight:
+        return make_foresight(args.workers)
     if strangers := set(args.agents) - set(policy_names()):
         parser.error(f"a reference must be a registered name, not {', '.join(sorted(strangers))}")
     for agent in args.agents:

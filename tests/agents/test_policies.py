@@ -71,6 +71,14 @@ def test_a_faulty_policy_is_reported_by_name(tmp_path, ers, body, message):
     assert "mön code.py:mine" in err and message in err and "Traceback" not in err
 
 
+@pytest.mark.parametrize("method", ["__init__", "start", "new_game"])
+def test_a_policy_that_exits_before_it_plays_is_named(tmp_path, ers, method):
+    source = f"import sys\nclass Quits:\n def {method}(*_): sys.exit(0)\n def act(*_): ..."
+    (tmp_path / "p.py").write_text(source)
+    status, out, err = ers("eval", f"{tmp_path / 'p.py'}:Quits", "--json")
+    assert (status, out) == (2, "") and "Quits" in err and "SystemExit" in err
+
+
 def test_a_missing_object_lists_those_of_the_file(tmp_path):
     (tmp_path / "p.py").write_text("def mine(seen): ...")
     with pytest.raises(InputError, match="did you mean 'mine'"):

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from ers_env import Options, ers_v0
 from ers_training import evaluate
 from ers_training.judge import stats
 from ers_training.judge.matches import Fixture, play
+from tables import SAMPLES
 
 DUEL = "--num-players", 2, "--games", 40
 
@@ -123,6 +125,7 @@ def test_signal_detection():
     assert reflex["misses"] == reflex["false_alarms"] == reflex["blind_slaps"] == 0 < reflex["hits"]
     assert never["hits"] == never["false_alarms"] == 0 < never["misses"]
     assert always["misses"] == always["correct_rejections"] == 0 < always["false_alarms"]
+    assert never["d_prime"] is always["d_prime"] is None and reflex["d_prime"] > 4
     assert stats.d_prime(8413, 1587, 1587, 8413) == pytest.approx(2, abs=0.01)
 
 
@@ -156,6 +159,8 @@ def test_flags_win_over_the_config(ers, tmp_path):
         (["eval", "reflex", "--seed", -1], "seed must be"),
         (["eval", "reflex", "--seats", "never", "--num-players", 4], "num_players must be 2"),
         (["eval", "reflex", "--agent-sight-ms", 10_001], "agent_sight_ms must be a whole number"),
+        (["eval", "risk", "risk:min_pile=8", "--as-seeds"], "are one agent"),
+        (["eval", "reflex", "--plot", "plot.png"], "give --task"),
         (["eval", "no/such/run"], "no/such/run"),
         (["eval", "."], "not a run folder"),
         (["eval", "reflex", "--config", "none.toml"], "none.toml"),
@@ -213,12 +218,55 @@ def test_lists_with_commas_and_repeated_flags_and_seats_over_a_config(ers, tmp_p
     assert (result["against"], result["games"]) == ("never + risk", 1200)
 
 
-def test_an_output_follows_a_link_and_spares_other_files(ers, tmp_path):
-    (tmp_path / "link.csv").symlink_to(tmp_path / "real.csv")
-    (tmp_path / "policy.safetensors").write_text("mine")
-    given = "eval", "never", "--max-cycles", 1, "--games", 4, "--games-out"
-    assert ers(*given, tmp_path / "link.csv")[0] == 0 and len(rows(tmp_path / "real.csv")) == 4
-    assert ers(*given, tmp_path / "policy.safetensors")[0] == 2
+@pytest.mark.parametrize("flag", ["--games-out", "--events"])
+def test_an_output_follows_a_link_and_replaces_only_its_own_kind(ers, tmp_path, flag):
+    released = shutil.copytree(SAMPLES / "evaluation-v1", tmp_path / "released")
+    own, other = ("events.csv", "games.csv")[:: 1 if flag == "--events" else -1]
+    (tmp_path / "link.csv").symlink_to(released / own)
+    given = "eval", "never", "--max-cycles", 20, "--games", 4, flag
+    assert ers(*given, tmp_path / "link.csv", "--seats", "risk")[0] == 0
+    assert {row["agent"] for row in rows(released / own)} == {"never"}
+    assert ers(*given, released / own)[0] == 0
+    assert ers(*given, released / other)[0] == 2
+    assert rows(released / other) == rows(SAMPLES / "evaluation-v1" / other)
+
+
+def test_a_released_evaluation_is_played_the_same():
+    stored = json.loads((SAMPLES / "evaluation-v1" / "evaluation.json").read_text())
+    assert evaluate(["counter", "gambler"], games=8, **stored["options"]) == stored
+
+
+def test_a_mixed_table_reports_every_seat_and_who_sat_where(ers, tmp_path):
+    names, games = ["sloppy", "counter", "never"], tmp_path / "games.csv"
+    words = "eval", names[0], "--seats", *names[1:], "--games", 60, "--games-out", games
+    (result,) = json.loads(ers(*words, "--json")[1])["results"]
+    assert [player["agent"] for player in result["players"]] == names
+    winners = [game[f"seat_{game['winner']}"] for game in rows(games)]
+    rates = [player["win_rate"] for player in result["players"]]
+    assert rates == [winners.count(name) / 60 for name in names] and rates[1] > 0.9
+    assert all(game[f"seat_{game['seat']}"] == "sloppy" for game in rows(games))
+    assert result["players"][0].items() <= result.items()
+    assert f"{rates[1]:.3f} [" in ers(*words)[1]
+
+
+def test_the_mean_return_counts_the_cards_of_truncated_games():
+    table = {"num_players": 3, "max_cycles": 3000}
+    evaluation = evaluate("never", "never", games=12, returns=True, **table)
+    (result,) = evaluate("never", games=12, returns=True, **table)["results"]
+    assert evaluation["results"][0]["mean_return"] == pytest.approx(0)  # equals share the cards
+    assert -0.5 < result["mean_return"] < -0.1 and result["truncation_rate"] > 0
+    (whole,) = evaluate("gambler", games=12, returns=True, num_players=3)["results"]
+    assert whole["mean_return"] == pytest.approx((3 * whole["win_rate"] - 1) / 2)
+
+
+def test_any_agents_can_be_seeds_of_one_method(ers):
+    words = "eval", "counter", "gambler", "reflex", "--task", "CardCount10-v0", "--games", 40
+    assert json.loads(ers(*words, "--json")[1])["across_seeds"] == []
+    evaluation = json.loads(ers(*words, "--json", "--as-seeds")[1])
+    (group,), results = evaluation["across_seeds"], evaluation["results"]
+    assert group["win_rates"] == [row["win_rate"] for row in results]
+    assert group["recall_score"] == pytest.approx(np.mean([row["recall_score"] for row in results]))
+    assert f"{group['iqm']:.3f} (" in ers(*words, "--as-seeds")[1]
 
 
 def test_a_network_on_another_deck_than_its_own_gets_a_note(ers):

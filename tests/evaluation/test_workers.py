@@ -153,7 +153,7 @@ def test_a_worker_never_plays_a_file_that_has_changed():
 
 def test_memory_grows_by_a_few_bytes_a_game(monkeypatch):
     def play(fixtures, table, games, *_, **__):
-        return [Played(np.ones((games // 4, 4), GAME), None) for _ in fixtures]
+        return [Played(np.ones((games // 4, 4), GAME), None, np.ones(games)) for _ in fixtures]
 
     def peak(games):
         tracemalloc.start()

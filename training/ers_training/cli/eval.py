@@ -3,18 +3,21 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from ers_agents.network import Network
-from ers_env import Policy
+from ers_env import Options, Policy
+from ers_env.envs.tasks import task_of
 from ers_env.options import OPTION_NAMES
 from ers_env.policy import name_of
 from ers_training import evaluate
 from ers_training.cli.flags import AGENT_HELP, add_table_flags, add_task_flag, table_options
+from ers_training.judge.across_seeds import HEADING, Summary
 from ers_training.judge.comparisons import AcrossSeeds, Difference
 from ers_training.judge.evaluation import Evaluation
-from ers_training.judge.tallies import Figures
+from ers_training.judge.tallies import Figures, PlayerFigures
 from ers_training.output.terminal import print_json, print_table, say, with_interval
 from ers_training.parallel.loaded_agent import LoadedAgent
 from ers_training.parallel.match_pool import WORKERS_HELP
@@ -31,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", default=0, metavar="S", help="seed of the deals (0)")
     parser.add_argument("--agent-latency-ms", metavar="L", help="the latency of the agent alone")
     parser.add_argument("--agent-sight-ms", metavar="MS", help="how late the agent alone sees")
+    parser.add_argument("--as-seeds", action="store_true", help="the agents are one method's seeds")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="on a task, draw the foresight")
     parser.add_argument("--games-out", type=Path, metavar="FILE.csv", help="a row for each game")
     parser.add_argument("--events", type=Path, metavar="FILE.csv", help="a row a flip and a hand")
     parser.add_argument("--workers", metavar="N", help=WORKERS_HELP)
@@ -50,6 +55,8 @@ def run(args: argparse.Namespace) -> None:
             seed=args.seed,
             agent_latency_ms=args.agent_latency_ms,
             agent_sight_ms=args.agent_sight_ms,
+            as_seeds=args.as_seeds,
+            plot=args.plot,
             games_out=args.games_out,
             events=args.events,
             progress=True,
@@ -79,7 +86,10 @@ def print_evaluation(evaluation: Evaluation) -> None:
         names=2,
     )
     if scored := [row for row in results if "recall_score" in row]:
-        print_table(["agent", "against", "recall score [95%]"], map(_recall, scored), names=2)
+        header = ["recall score [95%]", "hand ahead\nof patterns", "of other\ncards", "foresight"]
+        print_table(["agent", "against", *header], map(_recall, scored), names=2)
+    if seated := [(row, each) for row in results for each in row.get("players", ())]:
+        print_table(["table of", "player", "win rate [95%]"], starmap(_player, seated), names=2)
     header = ["slap\nshare", "burns\n/100\nflips", "d'", "blind\n/game", "blind\nwon\n/game"]
     header += ["hits\n/game", "misses\n/game", "false\nalarms\n/game"]
     print_table(["agent", "against", *header], map(_slaps, results), names=2)
@@ -87,8 +97,9 @@ def print_evaluation(evaluation: Evaluation) -> None:
         header = ["agent", "minus", "against", "paired difference [95%]"]
         print_table(header, map(_difference, differences), names=3)
     if groups := evaluation["across_seeds"]:
-        header = ["runs that differ only in seed", "against", "interquartile mean [95%]"]
-        print_table(header, map(_group, groups), names=2)
+        header = ["seeds", "against", HEADING, *["recall score"] * bool(scored)]
+        table = Options.parse(evaluation["options"])
+        print_table(header, (_group(row, table) for row in groups), names=2)
 
 
 def _wins(row: Figures, fair_share: float) -> list[object]:
@@ -97,9 +108,16 @@ def _wins(row: Figures, fair_share: float) -> list[object]:
     return [row["agent"], row["against"], row["games"], win_rate, *shares]
 
 
-def _recall(row: Figures) -> list[str]:
+def _recall(row: Figures) -> list[str | None]:
     score = with_interval(row["recall_score"], row["recall_score_ci"], ".2f")
-    return [row["agent"], row["against"], score]
+    seen = row["foresight"]
+    shares = seen["ahead_of_patterns"], seen["ahead_of_others"], seen["gap"]
+    return [row["agent"], row["against"], score, *(_fixed(share, 2) for share in shares)]
+
+
+def _player(row: Figures, player: PlayerFigures) -> list[str]:
+    table = row["agent"] if player is row["players"][0] else ""
+    return [table, player["agent"], with_interval(player["win_rate"], player["win_rate_ci"])]
 
 
 def _slaps(row: Figures) -> list[object]:
@@ -115,9 +133,13 @@ def _difference(row: Difference) -> list[str]:
     return [row["agent"], row["minus"], row["against"], difference]
 
 
-def _group(row: AcrossSeeds) -> list[str]:
-    return [", ".join(row["agents"]), row["against"], with_interval(row["iqm"], row["iqm_ci"])]
+def _group(row: AcrossSeeds, table: Options) -> list[str]:
+    summary = Summary.from_stored(row)
+    cells = [", ".join(row["agents"]), row["against"], f"{summary}"]
+    if "recall_score" in row and (task := task_of(table, row["against"])):
+        cells.append(f"{summary.scaled(task.recall_score):z.2f}")
+    return cells
 
 
 def _fixed(value: float | None, digits: int) -> str | None:
-    return None if value is None else f"{value:.{digits}f}"
+    return None if value is None else f"{value:z.{digits}f}"

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from itertools import combinations
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ers_agents.network import Network
 from ers_env import Policy
 from ers_env.policy import name_of
 from ers_training.judge import stats
+from ers_training.judge.across_seeds import StoredSummary, of_win_rates
 
 
 class Difference(TypedDict):
@@ -23,13 +24,13 @@ class Difference(TypedDict):
     difference_ci: list[float]
 
 
-class AcrossSeeds(TypedDict):
+class AcrossSeeds(StoredSummary):
     """The interquartile mean of the win rates of runs that differ only in seed."""
 
     agents: list[str]
     against: str
-    iqm: float
-    iqm_ci: list[float]
+    recall_score: NotRequired[float]  # only on a card-counting task
+    recall_score_ci: NotRequired[list[float]]
 
 
 def differences(players: list[Policy], against: str, wins: np.ndarray) -> list[Difference]:
@@ -45,8 +46,21 @@ def differences(players: list[Policy], against: str, wins: np.ndarray) -> list[D
     ]
 
 
-def across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list[AcrossSeeds]:
-    """A row for each group of runs that differ only in seed."""
+def across_seeds(
+    players: list[Policy], against: str, wins: np.ndarray, as_seeds: bool
+) -> list[AcrossSeeds]:
+    """A row for each group of runs that differ only in seed or, `as_seeds`, one for all."""
+    return [
+        {
+            "agents": [name_of(players[index]) for index in runs],
+            "against": against,
+            **of_win_rates(wins[runs]).stored(),
+        }
+        for runs in ([list(range(len(players)))] if as_seeds else _seeds_of_one_recipe(players))
+    ]
+
+
+def _seeds_of_one_recipe(players: list[Policy]) -> list[list[int]]:
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for index, player in enumerate(players):
         if isinstance(player, Network) and "seed" in player.training:
@@ -54,9 +68,4 @@ def across_seeds(players: list[Policy], against: str, wins: np.ndarray) -> list[
             seed = str(training.pop("seed"))
             recipe = json.dumps([training, player.trained_on], sort_keys=True)
             groups[recipe].setdefault(seed, index)
-    rows: list[AcrossSeeds] = []
-    for runs in (list(group.values()) for group in groups.values() if len(group) > 1):
-        centre, interval = stats.across_runs(wins[runs])
-        agents = [name_of(players[index]) for index in runs]
-        rows.append({"agents": agents, "against": against, "iqm": centre, "iqm_ci": list(interval)})
-    return rows
+    return [list(group.values()) for group in groups.values() if len(group) > 1]

@@ -10,31 +10,26 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from ers_env import InputError, Options
-from ers_env.envs.tasks import task_of
+from ers_env.envs.tasks import TASKS, task_of
 from ers_env.latency import parse_latency
 from ers_env.options import MAX_SIGHT_TICKS
-from ers_env.parsing import parse_seed, whole
+from ers_env.parsing import flag, parse_seed, whole
 from ers_env.policy import name_of
 from ers_training.judge.comparisons import AcrossSeeds, Difference, across_seeds, differences
-from ers_training.judge.event_log import event_log
-from ers_training.judge.matches import GAME, MAX_GAMES, Fixture, Played, Watcher
+from ers_training.judge.event_log import EVENTS_SHEET, event_log
+from ers_training.judge.foresight import foresight
+from ers_training.judge.games_log import GAMES_SHEET, games_log
+from ers_training.judge.matches import MAX_GAMES, Fixture, Played, Watcher
 from ers_training.judge.tallies import Figures, Totals
-from ers_training.output.spreadsheets import csv_file
+from ers_training.output.targets import PLOT, check_target
 from ers_training.output.terminal import progress_bar
 from ers_training.parallel.loaded_agent import Agent, LoadedAgent
 from ers_training.parallel.match_pool import Job, MatchPool, cut_into_jobs, parse_workers, play_job
 
 VERSION = 1
 KEYWORDS = (
-    "against",
-    "seats",
-    "games",
-    "seed",
-    "agent_latency_ms",
-    "agent_sight_ms",
-    "games_out",
-    "events",
-    "workers",
+    *("against", "seats", "games", "seed", "agent_latency_ms", "agent_sight_ms", "as_seeds"),
+    *("returns", "games_out", "events", "plot", "workers"),
 )
 
 
@@ -61,8 +56,11 @@ def evaluate(
     seed: int = 0,
     agent_latency_ms: object = None,
     agent_sight_ms: object = None,
+    as_seeds: bool = False,
+    returns: bool = False,
     games_out: str | os.PathLike[str] | None = None,
     events: str | os.PathLike[str] | None = None,
+    plot: str | os.PathLike[str] | None = None,
     progress: bool = False,
     workers: int | None = 1,
     **options: Any,
@@ -70,8 +68,9 @@ def evaluate(
     """Seat each agent against copies of each opponent in turn (`"reflex"` by default), or at one
     mixed table of `seats`, and play every deal from every seat.
 
-    `workers` processes share the games; `None` is one for each core, if the job pays for them.
-    Returns the object that `ers eval --json` prints.
+    `as_seeds` treats all the agents as seeds of one method. `returns` adds `mean_return`, under
+    the `"cards"` reward, to each result. `workers` processes share the games; `None` is one for
+    each core, if the job pays for them. Returns the object that `ers eval --json` prints.
     """
     players = _load("agents", agents)
     table, rivals = _table_and_rivals(against, seats, Options.named(options, *KEYWORDS))
@@ -80,53 +79,91 @@ def evaluate(
     if agent_latency_ms is not None:
         latencies[0] = parse_latency(agent_latency_ms, "agent_latency_ms")
     seated = table if agent_sight_ms is None else _with_agent_sight(table, agent_sight_ms)
-    if games_out and events and Path(games_out).resolve() == Path(events).resolve():
-        raise InputError(f"games_out and events must be two files, not both {events}")
+    if flag("as_seeds", as_seeds):
+        _refuse_doubles(players)
+    unchanged = tuple(latencies) == table.latency_ms and seated.sight_ticks == table.sight_ticks
+    tasks = {name: task for name, _ in rivals if unchanged and (task := task_of(table, name))}
+    if plot and not tasks:
+        raise InputError(
+            "--plot draws foresight, which needs a card-counting task with its own table and "
+            f"rival: give --task, as one of {', '.join(TASKS)}"
+        )
+    _check_files(*(Path(each) if each else None for each in (games_out, events, plot)))
 
     lineups = [[player, *rest] for _, rest in rivals for player in players]
     labels = [(name_of(player.policy), name) for name, _ in rivals for player in players]
+    others = [name_of(each.policy) for each in rivals[0][1]] if seats else []
     everyone = {str(id(each)): each for lineup in lineups for each in lineup}  # names can repeat
     fixtures = [Fixture([str(id(each)) for each in lineup], latencies) for lineup in lineups]
     jobs, totals = cut_into_jobs(fixtures, seated, seed, deals), [Totals() for _ in fixtures]
 
-    # The files open first, so that a bad path costs no games. They close first too, so that a
-    # bar which cannot be printed costs no files.
+    # The files close first, so that a bar which cannot be printed costs no files.
     with ExitStack() as screen, ExitStack() as files, closing(MatchPool(everyone, workers)) as pool:
-        header = ("agent", "against", "game", *(GAME.names or ()))
-        write = files.enter_context(csv_file(Path(games_out), header)) if games_out else None
-        watch = files.enter_context(event_log(Path(events), labels, deals)) if events else None
+        write = games_out and files.enter_context(games_log(Path(games_out), labels, others))
+        watch = events and files.enter_context(event_log(Path(events), labels, deals))
         total = sum(job.games for job in jobs)
         advance = screen.enter_context(progress_bar("games", total)) if progress else None
         finishing = _watched(everyone, jobs, advance, watch) if watch else pool.play(jobs, advance)
         for job, played in _in_order(jobs, finishing):
-            for number, (rows, _) in zip(job.fixtures, played, strict=True):
-                totals[number].add(rows)
+            for number, each in zip(job.fixtures, played, strict=True):
+                totals[number].add(each)
                 if write:
-                    first_game = job.deals.start * table.num_players
-                    for game, row in enumerate(rows.ravel().tolist(), first_game):
-                        write((*labels[number], game, *row))
+                    write(number, each.games)
 
+    results = [each.figures(*label) for label, each in zip(labels, totals, strict=True)]
+    for result, summed in zip(results, totals, strict=True):
+        if others:
+            result["players"] = summed.players([result["agent"], *others])
+        if returns:
+            result["mean_return"] = summed.mean_return()
+        if task := tasks.get(result["against"]):
+            result["recall_score"] = task.recall_score(result["win_rate"])
+            result["recall_score_ci"] = list(map(task.recall_score, result["win_rate_ci"]))
+            result["foresight"] = foresight(summed.foresight)
     policies = [player.policy for player in players]
     wins = np.reshape([each.win_rates() for each in totals], (len(rivals), len(players), deals))
     by_rival = [(name, per_deal) for (name, _), per_deal in zip(rivals, wins, strict=True)]
+    groups = [row for each in by_rival for row in across_seeds(policies, *each, as_seeds)]
+    for group in groups:
+        if task := tasks.get(group["against"]):
+            group["recall_score"] = task.recall_score(group["iqm"])
+            group["recall_score_ci"] = list(map(task.recall_score, group["iqm_ci"]))
     evaluation: Evaluation = {
         "format": "ers-evaluation",
         "version": VERSION,
         "options": table.as_dict(),
         "seed": seed,
         "agent_latency_ms": str(latencies[0]),
-        "results": [each.figures(*label) for label, each in zip(labels, totals, strict=True)],
+        "results": results,
         "differences": [row for each in by_rival for row in differences(policies, *each)],
-        "across_seeds": [row for each in by_rival for row in across_seeds(policies, *each)],
+        "across_seeds": groups,
     }
     if any(table.sight_ticks + seated.sight_ticks):
         evaluation["agent_sight_ms"] = seated.sight_ticks[0] * table.tick_ms
-    elif tuple(latencies) == table.latency_ms:
-        for row in evaluation["results"]:
-            if task := task_of(table, row["against"]):
-                row["recall_score"] = task.recall_score(row["win_rate"])
-                row["recall_score_ci"] = list(map(task.recall_score, row["win_rate_ci"]))
+    if plot:
+        from ers_training.judge.foresight_plot import write_plot  # Matplotlib is slow to import
+
+        name = next(name for name, task in TASKS.items() if task in tasks.values())
+        curves = [(row["agent"], row["foresight"]) for row in results if "foresight" in row]
+        write_plot(Path(plot), name, curves)
     return evaluation
+
+
+def _refuse_doubles(players: list[LoadedAgent]) -> None:
+    first: dict[object, int] = {}
+    for index, player in enumerate(players):
+        if (twin := first.setdefault(player.known.digest or index, index)) != index:
+            names = name_of(players[twin].policy), name_of(player.policy)
+            raise InputError(f"{' and '.join(names)} are one agent, so they are not two seeds")
+
+
+def _check_files(games_out: Path | None, events: Path | None, plot: Path | None) -> None:
+    named = [path.resolve() for path in (games_out, events, plot) if path]
+    if len(set(named)) < len(named):
+        raise InputError("games_out, events and plot must each have a file of its own")
+    check_target("--games-out", games_out, GAMES_SHEET)
+    check_target("--events", events, EVENTS_SHEET)
+    check_target("--plot", plot, PLOT)
 
 
 def _with_agent_sight(table: Options, sight_ms: object) -> Options:

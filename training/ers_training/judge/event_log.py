@@ -13,11 +13,13 @@ from ers_env.kernel.event_rows import FATES, FLIP_ROW, NO_CARD, PAST, ROW
 from ers_env.kernel.state import MAX_EVENTS
 from ers_training.judge.matches import POOL, Watcher
 from ers_training.output.spreadsheets import csv_file
+from ers_training.output.targets import sheet
 
 HEADER = (
     *("agent", "against", "game", "game_seed", "agent_seat", "event", "seat", "time_ms", "pile"),
     *("rank", "slappable", "age_ms", "due_ms", "met_flip_ms", "blind", "outcome"),
 )
+EVENTS_SHEET = sheet(HEADER)
 
 
 @contextmanager

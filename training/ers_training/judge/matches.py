@@ -9,7 +9,7 @@ from ers_env import Options
 from ers_env.engine.game_setup import Setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
-from ers_env.kernel.tally import COUNTS, NUM_BINS, SLAPS_WON, TALLY
+from ers_env.kernel.tally import COUNTS, NUM_AGES, NUM_BINS, SLAPS_WON, TALLY
 from ers_env.latency import AnyLatency
 from ers_env.parsing import parse_seed, whole
 from ers_env.policy import PolicyLike
@@ -37,6 +37,9 @@ class Fixture(NamedTuple):
 class Played(NamedTuple):
     games: np.ndarray  # GAME rows of shape (deals, seats); the counts are the agent's
     timing: np.ndarray  # the agent's hands that left and that landed, in the bins of `tally`
+    # A benchmark's saved rows lack these:
+    shares: np.ndarray = np.zeros(0)  # the agent's share of the cards at each game's end
+    foresight: np.ndarray = np.zeros(0)  # flips of seen cards, as `tally` counts them
 
 
 Watcher = Callable[[Tables, np.ndarray, np.ndarray], None]
@@ -75,7 +78,7 @@ def play(
             live = schedule.fill(over)
             if advance:
                 advance(ended)
-    return [Played(*each) for each in zip(schedule.rows, schedule.timing, strict=True)]
+    return list(map(Played, schedule.rows, schedule.timing, schedule.shares, schedule.foresight))
 
 
 class _Schedule:
@@ -86,6 +89,8 @@ class _Schedule:
         self.seed, self.first_deal = seed, deals.start
         self.rows = np.zeros((len(fixtures), len(deals), num_players), GAME)
         self.timing = np.zeros((len(fixtures), 2, NUM_BINS), np.int64)
+        self.shares = np.zeros(self.rows.shape)
+        self.foresight = np.zeros((len(fixtures), 2, 2, NUM_AGES), np.int64)
         self.tables = Tables(min(POOL, self.rows.size), options)
         self.lineup = Lineup(self.tables, [each for f in fixtures for each in f.policies])
         self.players = np.reshape(self.lineup.numbers, (len(fixtures), num_players))
@@ -130,4 +135,11 @@ class _Schedule:
         }
         for name, column in columns.items():
             self.rows[name][where] = column
-        np.add.at(self.timing, fixture, self.tallies["timing"][over])
+        self.shares[where] = [
+            self.tables.card_share(table, own) if winner < 0 else winner == own
+            for table, own, winner in zip(over, seat, infos["winner"], strict=True)
+        ]
+        for number in set(fixture.tolist()):
+            tables = over[fixture == number]
+            self.timing[number] += self.tallies["timing"][tables].sum(axis=0)
+            self.foresight[number] += self.tallies["foresight"][tables].sum(axis=0)

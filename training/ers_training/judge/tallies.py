@@ -1,14 +1,23 @@
 """What an agent's games against one set of rivals add up to."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from ers_env.kernel.tally import COUNTS
 from ers_training.judge import stats
+from ers_training.judge.foresight import Foresight
+from ers_training.judge.matches import Played
 
 SUMMED = ("truncated", "flips", "slapped_piles", *COUNTS)
+
+
+class PlayerFigures(TypedDict):
+    agent: str
+    win_rate: float
+    win_rate_ci: list[float]
 
 
 class Figures(TypedDict):
@@ -30,8 +39,12 @@ class Figures(TypedDict):
     false_alarms: int
     correct_rejections: int
     d_prime: float | None
-    recall_score: NotRequired[float]  # only on a card-counting task
+    players: NotRequired[list[PlayerFigures]]  # only at a mixed table
+    mean_return: NotRequired[float]
+    # Only on a card-counting task:
+    recall_score: NotRequired[float]
     recall_score_ci: NotRequired[list[float]]
+    foresight: NotRequired[Foresight]
 
 
 class Totals:
@@ -39,21 +52,43 @@ class Totals:
 
     def __init__(self) -> None:
         self._sums: Counter[str] = Counter()
-        self._won: list[np.ndarray] = []
+        self._winners: list[np.ndarray] = []  # by their places after the agent; -1 is nobody
         self._ticks: list[np.ndarray] = []
+        self._share = 0.0
+        self.foresight = np.zeros((), np.int64)
 
-    def add(self, games: np.ndarray) -> None:
-        """`games` has the shape (deals, seats)."""
+    def add(self, played: Played) -> None:
+        games = played.games
         self._sums.update({name: int(games[name].sum()) for name in SUMMED})
-        self._won.append(games["won"].copy())  # a view would keep the whole rows
+        places = (games["winner"] - games["seat"]) % games.shape[1]
+        self._winners.append(np.where(games["truncated"], -1, places).astype(np.int8))
         self._ticks.append(games["ticks"].astype(np.min_scalar_type(games["ticks"].max())))
+        self._share += float(played.shares.sum())
+        self.foresight = self.foresight + played.foresight
 
-    def win_rates(self) -> np.ndarray:
-        """One for each deal."""
-        return np.concatenate(self._won).mean(axis=1)
+    def win_rates(self, place: int = 0) -> np.ndarray:
+        """One for each deal, of the agent or of the player `place` seats after it."""
+        return (np.concatenate(self._winners) == place).mean(axis=1)
+
+    def mean_return(self) -> float:
+        """Under the `"cards"` reward."""
+        deals, seats = np.concatenate(self._winners).shape
+        return (self._share / deals - 1) / (seats - 1)
+
+    def players(self, names: Sequence[str]) -> list[PlayerFigures]:
+        """For those who sit in this order, the agent first."""
+        winners = np.concatenate(self._winners)
+        return [
+            PlayerFigures(
+                agent=name,
+                win_rate=float((winners == place).mean()),
+                win_rate_ci=list(stats.rate_interval(self.win_rates(place))),
+            )
+            for place, name in enumerate(names)
+        ]
 
     def figures(self, agent: str, against: str) -> Figures:
-        sums, won = self._sums, np.concatenate(self._won)
+        sums, won = self._sums, np.concatenate(self._winners) == 0
 
         def ratio(part: str, all_of: str, scale: int = 1) -> float | None:
             return scale * sums[part] / sums[all_of] if sums[all_of] else None
@@ -82,5 +117,5 @@ class Totals:
 
 def summarise_games(agent: str, against: str, games: np.ndarray) -> Figures:
     totals = Totals()
-    totals.add(games)
+    totals.add(Played(games, np.zeros(0)))
     return totals.figures(agent, against)
