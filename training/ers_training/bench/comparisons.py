@@ -31,18 +31,21 @@ def _compare(best: Performance, other: Performance, gap: float, ends: list[float
     leads = [ours["score"] - theirs["score"] for ours, theirs in pairs]
     ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
     scenario = cause = None
+    why = (
+        f"The difference in score is {by}. {first} is ahead in {ahead} of the {len(pairs)} "
+        f"scenarios, and behind in {behind or 'none'}."
+    )
+    verdict = f"These games do not tell {first} from {second}."
     if ends[0] > 0:
-        ours, theirs = pairs[leads.index(max(leads))]
-        scenario, (cause, because) = ours["scenario"], main_cause(theirs, ours, f"There {second}")
-        verdict = f"{first} is better than {second}, by {by} in score."
-        why = (
-            f"It is ahead in {ahead} of the {len(pairs)} scenarios, and most in {scenario}, where "
-            f"it wins {ours['win_rate']:.0%} of the games against {theirs['win_rate']:.0%}. "
-            f"{because}"
+        verdict, (ours, theirs) = (
+            f"{first} is better than {second}.",
+            pairs[leads.index(max(leads))],
         )
-    else:
-        verdict = f"These games do not tell {first} from {second}: the difference in score is {by}."
-        why = f"{first} is ahead in {ahead} of the {len(pairs)} scenarios, and behind in {behind}."
+        scenario, (cause, because) = ours["scenario"], main_cause(theirs, ours, "The weaker one")
+        why += (
+            f" It leads most in the scenario {scenario}, with {ours['win_rate']:.0%} of the games "
+            f"against {theirs['win_rate']:.0%}. {because}"
+        )
     if best["track"] != other["track"]:
         why += f" They are on different tracks: {best['track']} and {other['track']}."
     return Comparison(
