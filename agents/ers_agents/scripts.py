@@ -8,7 +8,6 @@ import ast
 import builtins
 import hashlib
 import os
-import site
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -20,11 +19,12 @@ from typing import Any
 
 from ers_env.files import read_text
 
-_LIBRARIES = [*site.getsitepackages(), site.getusersitepackages()]
+_LIBRARIES = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
 _NEVER_HIDDEN = {*sys.stdlib_module_names, "__main__", "ers_env", "ers_agents", "ers_training"}
-_INSTALLED = [*_LIBRARIES, Path(os.__file__).parent, Path(__file__).parent]
+_INSTALLED = [*map(Path, _LIBRARIES), Path(os.__file__).parent, Path(__file__).parent]
 
 _running: list["Script"] = []  # one may load another
+_folders: list[str] = []  # what we have put on `sys.path`, the latest first
 _added: set[str] = set()  # what scripts have put on `sys.path`, which a second run may not repeat
 
 
@@ -38,8 +38,7 @@ class Script:
         self._opened: set[Path] = set()
         self._own: dict[tuple[str, int], bool] = {}
         self._builtins = vars(builtins) | {"__import__": self._import}
-        if str(self.folder) not in sys.path:
-            sys.path.append(str(self.folder))  # for pickle, which imports by name as it plays
+        _put_on_path(str(self.folder))
         self._usual_path = set(sys.path)
         # A name of its own, so that a file called random.py hides no module.
         name = "ers_user_" + hashlib.sha256(bytes(self.path)).hexdigest()[:12]
@@ -53,8 +52,7 @@ class Script:
     @contextmanager
     def running(self) -> Iterator[None]:
         """In this block all imports find its neighbours, and the files that are read are noted."""
-        own = [name for name in list(sys.modules) if self._is_own(name.partition(".")[0])]
-        hidden = {name: sys.modules.pop(name) for name in own}
+        hidden = {name: sys.modules.pop(name) for name in self._namesakes()}
         self._modules |= {name: each for name, each in hidden.items() if _script_of(each) is self}
         sys.modules.update(self._modules)
         finder: Any = self
@@ -65,7 +63,7 @@ class Script:
         finally:
             _running.pop()
             sys.meta_path.remove(finder)
-            self._modules = {n: m for n, m in list(sys.modules.items()) if _script_of(m) is self}
+            self._modules = {n: m for n, m in self._namesakes().items() if _script_of(m) is self}
             sys.modules.update({n: m for n, m in hidden.items() if _running or not _script_of(m)})
 
     def files(self) -> dict[str, Path]:
@@ -83,16 +81,10 @@ class Script:
         if spec := PathFinder.find_spec(name, path or self._search_path()):
             spec.loader_state = self
             if isinstance(spec.loader, SourceFileLoader):  # its cached bytecode can be stale
-                spec.loader = self  # type: ignore[assignment]
+                spec.loader = _Loader(name, spec.loader.path)
             elif spec.submodule_search_locations is not None:
                 spec.submodule_search_locations = list(spec.submodule_search_locations)
         return spec
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        self._run(read_text(Path(str(module.__file__)), "Python file"), module)
 
     def _run(self, source: str, module: ModuleType) -> None:
         _note(Path(str(module.__file__)))
@@ -113,11 +105,14 @@ class Script:
         _added.update(added)
         return [str(self.folder), *sorted(e for e in _added if Path(e).is_relative_to(self.folder))]
 
+    def _namesakes(self) -> dict[str, ModuleType]:
+        """The imported modules that have its neighbours' names, whoever's they are."""
+        return {n: m for n, m in list(sys.modules.items()) if self._is_own(n.partition(".")[0])}
+
     def _is_own(self, package: str) -> bool:
         if (key := (package, len(sys.path))) not in self._own:
-            spec = package not in _NEVER_HIDDEN and PathFinder.find_spec(
-                package, self._search_path()
-            )
+            may_be = package not in _NEVER_HIDDEN
+            spec = may_be and PathFinder.find_spec(package, self._search_path())
             # A bare folder, which may hold only data, gives way to a module anywhere.
             rival = spec and PathFinder.find_spec(package, _LIBRARIES if spec.origin else None)
             self._own[key] = bool(spec) and not (rival and rival.origin)
@@ -142,6 +137,19 @@ class Script:
             for file in place.with_name(f"{part}.py"), place / "__init__.py":
                 if file.is_file() and file.is_relative_to(self.folder):
                     yield file
+
+
+class _Loader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        if script := _script_of(module):
+            script._run(read_text(Path(self.path), "Python file"), module)
+
+
+def _put_on_path(folder: str) -> None:
+    """For pickle, which imports by name at any time. All the program's own folders come first."""
+    if folder in _folders or folder not in sys.path:
+        _folders[:] = dict.fromkeys([folder, *_folders])
+        sys.path[:] = [each for each in sys.path if each not in _folders] + _folders
 
 
 def _script_of(module: object) -> Script | None:

@@ -58,6 +58,17 @@ def test_neighbours_hide_no_library_and_leave_the_programs_modules_alone(monkeyp
     assert (sys.modules["helper"], list(agent.files)) == (ours, ["agent.py", "helper.py"])
 
 
+def test_a_package_reads_its_resources_and_pickle_finds_its_classes():
+    source = (
+        "import importlib.resources, pickle, own\n"
+        "TEXT = (importlib.resources.files(own) / 'data.txt').read_text()\n"
+        "def policy(seen): return TEXT, type(pickle.loads(pickle.dumps(own.Net()))) is own.Net"
+    )
+    write({"agent.py": source, "own/__init__.py": "class Net: ...", "own/data.txt": "7"})
+    agent = know_agent("agent.py:policy")
+    assert (agent.policy.function(None), "own/data.txt" in agent.files) == (("7", True), True)
+
+
 def test_code_is_known_by_the_files_that_it_reads_wherever_they_lie():
     source = (
         "from pathlib import Path\nP = Path(__file__).with_name('weights.txt').read_text()\n"
