@@ -38,8 +38,9 @@ def test_foresight_is_what_the_agent_sees_of_its_own_hand():
     found = result["foresight"]
     for kind, made_one in ("patterns", True), ("others", False):
         cards = counts[made_one, True] + counts[made_one, False]
-        assert found[kind] == cards == sum(row[kind] for row in found["curve"]) > 100
-        assert found[f"ahead_of_{kind}"] == counts[made_one, True] / cards
+        assert found[kind] == sum(row[kind] for row in found["curve"]) > 100
+        assert found[kind] == pytest.approx(cards, abs=3)  # nobody observes a game's last tick
+        assert found[f"ahead_of_{kind}"] == pytest.approx(counts[made_one, True] / cards, abs=0.003)
     assert found["gap"] == found["ahead_of_patterns"] - found["ahead_of_others"] > 0.2
 
 
