@@ -93,12 +93,12 @@ def test_resuming_restores_everything_and_deals_new_games(tmp_path, recurrent):
     first = trainer(tmp_path, **settings)
     first_deals = set(first.env.groups[0].tables.records["seed"])
     first.train(lambda steps: None)
-    stored, snapshots = read_tensors(first.run.checkpoint, "checkpoint", 1), files(first.run.league)
+    stored, snapshots = read_tensors(first.run.checkpoint, "checkpoint", 2), files(first.run.league)
 
     second = trainer(tmp_path, resume=True, steps=1024)
     assert not first_deals & set(second.env.groups[0].tables.records["seed"])
     second.save()
-    again = read_tensors(first.run.checkpoint, "checkpoint", 1)
+    again = read_tensors(first.run.checkpoint, "checkpoint", 2)
     assert again[1] == stored[1] and again[0].keys() == stored[0].keys()
     for name, tensor in stored[0].items():  # the new deals have already moved the statistics
         assert (

@@ -43,7 +43,6 @@ def run(args: argparse.Namespace) -> None:
         if opened.finished:
             say(f"{opened.folder} has finished; a larger --steps trains it further")
         else:
-            opened.evaluations.unlink(missing_ok=True)  # those of the policy that it will replace
             train_with_a_bar(opened)
             say(f"The run is in {opened.folder}")
             if opened.agents.core:

@@ -16,6 +16,7 @@ from ers_training.runs.agents import Agents
 from ers_training.settings import Training
 
 USUAL_CUT = 3000
+HANDS_MS = 220, 780  # the lowest and the highest mu of `varied_hands`
 
 
 def set_tables(
@@ -79,6 +80,8 @@ class TableGroup:
         if self.training.latency_range:
             low, high = self.training.latency_range
             tables.latencies[which, :, 0] = rng.uniform(low, high, (len(which), tables.shape[1]))
+        if self.training.varied_hands:
+            self._vary_hands(which, rng)
         lineup.deal(which, game_seeds, setup, rivals)
         if self._cut:  # first games are staggered, so that the tables do not end together
             staggered = rng.integers(1, self._cut + 1, len(which))
@@ -108,6 +111,13 @@ class TableGroup:
         if decide == "tick":
             return choices[:, None] % self.tables.options.num_actions
         return choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
+
+    def _vary_hands(self, which: np.ndarray, rng: np.random.Generator) -> None:
+        seats = self.lineup.callers
+        usual = [latency.mu for latency in self.tables.options.latency_ms[:seats]]
+        varies = rng.random((len(which), seats)) < self.training.varied_hands
+        drawn = rng.uniform(*HANDS_MS, varies.shape)
+        self.tables.latencies[which, :seats, 0] = np.where(varies, drawn, usual)
 
     @property
     def _num_ids(self) -> int:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from ers_agents.network import Network
 from ers_agents.policy_file import read_policy, write_policy
@@ -30,6 +31,7 @@ class Trainer:
 
     def __init__(self, run: Run, games: eval_curves.EvaluationGames | None = None) -> None:
         torch.set_num_threads(1)  # more are slower on networks this small
+        threadpool_limits(1, "blas")  # NumPy's, for opponents that are networks
         self.run, self.training = run, run.training
         agents = run.agents
         self.league = League(agents.opponents, adapts=self.training.self_play)
@@ -79,9 +81,7 @@ class Trainer:
             self.evaluate()
         self.save()
         curves.write_picture(self.run.folder / curves.PICTURE, self.curves, self.run.fair_share)
-        write_policy(self.run.policy, self.export())
-        self.run.policy_steps = self.done
-        self.run.save()
+        self.run.finish(self.export(), self.done)
 
     def save(self) -> None:
         # In this order, so that a kill between the two leaves no point missing.

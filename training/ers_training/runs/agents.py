@@ -1,10 +1,10 @@
 """The agents that a run's settings name, and whether it may train with them."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
-from ers_agents import load_agent
 from ers_agents.held_out import HELD_OUT, HELD_OUT_NETWORKS, held_out_name
-from ers_agents.loading import POLICY_FILE, agent_path
+from ers_agents.loading import POLICY_FILE, agent_path, know_agent
 from ers_agents.network import Network
 from ers_agents.recall import BUILT_IN_CORES, RecurrentNetwork
 from ers_env import InputError, Policy
@@ -21,14 +21,21 @@ class Agents(NamedTuple):
     teacher: Policy | None  # to imitate
     start: Network | None  # to start from
     core: "OwnCore | None"  # if it is not built in
+    digests: set[str]  # what the opponents, the teacher and the start are, however they are named
 
 
 def load_agents(training: Training, held_out_too: bool = False) -> Agents:
-    teacher = load_agent(training.imitate) if training.imitate else None
+    digests: set[str] = set()
+
+    def load(name: str) -> Policy:
+        digests.add((known := know_agent(name)).digest)
+        return known.policy
+
+    teacher = load(training.imitate) if training.imitate else None
     core = _load_core(training)
-    start = _load_start(training, core)
-    agents = Agents(list(map(load_agent, training.against)), teacher, start, core)
-    for policy in (*agents.opponents, teacher, agents.start):
+    start = _load_start(training, core, load)
+    agents = Agents(list(map(load, training.against)), teacher, start, core, digests)
+    for policy in (*agents.opponents, teacher, start):
         if not held_out_too and (name := held_out_name(policy)):
             raise InputError(
                 f"{name} is held out for ers bench: train with any agent but "
@@ -53,14 +60,16 @@ def _load_core(training: Training) -> "OwnCore | None":
     return OwnCore(CoreName.parse(training.core), checked_with=training.layers[0])
 
 
-def _load_start(training: Training, core: "OwnCore | None") -> Network | None:
+def _load_start(
+    training: Training, core: "OwnCore | None", load: Callable[[str], Policy]
+) -> Network | None:
     if not training.start_from:
         return None
     path, inside = agent_path(training.start_from)
     if core and path and inside is None:  # only its weights are needed
         start: Policy = core.read_policy(path / POLICY_FILE if path.is_dir() else path)
     else:
-        start = load_agent(training.start_from)
+        start = load(training.start_from)
     if not (isinstance(start, RecurrentNetwork) or can_go_on_training(start)):
         allowed = "a network of event steps without a stack, such as ers train makes"
         raise refuse("start_from", allowed, training.start_from)

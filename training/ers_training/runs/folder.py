@@ -3,7 +3,7 @@
 import json
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -13,7 +13,8 @@ from typing import Any
 
 from ers_agents.held_out import MARK, held_out_name, trained_against_held_out
 from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
-from ers_agents.policy_file import AGENT_FILE
+from ers_agents.network import Network
+from ers_agents.policy_file import AGENT_FILE, write_policy
 from ers_env import InputError, Options
 from ers_env.files import damaged, stamp, write_whole
 from ers_training.cores.naming import CODE_FOLDER, CoreName, refuse_other_core
@@ -24,6 +25,7 @@ from ers_training.runs.agents import Agents, load_agents
 from ers_training.settings import GivenSettings, Training, as_toml, join_settings, split_settings
 
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
+EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE = "evaluations.json", "exploit.json", "timing.png"
 MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
 BEFORE_A_CHECKPOINT = {
     RUN_FILE,
@@ -44,10 +46,11 @@ class Run:
         self.folder, self.training, self.tables = folder, training, tables
         self.policy = folder / POLICY_FILE
         self.checkpoint = folder / "checkpoint.safetensors"
-        self.evaluations = folder / "evaluations.json"
+        self.evaluations = folder / EVALUATIONS_FILE
         self.league = folder / "league"
         self.commands: list[list[str]] = []
         self.policy_steps = 0  # the steps behind the final policy, once there is one
+        self.met: set[str] = set()  # the digests of the agents behind its checkpoint
 
     @property
     def finished(self) -> bool:
@@ -64,10 +67,17 @@ class Run:
 
     def recipe(self) -> dict[str, Any]:
         """What its policy files say of their training."""
-        opponents, teacher, start, _ = self.agents
-        met = {name for policy in opponents if (name := held_out_name(policy))}
-        met.update(trained_against_held_out(teacher), trained_against_held_out(start))
-        return self.training.recipe() | ({MARK: sorted(met)} if met else {})
+        agents = self.agents
+        marks = {name for policy in agents.opponents if (name := held_out_name(policy))}
+        marks.update(*map(trained_against_held_out, (agents.teacher, agents.start)))
+        return self.training.recipe() | ({MARK: sorted(marks)} if marks else {})
+
+    def finish(self, policy: Network, steps: int) -> None:
+        for name in EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE:  # those of an earlier policy
+            (self.folder / name).unlink(missing_ok=True)
+        write_policy(self.policy, policy)
+        self.policy_steps = steps
+        self.save()
 
     def save(self) -> None:
         settings = join_settings(self.training, self.tables)
@@ -77,6 +87,7 @@ class Run:
             "commands": self.commands,
             "versions": versions,
             "policy_steps": self.policy_steps,
+            "agents": sorted(self.met | self.agents.digests),
             "settings": settings,
         }
         write_whole(self.folder / RUN_FILE, json.dumps(record, indent=2) + "\n")
@@ -93,13 +104,18 @@ def default_folder(resume: bool) -> Path:
 
 @contextmanager
 def open_run(
-    folder: Path, given: GivenSettings, resume: bool, held_out_too: bool = False
+    folder: Path,
+    given: GivenSettings,
+    resume: bool,
+    held_out_too: bool = False,
+    check: Callable[[Run], None] = lambda run: None,
 ) -> Iterator[Run]:
-    """Hold a new or resumed run. Nothing is written until its settings are known to be good."""
+    """Hold a new or resumed run. Nothing is written until its settings and `check` have passed."""
     _plan(folder, given, resume, held_out_too)
     with claimed(folder):
         # Again, as another command may just have finished here.
         run = _plan(folder, given, resume, held_out_too)
+        check(run)
         if not run.finished:
             run.commands.append([Path(sys.argv[0]).name, *sys.argv[1:]])
             run.save()
@@ -156,6 +172,7 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
     try:
         training, tables = split_settings(record["settings"]).parse()
         commands, policy_steps = list(record["commands"]), int(record["policy_steps"])
+        met = set(map(str, record.get("agents", ())))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise damaged(folder / RUN_FILE, error) from None
     if len(given.tables) not in (1, len(tables)):
@@ -169,6 +186,8 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
         _refuse_changes(folder, vars(table), vars(Options.parse(table.as_dict() | asked)))
     run = Run(folder, wanted, tables)
     run.commands, run.policy_steps = commands, policy_steps
+    if run.checkpoint.exists() or run.policy.exists():
+        run.met = met
     if run.policy.exists() and not run.finished and not run.checkpoint.exists():
         raise InputError(f"{run.checkpoint} is missing, so the run cannot go on from its policy")
     return run
