@@ -101,12 +101,10 @@ def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None)
         raise
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise damaged(path, error) from None
-    agent = (
-        path.with_name(AGENT_FILE) if path.with_name(AGENT_FILE).exists() else f"RUN/{AGENT_FILE}"
-    )
+    agent = path.with_name(AGENT_FILE)
     raise InputError(
         f"{path} needs the core {shown(about['core'])}, which is code. To run that code, name "
-        f"the agent as {agent}:policy"
+        f"the agent as {agent if agent.exists() else f'RUN/{AGENT_FILE}'}:policy"
     )
 
 
@@ -117,8 +115,8 @@ def _playable(name: str, tensor: np.ndarray) -> np.ndarray:
             raise InputError(f"its {name} is not real")
         with np.errstate(over="ignore"):
             tensor = tensor.astype(np.float32)
-        if not np.isfinite(tensor).all():
-            raise InputError("it has weights that are not finite in single precision")
+    if not np.isfinite(tensor).all():
+        raise InputError("it has weights that are not finite in single precision")
     return tensor
 
 

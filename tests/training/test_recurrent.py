@@ -1,6 +1,7 @@
 """Networks of event steps that recall the game: how they are trained, stored and played."""
 
 import json
+import shutil
 
 import gymnasium
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import torch
 
 from ers_agents import load_agent
-from ers_agents.policy_file import read_tensors
+from ers_agents.policy_file import read_tensors, write_tensors
 from ers_agents.recall import RecurrentNetwork
 from ers_env import TASKS, InputError, Options, Public
 from ers_env.layout import LEVELS
@@ -18,6 +19,7 @@ from ers_training.runs.folder import open_run
 from ers_training.settings import split_settings
 from tables import SAMPLES
 
+EXAMPLES = SAMPLES.parents[1] / "examples" / "cores.py"
 TEN = "CardCount10-v0"
 TINY = {"task": TEN, "num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
 TINY |= {"layers": [12, 10], "lstm_units": 8, "steps": 256}
@@ -58,7 +60,15 @@ def logits_of(network, seen, ages):
     return np.array(logits)
 
 
-@pytest.mark.parametrize("settings", [{}, {"layers": [6]}, {"flip": "manual"}, {"attention": 5}])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({}, {"layers": [6]}, {"flip": "manual"}, {"attention": 5}),
+        *({"core": "none"}, {"core": "none", "attention": 5}),
+        *({"core": f"{EXAMPLES}:{name}:units=6", "lstm_units": 128} for name in ("GRU", "LRU")),
+        {"core": f"{EXAMPLES}:MinGRU", "lstm_units": 128, "attention": 5},
+    ],
+)
 def test_the_exported_network_plays_as_the_trained_one_from_game_to_game(tmp_path, settings):
     learner, (seen, ages) = scrambled(tmp_path, **settings), some_games()
     inputs = torch.tensor(seen[..., learner.env.inputs.columns])
@@ -134,6 +144,34 @@ def test_resuming_restores_everything(tmp_path):
     assert second.done >= 1000 and isinstance(load_agent(tmp_path), RecurrentNetwork)
 
 
+def fields_of(run):
+    return {name for name in LEVELS["memory"].fields if len(run.env.inputs.places(name))}
+
+
+def test_a_network_with_a_memory_gets_the_evidence_of_its_rivals_speed(tmp_path):
+    evidence = {"landed", "collected", "last_latency", "top_cards", "first_card"}
+    kinds = {"core": "lstm"}, {"core": "none"}, {"stack": 2}, {"predict": True}, {}
+    *remembering, plain = (
+        fields_of(trainer(tmp_path / str(n), observation="memory", **settings))
+        for n, settings in enumerate(kinds)
+    )
+    assert all(fields == plain | evidence for fields in remembering) and not plain & evidence
+
+
+def test_a_run_of_version_0_2_keeps_its_columns_and_resumes(tmp_path):
+    folder = shutil.copytree(SAMPLES / "run-recurrent-v1", tmp_path / "run")
+    stored = load_agent(folder).tensors
+    with open_run(folder, split_settings({"steps": 512}), resume=True) as run:
+        resumed = Trainer(run)
+    restored = resumed.export().tensors
+    assert restored.keys() == stored.keys() and "landed" not in fields_of(resumed)
+    assert all(np.allclose(restored[name], stored[name], atol=1e-5) for name in stored)
+    resumed.train(lambda steps: None)
+    assert resumed.done == 512
+    with open_run(folder, split_settings({"steps": 640}), resume=True) as run:
+        assert Trainer(run).done == 512
+
+
 def test_a_run_on_a_larger_deck_starts_as_its_network_played(tmp_path):
     first, (seen, ages) = trainer(tmp_path / "10", predict=True, attention=4), some_games()
     first.train(lambda steps: None)
@@ -141,6 +179,8 @@ def test_a_run_on_a_larger_deck_starts_as_its_network_played(tmp_path):
     second = trainer(tmp_path / "16", predict=True, attention=4, **start)
     expected = logits_of(first.export(), seen, ages)
     assert np.allclose(logits_of(second.export(), seen, ages), expected, atol=1e-4)
+    with pytest.raises(InputError, match="needs --core lstm"):
+        trainer(tmp_path / "none", core="none", attention=4, **start)
     with pytest.raises(InputError, match="needs --recurrent true"):
         trainer(tmp_path / "plain", **start)
 
@@ -151,6 +191,11 @@ def test_a_run_on_a_larger_deck_starts_as_its_network_played(tmp_path):
         ({"predict": True, "decide": "tick"}, "predict needs event steps"),
         ({"predict": True, "recurrent": False}, "a recurrent network"),
         ({"predict": True, "hide": "top_cards"}, "cannot be hidden"),
+        ({"core": "none", "decide": "tick"}, "core needs event steps"),
+        ({"core": "gru"}, "lstm, none, file.py:Class"),
+        ({"core": "cores.py"}, "lstm, none, file.py:Class"),
+        ({"core": "cores.py:GRU:units=1,units=2"}, "key=value, each once"),
+        ({"core": "cores.py:GRU"}, "lstm_units is for the core lstm"),
         ({"stack": 2, "recurrent": True}, "stack needs"),
         ({"informed_critic": True, "recurrent": True}, "informed_critic needs"),
     ],
@@ -171,3 +216,20 @@ def test_samples_of_version_2_play_as_they_did(name, kind):
     (result,) = evaluate(network, games=40, **TASKS[TEN].table())["results"]
     stored = json.loads((folder / "results.json").read_text())[name]
     assert {key: result[key] for key in stored} == stored
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda weight: weight.astype(np.float64) * 1e300, "not finite in single precision"),
+        (lambda weight: weight * np.complex64(1j), "is not real"),
+        (lambda weight: np.full_like(weight, 3e38), "its weights are too large"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_weights_that_overflow_are_refused(tmp_path, change, message):
+    tensors, about = read_tensors(SAMPLES / "policies-v2" / "dense.safetensors", "policy", 2)
+    path = tmp_path / "policy.safetensors"
+    write_tensors(path, tensors | {"dense.0.weight": change(tensors["dense.0.weight"])}, about)
+    with pytest.raises(InputError, match=message):
+        evaluate(path, games=2, **TASKS[TEN].table())

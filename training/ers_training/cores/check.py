@@ -9,6 +9,7 @@ from ers_training.cores.core import Core
 
 STEPS, ROWS, NEW_GAME = 21, 5, 8  # the step at which every other row is dealt anew
 TOLERANCE = 1e-3  # as a share of the largest output
+STEPWISE = "one step at a time equals a whole sequence"
 
 
 def check_core(make: Callable[[], Core]) -> None:
@@ -23,15 +24,18 @@ def check_core(make: Callable[[], Core]) -> None:
         x, other = torch.randn(2, STEPS, ROWS, core.inputs).relu()
         starts = torch.zeros(STEPS, ROWS, dtype=torch.bool)
         starts[0] = starts[NEW_GAME, ::2] = True
-        _check_gradients(core, x, starts)
+        _check_numbers(core, x, starts)
         with torch.no_grad():
             if broken := _broken_rules(core, twin, x, other, starts):
                 raise core.fault(f"it breaks the rule that {'; and that '.join(broken)}")
 
 
-def _check_gradients(core: Core, x: Tensor, starts: Tensor) -> None:
+def _check_numbers(core: Core, x: Tensor, starts: Tensor) -> None:
+    for name, tensor in core.module.state_dict().items():
+        if not tensor.isfinite().all():  # a checkpoint would take it for a run that has diverged
+            raise core.fault(f"its {name} is not finite: register a mask with persistent=False")
     x = x.clone().requires_grad_()
-    outputs = core(x.clone(), starts, core.blank(ROWS))[0]
+    outputs = core(x.relu(), starts, core.blank(ROWS))[0]
     try:
         (outputs.sum() + x.sum()).backward()
     except RuntimeError as error:
@@ -50,21 +54,18 @@ def _broken_rules(core: Core, twin: Core, x: Tensor, other: Tensor, starts: Tens
         return these.shape != those.shape or not torch.allclose(these, those, 0, limit)
 
     whole, state, steps = outputs(x), core.blank(ROWS), []
+    if differ(whole, outputs(x)):  # then every comparison would fail
+        return [f"{STEPWISE}: the same inputs gave other outputs, as they do with dropout"]
     for step in range(STEPS):
         output, state = core(x[[step]], starts[[step]], state)
         steps.append(output)
     other_past = outputs(torch.cat([other[:NEW_GAME], x[NEW_GAME:]]))
-    first_row = torch.arange(ROWS) == 0
-    other_rows = outputs(x.where(first_row[:, None], other), starts & first_row | starts[:, [1]])
-    if differ(whole, outputs(x)) or differ(whole, outputs(x, core=twin)):
-        # No other comparison means anything then.
-        return [
-            "the same weights and inputs give the same outputs: use no dropout or batch "
-            "statistics, and keep every tensor in the state, a parameter or a buffer"
-        ]
+    other[:, 1] = x[:, 1]  # a row whose game goes on, now beside other cards and no new deals
+    other_rows = outputs(other, starts[:, [1] * ROWS])
     rules = {
-        "one step at a time equals a whole sequence": differ(whole, torch.cat(steps)),
+        STEPWISE: differ(whole, torch.cat(steps)),
         "`starts` forgets": differ(whole[NEW_GAME:, ::2], other_past[NEW_GAME:, ::2]),
-        "rows do not mix": differ(whole[:, 0], other_rows[:, 0]),
+        "rows do not mix": differ(whole[:, 1], other_rows[:, 1]),
+        "a copy with its state_dict plays the same": differ(whole, outputs(x, core=twin)),
     }
     return [rule for rule, is_broken in rules.items() if is_broken]

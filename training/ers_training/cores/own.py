@@ -1,5 +1,6 @@
 """A core of the user's own: its code, the agent that plays it, and what a run keeps of both."""
 
+import json
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,7 @@ AGENT = '''\
 
 from ers_training.cores.own import trained_agent
 
-policy = trained_agent(__file__, {core!r})
+policy = trained_agent(__file__, {core})
 '''
 
 
@@ -49,7 +50,8 @@ class OwnCore:
     def copy_into(self, run: Path) -> None:
         for name, content in self.files.items():
             write_whole(run / CODE_FOLDER / name, content)
-        write_whole(run / AGENT_FILE, AGENT.format(folder=CODE_FOLDER, core=str(self.name)))
+        name = json.dumps(str(self.name), ensure_ascii=False)
+        write_whole(run / AGENT_FILE, AGENT.format(folder=CODE_FOLDER, core=name))
 
     def refuse_other_code(self, run: Path) -> None:
         """A run goes on only with the code that it began with."""

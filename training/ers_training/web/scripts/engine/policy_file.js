@@ -2,6 +2,7 @@
 
 import { choice, InputError, list, mapping, parseStamped, whole } from "./checks.js";
 import { facts } from "./kernel.js";
+import { migratePolicy } from "./migrations.js";
 import { ACTIVATIONS, Network } from "./network.js";
 
 /** @import {Tensor} from "./layers.js" */
@@ -78,24 +79,4 @@ function tensor(entry, body) {
   const values = Float32Array.from(new Numbers(buffer));
   if (!values.every(Number.isFinite)) throw new InputError("it has weights that are not finite");
   return { shape: sizes, values };
-}
-
-/**
- * Today's metadata for a policy file of any version.
- * @param {Record<string, any>} about
- * @param {Map<string, Tensor>} tensors
- * @returns {Record<string, any>}
- */
-function migratePolicy(about, tensors) {
-  if (about.version >= 3) return about;
-  const decide = about.version < 2 ? "tick" : about.decide;
-  const inputs = tensors.get("dense.0.weight")?.shape[0] ?? 0;
-  let kind = "plain";
-  if ([...tensors.keys()].some((name) => name.startsWith("memory."))) kind = "counting";
-  else if (decide === "tick") kind = "plain";
-  else if (tensors.has("embed.weight")) kind = "recurrent";
-  else if (!tensors.has("lstm.weight") && inputs > facts.widths[about.observation]) {
-    kind = "stacking";
-  }
-  return { ...about, decide, kind, core: "lstm" };
 }
