@@ -1,7 +1,9 @@
 """The card-counting tasks: their environments, their references, and `--task`."""
 
+import csv
 import json
 import runpy
+import tomllib
 from pathlib import Path
 
 import gymnasium
@@ -12,8 +14,7 @@ from gymnasium.utils.env_checker import check_env
 from ers_env import TASKS, InputError, Options
 from ers_env.replay import Replay
 from ers_training import evaluate
-from ers_training.settings import join_settings, split_settings
-from ers_training.sweep.trials import read_trials
+from ers_training.settings import as_toml, join_settings, split_settings
 
 ROOT = Path(__file__).parents[2]
 RECIPES = ROOT / "recipes" / "tasks"
@@ -97,19 +98,28 @@ def test_an_evaluation_has_a_recall_score_only_on_the_task_itself(ers, tmp_path)
     assert "recall score" in ers("eval", "counter", "--task", TEN, "--games", 2)[1]
 
 
-def test_the_reference_sweep_can_be_run_for_one_task():
-    every = read_trials(RECIPES / "reference.toml")
-    own = read_trials(RECIPES / "reference.toml", TEN)
-    assert (len(every), len(own)) == (36, 12)
-    assert {t.name for t in own} == {t.name for t in every if t.point["task"] == TEN}
+def test_the_reference_recipe_records_each_trial_once(tmp_path, monkeypatch):
+    settings = tomllib.loads((RECIPES / "reference.toml").read_text(encoding="utf-8"))
+    settings |= {"steps": 256, "eval_every": 128, "num_tables": 4, "eval": {"games": 4}}
+    settings["grid"] = {"task": [TEN], "seed": [1]}
+    methods, main = settings["method"], runpy.run_path(str(RECIPES / "reference.py"))["main"]
+    file, record = tmp_path / "reference.toml", tmp_path / "references.csv"
+    main.__globals__.update(SETTINGS=file, RECORD=record)
+    monkeypatch.chdir(ROOT)
+    for names in ["none"], ["none", "LRU, predicting"]:
+        file.write_text(as_toml(settings | {"method": {name: methods[name] for name in names}}))
+        main(tmp_path / "runs")
+    rows = list(csv.DictReader(record.read_text().splitlines()))
+    assert [(row["method"], row["steps"], bool(row["cpu_seconds"])) for row in rows] == [
+        (name, steps, steps == "256") for name in names for steps in ("0", "128", "256")
+    ]
 
 
 def test_the_general_network_foresees_cards_and_a_rule_without_memory_does_not():
-    foresight = runpy.run_path(str(RECIPES / "foresight.py"))["foresight"]
-    agents = RECIPES / "general-52.safetensors", f"{RECIPES / 'rules.py'}:WithoutMemory"
-    general, rule = (foresight(agent, "CardCount52-v0", steps=150) for agent in agents)
-    assert general[0] > 0.5 and general[1] < 0.1
-    assert abs(rule[0] - rule[1]) < 0.15
+    agents = [RECIPES / "general-52.safetensors", f"{RECIPES / 'rules.py'}:WithoutMemory"]
+    results = evaluate(agents, games=60, **TASKS["CardCount52-v0"].table())["results"]
+    general, rule = (result["foresight"]["gap"] for result in results)
+    assert general > 0.45 and abs(rule) < 0.15
 
 
 @pytest.mark.parametrize("name", TASKS)
