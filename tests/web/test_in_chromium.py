@@ -207,7 +207,8 @@ def test_policies_are_told_apart_and_for_another_file_the_right_one_is_named(vis
     tab.page.evaluate(
         """(bytes) => {
             const dataTransfer = new DataTransfer();
-            for (const _ of "ab") dataTransfer.items.add(new File([Uint8Array.from(bytes)], "<i>mine.safetensors"));
+            const file = () => new File([Uint8Array.from(bytes)], "<i>mine.safetensors");
+            for (const each of [file(), file()]) dataTransfer.items.add(each);
             dispatchEvent(new DragEvent("drop", {dataTransfer}));
         }""",
         list(policy.read_bytes()),
