@@ -119,6 +119,14 @@ def test_events_agree_with_the_counts_and_with_the_game(ers, tmp_path):
     assert flips == [row["rank"] for row in first if row["event"] == "flip"]
 
 
+def test_events_and_counts_follow_a_shape(tmp_path):
+    table = {"games": 2, "num_players": 2, "max_cycles": 900, "patterns": ["7"], "latency_ms": 0}
+    (result,) = evaluate("reflex", "never", events=tmp_path / "events.csv", **table)["results"]
+    flips = [row for row in rows(tmp_path / "events.csv") if row["event"] == "flip"]
+    assert [row["slappable"] == "1" for row in flips] == [row["rank"] == "7" for row in flips]
+    assert result["hits"] > 0 == result["misses"] == result["false_alarms"]
+
+
 def test_signal_detection():
     table = {"games": 20, "num_players": 2, "latency_ms": 0, "burn": 0}
     reflex, never, always = evaluate(["reflex", "never", "random:p=1"], "never", **table)["results"]

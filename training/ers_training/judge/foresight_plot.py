@@ -13,12 +13,12 @@ from ers_training.judge.foresight import Foresight, references
 from ers_training.reports.svg import INK, STYLE
 
 FEWEST_CARDS = 30  # of each kind, for a point to be drawn
-LONGEST_NAME = 40
+LONGEST_NAME = 38
 
 
 def write_plot(path: Path, task: str, agents: Sequence[tuple[str, Foresight]]) -> None:
     with matplotlib.style.context(["default", STYLE, {"text.parse_math": False}]):
-        figure = Figure(figsize=(6.4, 4 + 0.1 * len(agents)), layout="constrained")
+        figure = Figure(figsize=(7.2, 4 + 0.1 * len(agents)), layout="constrained")
         axes, lines, labels = figure.subplots(), [], []
         for name, foresight in agents:
             lines += axes.plot(*_points(foresight), marker="o", markersize=3.5, zorder=3)
