@@ -163,6 +163,7 @@ def test_a_run_goes_on_without_its_curves(ers, tmp_path, monkeypatch):
 
 def test_a_sweep_goes_on_without_its_csv(ers, tmp_path, monkeypatch):
     out = shutil.copytree(SAMPLES / "sweep-v1", tmp_path / "sweep")
+    (out / "grid.toml").write_text("version = 1\n" + (out / "grid.toml").read_text())
     lock(monkeypatch, "results.csv")
     status, printed, err = ers("sweep", out / "grid.toml", "--out", out)
     assert status == 0 and "win rate" in printed and "results.csv (Access is denied)" in err

@@ -7,7 +7,8 @@ from PIL import Image
 
 from ers_env import Options
 from ers_env.replay import Replay
-from ers_training.sweep.trials import read_trials, run_trial
+from ers_training.sweep.running import run_elsewhere
+from ers_training.sweep.trials import read_trials
 
 TABLE = {"num_players": 2, "ranks": "2 3 J", "suits": 2, "sight_ms": [300, 0], "max_cycles": 200}
 SWEEP = "version = 2\nsteps = 1\nnum_tables = 2\nagainst = 'reflex'\neval_games = 2\n"
@@ -18,7 +19,7 @@ def test_ranks_suits_and_sight_reach_every_command(ers, tmp_path, monkeypatch):
     grid, run, table = tmp_path / "grid.toml", tmp_path / "run", Options.parse(TABLE)
     grid.write_text(SWEEP + "".join(f"{name} = {value!r}\n" for name, value in TABLE.items()))
     run.mkdir()
-    for name, data in run_trial(*read_trials(grid)).items():
+    for name, data in run_elsewhere(*read_trials(grid)).items():
         if "/" not in name:
             (run / name).write_bytes(data)
     assert Options.parse(json.loads((run / "evaluation.json").read_text())["options"]) == table

@@ -2,17 +2,13 @@
 
 import argparse
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import chain, count
-from pathlib import Path
 from typing import Any
 
 from ers_agents import load_agent
 from ers_env import InputError, Options
 from ers_env.cards import MAX_SEATS
 from ers_env.engine.snapshot import Snapshot
-from ers_env.files import whole_file
-from ers_env.parsing import command_line, refuse, whole
+from ers_env.parsing import whole
 from ers_env.render import captions
 from ers_env.replay import Replay
 from ers_env.seeds import fresh_seed
@@ -63,36 +59,6 @@ def seat_names(seated: Sequence[str], people: int) -> list[str]:
         f"{agent} {seat}" if seated.count(agent) > 1 else agent
         for seat, agent in enumerate(seated, people)
     ]
-
-
-def check_target(flag: str, path: Path | None, suffixes: Sequence[str]) -> None:
-    """Refuse a file that could not be written now, rather than after the game."""
-    if path is None:
-        return
-    if path.suffix.lower() not in suffixes:
-        raise refuse(flag, f"a file that ends in {' or '.join(suffixes)}", str(path))
-    with suppress(_Rehearsal), whole_file(path):
-        raise _Rehearsal
-
-
-class _Rehearsal(Exception):
-    """Leaves `whole_file` before it replaces anything."""
-
-
-def is_free(path: Path) -> bool:
-    """Whether writing there would destroy nothing."""
-    return not path.exists() or (path.is_file() and path.stat().st_size == 0)
-
-
-def free_name(path: Path) -> Path:
-    """`path` if it is free, and otherwise the first of `name-2`, `name-3`, ... that is."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    return next(filter(is_free, chain([path], numbered)))
-
-
-def taken(flag: str, path: Path, why: str) -> InputError:
-    instead = command_line(flag, free_name(path))
-    return InputError(f"{path} {why}, so it is left alone: give another name, as in {instead}")
 
 
 def report(replay: Replay, last: Snapshot) -> None:
