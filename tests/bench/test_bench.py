@@ -25,8 +25,8 @@ from ers_training.bench import references, runner
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.suites import SUITES
 from ers_training.bench.suites.slap_v1 import TWO
+from ers_training.judge import match_pool as pool
 from ers_training.output.folders import claimed
-from ers_training.parallel import match_pool as pool
 from small_bench import QUICK, SMALL
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "bench"

@@ -31,21 +31,6 @@ def test_intervals_cover_about_95_percent(rate, fewer_resamples):
     assert (np.mean(single), np.mean(paired)) == pytest.approx((0.95, 0.95), abs=0.025)
 
 
-@pytest.mark.parametrize("runs", [3, 5, 10])
-def test_intervals_across_seeds_cover_about_95_percent(runs, fewer_resamples):
-    rng, covered = np.random.default_rng(0), []
-    for _ in range(600):
-        rates = rng.normal(0.6, 0.08, (runs, 1))
-        _, (low, high) = stats.across_runs(rng.binomial(4, rates, (runs, 250)) / 4)
-        covered.append(low <= 0.6 <= high)
-    print(f"coverage with {runs} runs: {np.mean(covered):.3f}")
-    assert np.mean(covered) == pytest.approx(0.955, abs=0.03)
-
-
-def test_runs_that_never_win_keep_wilsons_interval():
-    assert stats.across_runs(np.zeros((3, 2))) == (0, stats.wilson(0, 2))
-
-
 @cache
 def interval_of(deals_by_wins):
     """From how many deals had 0, 1, 2, 3 and 4 wins. Near the ends, the same tallies recur."""
@@ -87,8 +72,3 @@ def test_plenty_of_wins_and_losses_give_the_plain_bootstrap():
     per_deal = np.random.default_rng(0).binomial(4, 0.25, 250) / 4
     resampled = stats.resampled_means(per_deal, np.random.default_rng(0))
     assert stats.rate_interval(per_deal) == stats.percentiles(resampled)
-
-
-def test_the_centre_of_runs_is_the_mean_of_their_middle_half():
-    rates = np.array([[0.0], [0.2], [0.3], [0.7], [1.0]])
-    assert stats.across_runs(rates)[0] == pytest.approx(0.4)

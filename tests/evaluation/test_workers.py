@@ -19,8 +19,8 @@ from threadpoolctl import ThreadpoolController
 from ers_agents.policy_file import read_policy, write_policy
 from ers_env import InputError, Options
 from ers_training import evaluate
+from ers_training.judge import match_pool as pool
 from ers_training.judge.matches import GAME, Fixture, Played
-from ers_training.parallel import match_pool as pool
 from ers_training.parallel import workers
 from ers_training.parallel.loaded_agent import LoadedAgent
 from tables import SAMPLES

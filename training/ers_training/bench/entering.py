@@ -14,10 +14,10 @@ from ers_env.parsing import spelling
 from ers_env.policy import policy_names
 from ers_training.bench.folder import BenchFolder, Entrant
 from ers_training.bench.suite import Suite
+from ers_training.judge.match_pool import Job, play_job
 from ers_training.judge.matches import Fixture, play
 from ers_training.output.terminal import say
 from ers_training.parallel.loaded_agent import LoadedAgent
-from ers_training.parallel.match_pool import Job, play_job
 
 
 def load_agents(agents: Sequence[str], suite: Suite) -> dict[str, LoadedAgent]:

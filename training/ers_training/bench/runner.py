@@ -16,10 +16,10 @@ from ers_training.bench.results import Summary
 from ers_training.bench.spreadsheets import write_spreadsheets
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.summary import summarise
+from ers_training.judge.match_pool import Job, MatchPool, cut_into_jobs
 from ers_training.judge.matches import Fixture, Played
 from ers_training.output.folders import claimed
 from ers_training.output.terminal import progress_bar
-from ers_training.parallel.match_pool import Job, MatchPool, cut_into_jobs
 
 
 def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:

@@ -13,8 +13,8 @@ from ers_training.bench.results import Rating, Standing, Summary
 from ers_training.bench.runner import run_bench
 from ers_training.bench.suites import DEFAULT, FULL, SUITES
 from ers_training.cli.flags import AGENT_HELP
+from ers_training.judge.match_pool import WORKERS_HELP, parse_workers
 from ers_training.output.terminal import print_json, print_table, say, with_interval
-from ers_training.parallel.match_pool import WORKERS_HELP, parse_workers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

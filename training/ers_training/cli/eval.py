@@ -17,10 +17,10 @@ from ers_training.cli.flags import AGENT_HELP, add_table_flags, add_task_flag, t
 from ers_training.judge.across_seeds import HEADING, Summary
 from ers_training.judge.comparisons import AcrossSeeds, Difference
 from ers_training.judge.evaluation import Evaluation
+from ers_training.judge.match_pool import WORKERS_HELP
 from ers_training.judge.tallies import Figures, PlayerFigures
 from ers_training.output.terminal import print_json, print_table, say, with_interval
 from ers_training.parallel.loaded_agent import LoadedAgent
-from ers_training.parallel.match_pool import WORKERS_HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

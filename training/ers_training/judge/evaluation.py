@@ -19,12 +19,12 @@ from ers_training.judge.comparisons import AcrossSeeds, Difference, across_seeds
 from ers_training.judge.event_log import EVENTS_SHEET, event_log
 from ers_training.judge.foresight import foresight
 from ers_training.judge.games_log import GAMES_SHEET, games_log
+from ers_training.judge.match_pool import Job, MatchPool, cut_into_jobs, parse_workers, play_job
 from ers_training.judge.matches import MAX_GAMES, Fixture, Played, Watcher
 from ers_training.judge.tallies import Figures, Totals
 from ers_training.output.targets import PLOT, check_target
 from ers_training.output.terminal import progress_bar
 from ers_training.parallel.loaded_agent import Agent, LoadedAgent
-from ers_training.parallel.match_pool import Job, MatchPool, cut_into_jobs, parse_workers, play_job
 
 VERSION = 1
 KEYWORDS = (

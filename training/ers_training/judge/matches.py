@@ -135,10 +135,10 @@ class _Schedule:
         }
         for name, column in columns.items():
             self.rows[name][where] = column
-        self.shares[where] = [
-            self.tables.card_share(table, own) if winner < 0 else winner == own
-            for table, own, winner in zip(over, seat, infos["winner"], strict=True)
-        ]
+        shares = columns["won"].astype(float)
+        for row in np.flatnonzero(columns["truncated"]):
+            shares[row] = self.tables.card_share(over[row], seat[row])
+        self.shares[where] = shares
         for number in set(fixture.tolist()):
             tables = over[fixture == number]
             self.timing[number] += self.tallies["timing"][tables].sum(axis=0)

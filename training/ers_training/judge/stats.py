@@ -76,33 +76,6 @@ def unseen_share(per_deal: np.ndarray, extreme: int) -> float:
     return (-b + sqrt(b**2 - 4 * a * c)) / (2 * a)
 
 
-def iqm_with_margin(figures: np.ndarray) -> tuple[float, float]:
-    """The interquartile mean of a figure of two runs or more, and half the width of its interval.
-
-    Percentiles of so few runs are far too narrow, so the bootstrap gives the standard error and
-    Student's t the width.
-    """
-    from scipy.stats import t, trim_mean  # slow to import, and most evaluations have one run
-
-    runs = len(figures)
-    draws = np.random.default_rng(0).choice(figures, (RESAMPLES, runs))
-    resampled = trim_mean(draws, 0.25, axis=1)
-    margin = t.ppf(0.975, runs - 1) * resampled.std() * np.sqrt(runs / (runs - 1))
-    return float(trim_mean(figures, 0.25)), float(margin)
-
-
-def across_runs(per_deal: np.ndarray) -> tuple[float, Interval]:
-    """The interquartile mean of runs' win rates, from an array of shape (runs, deals).
-
-    Runs that happen to agree still leave the deals' own uncertainty.
-    """
-    rates = per_deal.mean(axis=1)
-    centre, margin = iqm_with_margin(rates)
-    of_deals = np.array(rate_interval(per_deal.mean(axis=0)))
-    below, above = np.abs(of_deals - rates.mean()).clip(margin)
-    return centre, (max(0.0, float(centre - below)), min(1.0, float(centre + above)))
-
-
 def d_prime(hits: int, misses: int, false_alarms: int, correct_rejections: int) -> float | None:
     """Sensitivity, with half a trial added to each count so that it stays finite. One who gives
     the same answer to every card has none: the halves alone would make the figure."""

@@ -1,1 +1,1 @@
-"""Games and trials shared among worker processes."""
+"""Worker processes, and how an agent reaches them."""
