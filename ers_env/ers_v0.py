@@ -12,7 +12,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from ers_env.actions import parse_choice, tick_by_tick
 from ers_env.cards import MAX_SEATS
 from ers_env.engine.lineup import Lineup
-from ers_env.engine.tables import Tables
+from ers_env.engine.lone_table import LoneTable
 from ers_env.envs.one_table import KEYWORDS, OneTableEnv
 from ers_env.options import Options
 from ers_env.parsing import keyed, refuse, unknown, whole
@@ -47,6 +47,9 @@ def _as_array(choices: list[Any]) -> np.ndarray:
 class _AllSeats(OneTableEnv):
     """A table at which every seat is an agent."""
 
+    # What every step reads. Python looks attributes up slowly once an object has thirty.
+    __slots__ = "_by_tick", "_choices", "_num_seats", "_observations", "_over", "_seats", "_unread"
+    _tables: LoneTable
     metadata = {"name": "ers_v0", "render_modes": RENDER_MODES, "is_parallelizable": True}  # noqa: RUF012
 
     def __init__(
@@ -58,7 +61,7 @@ class _AllSeats(OneTableEnv):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        tables = Tables(1, _parse_options(options), observation, reward)
+        tables = LoneTable(_parse_options(options), observation, reward)
         super().__init__(Lineup(tables, callers=tables.shape[1], decide=decide), render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.num_players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
@@ -67,7 +70,6 @@ class _AllSeats(OneTableEnv):
         self._num_seats, self._unpaid = len(self._seats), dict.fromkeys(self._seats, 0.0)
         self._unread: bool | None = None  # whether `last` can give away the step's own array
         self._by_tick = self.decide == "tick"
-        self._actions = np.zeros(tables.shape, np.int64)
         self._choices: list[Any] = [0] * self._num_seats
 
     def observation_space(self, agent: str) -> Space:
@@ -88,15 +90,15 @@ class _AllSeats(OneTableEnv):
     def _play_choices(self) -> tuple[dict[str, float], dict[str, Any]]:
         """Each agent's reward and info."""
         if self._by_tick and not self.render_mode:
-            self._actions[0] = self._choices
-            self._observations, rewards, ended = self._tables.step_alone(self._actions)
+            self._observations, rewards, ended = self._tables.tick(self._choices)
             info = self._info_after(ended)
         else:
             step, info = self._step(_as_array(self._choices))
             self._observations, rewards = step.observations[0], step.rewards[0].tolist()
         paid, infos = {}, {}
         for agent, seat in self._seats.items():
-            paid[agent], infos[agent] = rewards[seat], info.copy()
+            paid[agent] = rewards[seat]
+            infos[agent] = info.copy()
         return paid, infos
 
     def _endings(self, infos: dict[str, Any]) -> tuple[dict[str, bool], dict[str, bool]]:
@@ -223,6 +225,12 @@ class _OrderEnforcing(OrderEnforcingWrapper):
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         return self.env.last(observe)
+
+    def step(self, action: Any) -> None:
+        if not (self._has_reset and self.env.agents):
+            return super().step(action)  # which says what is wrong
+        self._has_updated = True
+        self.env.step(action)
 
     def __str__(self) -> str:
         return str(self.env)

@@ -62,7 +62,6 @@ class Tables:
         self.level = parse_level(observation)
         self.layout = LEVELS[self.level]
         self.shape = (self.num_tables, options.num_players)
-        self._all_views = (*self.shape, self.layout.width)
         self._late = late_sight.make_room(self.num_tables, options)
         self.records = np.zeros(self.num_tables, TABLE)
         self.records["over"] = True
@@ -144,17 +143,6 @@ class Tables:
         latencies = self._draw_all if latencies is None else latencies
         arrays = (self.records, actions, latencies, rewards, views, self._late)
         return Step(views, rewards, self._run(entry.step_tables, arrays, kept is not None))
-
-    def step_alone(self, actions: np.ndarray) -> tuple[np.ndarray, list[float], int]:
-        """`step` for every seat of a single table, whose time goes on calls and not on the game."""
-        views, rewards = np.empty(self._all_views, np.float32), np.zeros(self.shape)
-        with self._lock:
-            self.is_new_copy = False
-            ended = entry.step_tables(
-                self.records, actions, self._draw_all, rewards, views, self._late, False,
-                self._quantiles.records, self._rulebook,
-            )  # fmt: skip
-        return views[0], rewards.tolist()[0], ended
 
     def play(
         self,

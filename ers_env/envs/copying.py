@@ -15,8 +15,9 @@ class OwnsItsArrays:
     """A store of shared memory unpickles arrays onto its own buffers, which the kernel must not
     write to. So an unpickled environment takes copies."""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in copy.deepcopy(state).items():
+    def __setstate__(self, state: dict[str, Any] | tuple[dict[str, Any], ...]) -> None:
+        named = state[0] | state[1] if isinstance(state, tuple) else state  # the second are slots
+        for name, value in copy.deepcopy(named).items():
             setattr(self, name, value)
 
 
