@@ -6,6 +6,4 @@ from pathlib import Path
 
 LAB = Path(__file__).parents[2] / "examples" / "classroom"
 sys.path.append(str(LAB))
-make_entries, make_handout, make_notebooks, tournament = map(
-    import_module, ["make_entries", "make_handout", "make_notebooks", "tournament"]
-)
+make_handout, make_notebooks = map(import_module, ["make_handout", "make_notebooks"])
