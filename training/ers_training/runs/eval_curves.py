@@ -1,15 +1,14 @@
 """The same evaluation games, played again and again as a run learns, and the file of results."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from ers_agents import load_agent
 from ers_env import Options, Policy
-from ers_env.engine.tables import Tables
 from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
 from ers_env.policy import name_of
 from ers_training.judge import stats
@@ -49,28 +48,30 @@ class EvaluationGames(NamedTuple):
         seats = table.num_players
         rivals = [load_agent(name) for name in dict.fromkeys(self.against)]
         fixtures = [Fixture([policy, *[rival] * (seats - 1)]) for rival in rivals]
-        shares = np.zeros((len(rivals), -(-self.games // seats), seats))
-
-        def note_shares(tables: Tables, over: np.ndarray, games: np.ndarray) -> None:
-            shares.flat[games] = list(map(tables.card_share, over, games % seats))
-
-        played = play(fixtures, table, self.games, self.seed, ending=note_shares)
         points = []
-        for rival, (games, *_), share in zip(rivals, played, shares, strict=True):
-            returns = (share * seats - 1) / (seats - 1)
-            if reward == "win":
-                returns[games["truncated"]] = 0
-            point = Point(
-                steps=steps,
-                against=name_of(rival),
-                games=games.size,
-                win_rate=float(games["won"].mean()),
-                mean_return=float(returns.mean()),
-                truncation_rate=float(games["truncated"].mean()),
-                wins="".join(map(str, games["won"].sum(axis=1))),
-            )
-            points.append(point)
+        for rival, each in zip(rivals, play(fixtures, table, self.games, self.seed), strict=True):
+            figures = {
+                "against": name_of(rival),
+                "truncation_rate": float(each.games["truncated"].mean()),
+                "mean_return": (float(each.shares.mean()) * seats - 1) / (seats - 1),
+            }
+            points.append(point_of(figures, each.games["won"], reward, steps))
         return points
+
+
+def point_of(figures: Mapping[str, Any], won: np.ndarray, reward: str, steps: int) -> Point:
+    """`won` has the shape (deals, seats). The mean return in `figures` is that of "cards"."""
+    rate, cut = float(won.mean()), figures["truncation_rate"]
+    for_wins = rate - (1 - rate - cut) / (won.shape[1] - 1)
+    return Point(
+        steps=steps,
+        against=figures["against"],
+        games=won.size,
+        win_rate=rate,
+        mean_return=for_wins if reward == "win" else figures["mean_return"],
+        truncation_rate=cut,
+        wins="".join(map(str, won.sum(axis=1))),
+    )
 
 
 def deal_win_rates(point: Point) -> np.ndarray:

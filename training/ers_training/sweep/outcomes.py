@@ -74,7 +74,7 @@ def read_seed(folder: Path) -> Seed:
         curve = found[table, figures["against"]]
         if steps not in curve:
             curve[steps] = Outcome(figures, per_deal)
-        elif per_deal is not None:  # only the point has the return of the run's own reward
+        elif per_deal is not None:  # the point has the mean return
             mean_return = curve[steps].figures["mean_return"]
             curve[steps] = Outcome({**figures, "mean_return": mean_return}, per_deal)
     rewards = _rewards(folder / curves.CSV_FILE)

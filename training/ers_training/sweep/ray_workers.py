@@ -83,7 +83,7 @@ def run_on_ray(
     with local_ray(log_to_driver=False) if address == "local" else _cluster(address):
         import ray
 
-        remote = ray.remote(max_retries=RETRIES, max_calls=1)(work)
+        remote = ray.remote(max_retries=RETRIES, max_calls=1)(lambda job: work(job))  # no partial
         lacks_gpu = any(map(needs_gpu, jobs)) and not ray.cluster_resources().get("GPU")
         if lacks_gpu and address != "local":  # a cluster may grow when it is asked for one
             say("The cluster has no GPU now: trials whose device is cuda wait until one joins.")

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from ers_agents import load_agent
 from ers_env.files import write_whole
 from ers_training import evaluate
-from ers_training.runs.eval_curves import read_points, write_points
+from ers_training.runs.eval_curves import point_of, read_points, write_points
 from ers_training.runs.folder import Run, open_run
 from ers_training.settings import split_settings
 from ers_training.sweep.folder import UNFINISHED, write_files
-from ers_training.sweep.outcomes import EVALUATION_FILE, GAMES_FILE
+from ers_training.sweep.outcomes import EVALUATION_FILE, GAMES_FILE, read_wins
 from ers_training.sweep.trials import Trial
 
 
@@ -42,9 +42,12 @@ def _evaluate(run: Run, trial: Trial) -> None:
     """These games are also the last point of its curves. Their file marks it as finished."""
     policy, table, games = load_agent(run.agent), run.tables[0], trial.games
     policy.name = trial.name  # type: ignore[attr-defined]
-    options = {"games": games.games, "seed": games.seed, **table.as_dict()}
+    options = {"games": games.games, "seed": games.seed, "returns": True, **table.as_dict()}
     evaluation = evaluate(policy, games.against, games_out=run.folder / GAMES_FILE, **options)
     points = [point for point in read_points(run.folder) if point["steps"] < run.policy_steps]
-    points += games.play(policy, table, run.training.reward, run.policy_steps)
+    won = read_wins(run.folder).reshape(len(games.against), -1, table.num_players)
+    for result, each in zip(evaluation["results"], won, strict=True):
+        points.append(point_of(result, each, run.training.reward, run.policy_steps))
+        result["mean_return"] = points[-1]["mean_return"]
     write_points(run.folder, points)
     write_whole(run.folder / EVALUATION_FILE, json.dumps(evaluation, indent=2) + "\n")
