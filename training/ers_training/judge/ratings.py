@@ -7,6 +7,7 @@ pair also gets half a win each way, or a winless player would have no rating.
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ers_training.judge import stats
 
@@ -42,7 +43,8 @@ def ratings(
         fits.extend(bradley_terry(wins, likeliest))
     points = POINTS * np.array(fits)
     points -= 0 if zero is None else points[:, [zero]]
-    widened = points[0] + (points[1:] - points[0]) * _doubt(_with_halves(duels, players), likeliest)
+    wider = _few_deals(per_deal.shape[1]) * _doubt(_with_halves(duels, players), likeliest)
+    widened = points[0] + (points[1:] - points[0]) * wider
     return list(zip(points[0].tolist(), map(stats.percentiles, widened.T), strict=True))
 
 
@@ -78,6 +80,12 @@ def _newton_step(wins: np.ndarray, strengths: np.ndarray) -> np.ndarray:
     # Only differences count. The small term picks the step that leaves the mean where it is.
     diagonal = np.eye(wins.shape[1]) * (variances.sum(axis=2, keepdims=True) + 1e-6)
     return np.linalg.solve(diagonal - variances, slope)[:, :, 0]
+
+
+def _few_deals(deals: int) -> float:
+    """Student's allowance: the bootstrap is too sure of a few deals."""
+    deals = max(2, deals)
+    return float(stdtrit(deals - 1, 0.975) / stats.Z * np.sqrt((deals + 1) / (deals - 1)))
 
 
 def _doubt(wins: np.ndarray, strengths: np.ndarray) -> float:

@@ -7,9 +7,10 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, contextmanager, redirect_stdout, suppress
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing, redirect_stdout, suppress
 from functools import cache
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -82,27 +83,17 @@ class Workers:
 
 
 def _submit(pool: loky.ProcessPoolExecutor, work: bytes, job: Any) -> Future:
-    try:
-        with _deaf_to_ctrl_c():
-            return pool.submit(_do, work, job)
-    except loky.BrokenProcessPool as error:  # it died between two jobs
-        future: Future = Future()
-        future.set_exception(error)
-        return future
+    """From a thread that blocks Ctrl-C. A new worker inherits that, so Ctrl-C in its imports prints
+    no traceback, while this thread still hears it."""
+    with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as thread:
+        sending = thread.submit(pool.submit, _do, work, job)
+    return sending if sending.exception() else sending.result()  # it may have died between jobs
 
 
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A process that starts here inherits that, so Ctrl-C in its imports prints no traceback."""
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is None or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def _block_ctrl_c() -> None:
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # first, as its start unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _settle_in(lifeline: Connection) -> None:
