@@ -111,3 +111,13 @@ def test_a_checkpoint_may_be_larger_than_other_files(ers, tmp_path):
     with pytest.raises(InputError, match="256"):
         read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
     assert ers("train", "--out", tmp_path, "--resume", "--steps", 999)[0] == 0
+
+
+def test_a_teacher_of_ticks_is_copied_with_its_timing(ers, tmp_path):
+    """Only a hand that is sent ahead, and at the right tick, takes more piles than `reflex`."""
+    given = flags(decide="event", steps=0, imitate_steps=60_000, num_tables=256, n_epochs=2)
+    given += ["--imitate", "gambler", "--burn", 0, "--learning-rate", 0.01]
+    assert ers("train", "--out", tmp_path, *given)[0] == 0
+    results = evaluate([tmp_path, "gambler"], games=40, burn=0, max_cycles=600)["results"]
+    copy, teacher = (result["slap_share"] for result in results)
+    assert teacher > 0.7 and copy == pytest.approx(teacher, abs=0.1)

@@ -1,5 +1,6 @@
 """Stable-Baselines3's PPO as a `Learner`: what its two forms, by tick and by event, share."""
 
+import warnings
 from itertools import count
 from typing import Any
 
@@ -41,6 +42,8 @@ class StablePPO:
         rollout = training.n_steps * env.num_envs
         # A last minibatch of one step would have no deviation to normalise its advantage by.
         sizes = count(min(training.batch_size, rollout))
+        # Seats and shares of tables set the size of a rollout, so users could not act on this.
+        warnings.filterwarnings("ignore", "You have specified a mini-batch size")
         self.model = algorithm(
             policy,
             self.normaliser,

@@ -4,12 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from ers_agents import Autopilot
 from ers_env import Options
-from ers_env.engine.game_setup import ORDINARY, Setup
 from ers_env.engine.lineup import Lineup
-from ers_env.engine.player import Player
 from ers_env.engine.tables import Step, Tables
-from ers_env.seeds import policy_seed
 from ers_training.learn.inputs import Inputs
 from ers_training.learn.league import League
 from ers_training.runs.agents import Agents
@@ -58,7 +56,7 @@ class TableGroup:
         self.totals: Counter[str] = Counter()  # of the tables with rivals, for the curves
         self._read = inputs.reader(tables, learners)
         self._everywhere = np.arange(tables.num_tables)
-        self._teacher = agents.teacher and Player(agents.teacher, tables.options, self._num_ids)
+        self._teacher = agents.teacher and Autopilot(agents.teacher, self.lineup)
         # Whole games have so many ticks that a run would otherwise see few deals.
         changes = training.self_play or training.latency_range or len(training.against) > 1
         self._cut = training.cut or (USUAL_CUT if changes and training.decide == "tick" else None)
@@ -69,7 +67,6 @@ class TableGroup:
         which: np.ndarray,
         rng: np.random.Generator,
         game_seeds: list[int | None] | None = None,
-        setup: Setup = ORDINARY,
     ) -> np.ndarray:
         tables, lineup, rivals = self.tables, self.lineup, None
         if self.has_rivals:
@@ -82,15 +79,11 @@ class TableGroup:
             tables.latencies[which, :, 0] = rng.uniform(low, high, (len(which), tables.shape[1]))
         if self.training.varied_hands:
             self._vary_hands(which, rng)
-        lineup.deal(which, game_seeds, setup, rivals)
+        lineup.deal(which, game_seeds, rivals=rivals)
         if self._cut:  # first games are staggered, so that the tables do not end together
             staggered = rng.integers(1, self._cut + 1, len(which))
             tables.truncate_at(which, np.where(self._begun[which], self._cut, staggered))
             self._begun[which] = True
-        if self._teacher:
-            games, seats = tables.infos(which)["game_seed"].tolist(), range(lineup.callers)
-            seeds = np.array([policy_seed(game, seat) for game in games for seat in seats])
-            self._teacher.new_game(self._ids(which), seeds, lineup.count_ranks(setup))
         return self._read(lineup.observe(which), which, True)
 
     def step(self, choices: np.ndarray) -> Step:
@@ -106,11 +99,9 @@ class TableGroup:
     def advice(self) -> np.ndarray:
         """What the teacher would choose now in each of the learner's seats."""
         assert self._teacher
-        ids, decide = self._ids(self._everywhere), self.training.decide
-        choices = self._teacher.choose(self.tables.observe(ids, self._teacher.level), ids, decide)
-        if decide == "tick":
-            return choices[:, None] % self.tables.options.num_actions
-        return choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
+        labels = self._teacher.label().reshape(-1, 2)
+        by_tick = self.training.decide == "tick"
+        return labels[:, :1] % self.tables.options.num_actions if by_tick else labels
 
     def _vary_hands(self, which: np.ndarray, rng: np.random.Generator) -> None:
         seats = self.lineup.callers
@@ -118,13 +109,6 @@ class TableGroup:
         varies = rng.random((len(which), seats)) < self.training.varied_hands
         drawn = rng.uniform(*HANDS_MS, varies.shape)
         self.tables.latencies[which, :seats, 0] = np.where(varies, drawn, usual)
-
-    @property
-    def _num_ids(self) -> int:
-        return int(np.prod(self.tables.shape))
-
-    def _ids(self, which: np.ndarray) -> np.ndarray:
-        return (which[:, None] * self.tables.shape[1] + np.arange(self.lineup.callers)).ravel()
 
     def _record_games(self) -> None:
         over, fair_share = np.flatnonzero(self.tables.over), 1 / self.tables.shape[1]

@@ -26,6 +26,7 @@ from ers_training.settings import GivenSettings, Training, as_toml, join_setting
 
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
 EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE = "evaluations.json", "exploit.json", "timing.png"
+TRIAL_FILES = "evaluation.json", "games.csv"  # a sweep's results
 MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
 BEFORE_A_CHECKPOINT = {
     RUN_FILE,
@@ -73,7 +74,9 @@ class Run:
         return self.training.recipe() | ({MARK: sorted(marks)} if marks else {})
 
     def finish(self, policy: Network, steps: int) -> None:
-        for name in EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE:  # those of an earlier policy
+        """Write the final policy. What was measured of an earlier one goes."""
+        of_a_trial = TRIAL_FILES if self.folder.resolve().name.startswith("trial-") else ()
+        for name in EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE, *of_a_trial:
             (self.folder / name).unlink(missing_ok=True)
         write_policy(self.policy, policy)
         self.policy_steps = steps

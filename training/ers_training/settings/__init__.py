@@ -4,5 +4,3 @@
 from ers_training.settings.fields import TRAINING_NAMES, Training, parse_agents
 from ers_training.settings.given import GivenSettings, join_settings, read_settings, split_settings
 from ers_training.settings.toml_file import as_toml, read_toml
-
-EVENT_DEFAULTS: dict = {}

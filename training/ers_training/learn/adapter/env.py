@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from ers_env import InputError, Options
-from ers_env.actions import action_space, parse_choices
+from ers_env.actions import action_space, parse_step
 from ers_env.engine.game_setup import parse_setup
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import MAX_TABLES, Tables
@@ -60,7 +60,7 @@ class NativeVecEnv(OwnsItsArrays, VecEnv):
         return self._seeds
 
     def step_async(self, actions: np.ndarray) -> None:
-        self._choices = parse_choices(self.decide, actions, (self.num_envs,))
+        self._choices = parse_step(self.decide, actions, (self.num_envs,))
 
     def close(self) -> None:
         pass
