@@ -47,34 +47,33 @@ crypto.getRandomValues = (words) => words.fill(BigInt(Math.floor(Math.random() *
 
 
 @contextmanager
-def launch():
+def launch(scale=0.25):
+    """A profile, whose tabs share their storage. Few pixels make drawing cheap."""
     playwright = pytest.importorskip("playwright.sync_api")
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
     if not program:
         pytest.skip("no Chromium: install one, or set CHROMIUM to its path")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, args=FLAGS)
-        yield browser
+        yield browser.new_context(offline=True, has_touch=True, device_scale_factor=scale)
         browser.close()
 
 
-def new_profile(browser, size=PHONE, **settings):
-    viewport = {"width": size[0], "height": size[1]}
-    return browser.new_context(viewport=viewport, offline=True, **settings)
-
-
-class Visit:
-    """One tab. Those of one `context` share their storage."""
-
-    def __init__(self, context, path, real_time=False):
-        self.page = context.new_page()
+class Tab:
+    def __init__(self, profile, real_time=False):
+        self.page = profile.new_page()
         self.page.set_default_timeout(120_000)
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         if not real_time:
             self.page.add_init_script(FRAMES_BY_HAND)
-        self.input = self.page.context.new_cdp_session(self.page)
+        self.input = profile.new_cdp_session(self.page)
+
+    def open(self, path, size=PHONE, motion="no-preference"):
+        self.page.set_viewport_size({"width": size[0], "height": size[1]})
+        self.page.emulate_media(reduced_motion=motion)
         self.load(path.as_uri())
+        return self
 
     def load(self, address):
         self.page.goto(address)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chromium import PROJECTOR, Visit, launch, new_profile
+from chromium import PROJECTOR, Tab, launch
 from node import in_python, moves_of
 from random_networks import write_random_network
 
@@ -23,26 +23,25 @@ MARKUP = "<img></script>{{ script }}"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with launch() as launched:
-        yield launched
+def tabs():
+    """One whose frames come by hand, and one with the browser's own. A new tab costs a second."""
+    with launch() as profile:
+        yield Tab(profile), Tab(profile, real_time=True)
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
-    visits = []
-
-    def open_page(*flags, beside=None, real_time=False, **settings):
+def visit(tabs, tmp_path):
+    def open_page(*flags, real_time=False, **settings):
         assert main(["web", "--out", str(tmp_path / "page.html"), *map(str, flags)]) == 0
-        profile = beside.page.context if beside else new_profile(browser, **settings)
-        visits.append(Visit(profile, tmp_path / "page.html", real_time))
-        assert visits[-1].fits()
-        return visits[-1]
+        tab = tabs[real_time].open(tmp_path / "page.html", **settings)
+        assert tab.fits()
+        return tab
 
     yield open_page
-    for each in visits:
-        each.page.context.close()
-        assert each.faults == []
+    tabs[0].page.evaluate("location.protocol === 'file:' && localStorage.clear()")
+    for tab in tabs:
+        faults, tab.faults = tab.faults, []
+        assert faults == []
 
 
 def end_and_load(tab, folder):
@@ -138,7 +137,7 @@ def test_a_win_leads_up_the_ladder_and_is_remembered(visit):
 
 
 def test_only_a_touch_that_is_meant_slaps_and_a_hidden_tab_pauses(visit, tmp_path):
-    tab = visit(has_touch=True)
+    tab = visit()
     tab.page.press("label:has-text('Champion') input", "Space")
     tab.choose("#deal")
     tab.run(100 + 1500 + 2000)  # the first frame, "Get ready", and two seconds of the game
@@ -297,7 +296,7 @@ def test_the_drills_first_format_opens_as_one_set_which_goes_on_and_fits(visit, 
 def test_each_person_has_a_set_of_their_own_in_every_tab(visit, tmp_path):
     tab = visit()
     store(tab, "ers-drill-2", "drill-v2.json")
-    other = visit(beside=tab)
+    other = visit(real_time=True)
     other.choose("#drill")
     for name, times in ("Bo", []), ("zoë!", [333, 444]):
         tab.load(tab.page.url)
@@ -340,7 +339,7 @@ def test_a_replay_keeps_its_keys_tells_of_each_slap_and_shows_its_options(visit,
     ]
     assert {event["outcome"] for event in landings} == {"won", "false"}
     game.replay.save(tmp_path / "game.json")
-    tab = visit("--replay", tmp_path / "game.json", size=PROJECTOR, reduced_motion="reduce")
+    tab = visit("--replay", tmp_path / "game.json", size=PROJECTOR, motion="reduce")
 
     def after(key):
         tab.page.keyboard.press(key)

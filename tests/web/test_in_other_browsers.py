@@ -19,7 +19,7 @@ HTMLAnchorElement.prototype.click = () => {};
 """
 
 
-class Tab:
+class DrivenTab:
     def __init__(self, send, path):
         self.send, self.path = send, path
 
@@ -60,7 +60,7 @@ def test_a_game_and_the_drill(browser, tmp_path):
     page = tmp_path / "page.html"
     page.write_text(game_page({"ranks": "2 3 4", "max_cycles": 80}, [CHAMPION]), "utf-8")
     with browser(tmp_path) as send:
-        tab = Tab(send, page)
+        tab = DrivenTab(send, page)
         tab.load()
         tab.click("#deal")
         tab.run(100 + 1500 + 2000)
