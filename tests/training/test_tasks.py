@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 import runpy
 import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 import gymnasium
@@ -15,6 +17,7 @@ from ers_env import TASKS, InputError, Options
 from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.settings import as_toml, join_settings, split_settings
+from ers_training.sweep.outside_curves import REFERENCES
 
 ROOT = Path(__file__).parents[2]
 RECIPES = ROOT / "recipes" / "tasks"
@@ -113,6 +116,20 @@ def test_the_reference_recipe_records_each_trial_once(tmp_path, monkeypatch):
     assert [(row["method"], row["steps"], bool(row["cpu_seconds"])) for row in rows] == [
         (name, steps, steps == "256") for name in names for steps in ("0", "128", "256")
     ]
+
+
+def test_the_manual_gives_the_reference_results_that_reports_draw():
+    finals = defaultdict(list)
+    for row in csv.DictReader(REFERENCES.read_text(encoding="utf-8").splitlines()):
+        if row["cpu_seconds"]:
+            assert 0 <= int(row["steps"]) - 2_500_000 < 512 * 32 and row["games"] == "2000"
+            finals[row["task"], row["method"]].append(float(row["win_rate"]))
+    page = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8")
+    table = re.findall(r"^\| `(\S+)` \| ([a-zA-Z][^|]*) \| (\d) \| (0\.\d\d)", page, re.M)
+    assert finals and {(task, method) for task, method, *_ in table} == set(finals)
+    for task, method, seeds, win_rate in table:
+        assert int(seeds) == len(finals[task, method])
+        assert float(win_rate) == pytest.approx(np.mean(finals[task, method]), abs=0.0051)
 
 
 def test_the_general_network_foresees_cards_and_a_rule_without_memory_does_not():
