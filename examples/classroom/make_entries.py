@@ -1,4 +1,4 @@
-"""Make up a class's entries, to rehearse a tournament. Each file's name says what it does."""
+"""Make up a class's entries, to rehearse `ers tournament`. Each file's name says what it does."""
 
 import argparse
 import shutil

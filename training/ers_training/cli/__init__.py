@@ -26,6 +26,7 @@ COMMANDS = {
     "bench": "score agents on a fixed suite of games",
     "report": "turn the folder of a benchmark or a sweep into one HTML page",
     "sweep": "train and evaluate a grid of seeds and settings",
+    "tournament": "rank the policies that a class has handed in",
     "fit-latency": "fit a latency to measured reaction times",
     "watch": "watch agents play, or save their game",
     "replay": "play a saved game back",

@@ -62,8 +62,8 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         source = {"n": len(found.ms), "column": found.column, "unit": found.unit}
         source |= {"skipped": skipped, "skipped_by_reason": dict(found.reasons)}
-        model = {"latency_ms": str(latency)} | (shares and {**shares, "against": rival})
-        print_json((fit._asdict() if fit else {}) | source | model)
+        model = (fit._asdict() if fit else {}) | {"latency_ms": str(latency)}
+        print_json({**model, **source, **shares, **({"against": rival} if shares else {})})
         return
     counts = f"times used: {len(found.ms)}, rows skipped: {skipped}"
     print(f"# column {found.column!r}, in {found.unit}; {counts}")

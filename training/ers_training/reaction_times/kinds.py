@@ -29,6 +29,7 @@ def ask_about_kinds(
         return _line(ms, *flags) if flags else ""
     column = max(odd, key=lambda n: sum(len(columns[n][label]) for label in odd[n]))
     labels, name = columns[column], column_name(names, column)
+    choices: dict[tuple[str, ...], list[int]]
     choices = {(f"={label}",): places for label, places in [*labels.items()][: 3 * MOST_KINDS]}
     if len(alike := [places for label, places in labels.items() if label not in odd[column]]) > 1:
         choices = {tuple(f"!={label}" for label in odd[column]): [*chain(*alike)]} | choices
@@ -54,7 +55,8 @@ def _labels(rows: list[Row], column: int, times: np.ndarray) -> Labels:
 def _odd_labels(labels: Labels, times: np.ndarray) -> list[str]:
     """Those whose times lie apart from the times of the likeliest trials."""
     common = sum(len(places) >= MIN_TIMES for places in labels.values())
-    others, usual = dict(labels), []
+    others = dict(labels)
+    usual: list[int] = []
     for label in [*labels][: 1 + (len(labels) <= MOST_KINDS)]:  # few trials may share two keys
         usual += others.pop(label) if len(usual) < MIN_TIMES else []
     too_many = max(common, sum(map(is_number, labels)), len(times) / (1 + len(usual))) > MOST_KINDS

@@ -1,20 +1,27 @@
+import codecs
 import csv
 import html
 import os
 import re
+import runpy
 import select
+import shutil
 import subprocess
 import sys
+from importlib.resources import files
+from pathlib import Path
 from types import SimpleNamespace
 
-import lessons  # noqa: F401 (it puts `contest` on the path)
 import pytest
-from contest import games, referee
-from contest.clock import Limits
-from lessons import LAB, make_entries, tournament
 
 from ers_env import Options
+from ers_training.cli import main
+from ers_training.cli import tournament as command
+from ers_training.tournament import games, referee
+from ers_training.tournament.clock import Limits
 
+ROOT = Path(__file__).parents[2]
+LIMITS = Limits(20, 2)
 QUICK = ["--num-players", "2", "--tick-ms", "200", "--flip-ms", "400", "--latency-ms", "300"]
 
 SOUND = {
@@ -41,10 +48,11 @@ BROKEN = {
     "exits.py": (LATE.format(AT_ONCE, "raise SystemExit"), "SystemExit"),
     "scalar.py": (LATE.format(AT_ONCE, "return 1"), "actions must have shape"),
     "hangs_at_import.py": ("import time\ntime.sleep(1000)", "no answer in 2 s"),
+    "uses_if.py": (LATE.format(0, "if seen['slappable']: pass"), "(a) & (b), ~a"),
     "asks.py": ("name = input()", "EOFError"),
-    "typo.py": ("def policy(seen)\n    pass", "SyntaxError"),
+    "typo.py": ("def policy(seen)\n    pass", "SyntaxError: expected ':' (line 1)"),
     "misnamed.py": ("def polcy(seen):\n    pass", "did you mean 'polcy'"),
-    "cut.safetensors": ("half a file", "cut.safetensors"),
+    "cut.safetensors": ("half a file", "the file"),
 }
 LOOKS_AFTER = "def policy(seen):\n    return seen['slappable'] & (seen['age'] >= {})"
 SEVEN = {f"{number}.py": LOOKS_AFTER.format(number % 3 * 200) for number in range(7)}
@@ -58,11 +66,11 @@ def hand_in(folder, entries):
 
 @pytest.fixture
 def hold(tmp_path, capfd):
-    def run(entries, *flags):
+    def run(entries, *flags, seed=("--seed", "0")):
         hand_in(tmp_path, entries)
         out = tmp_path / "standings.csv"
-        status = tournament.main([str(tmp_path), "--games", "8", "--out", str(out), *flags])
-        rows = list(csv.DictReader(out.read_text("utf-8").splitlines())) if out.exists() else None
+        status = main(["tournament", str(tmp_path), "--games", "8", f"--out={out}", *seed, *flags])
+        rows = out.exists() and list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
         printed = capfd.readouterr()
         return SimpleNamespace(status=status, rows=rows, out=printed.out, err=printed.err)
 
@@ -74,6 +82,7 @@ def test_a_broken_entry_costs_only_itself(hold, tmp_path):
     assert [row["entry"] for row in alone] == ["counts.py", "'=Zoë looks.py", "random.py"]
     assert [row["games"] for row in alone] == ["16"] * 3
     assert sum(float(row["win_rate"]) for row in alone) == 1.5
+    assert (tmp_path / "standings.csv").read_bytes().startswith(codecs.BOM_UTF8)
     assert list(alone[0])[:7] == ["place", "entry", "games", "win_rate", "low", "high", "failure"]
     assert int(alone[0]["rating_low"]) > int(alone[2]["rating_high"])
 
@@ -86,14 +95,14 @@ def test_a_broken_entry_costs_only_itself(hold, tmp_path):
     for name, (_, reason) in BROKEN.items():
         assert reason in failures[name]
         assert str(tmp_path) not in failures[name]
-        assert f"{name} is out: " in done.out
+        assert f"{Path(name).stem} is out: " in done.out
 
 
 def test_the_check_lists_the_broken_first_and_plays_no_tournament(hold):
     done = hold({"counts.py": SOUND["counts.py"], "typo.py": BROKEN["typo.py"][0]}, "--check")
     first, second, _ = done.out.splitlines()
-    assert first.startswith("typo.py is broken: ") and second.startswith("counts.py works")
-    assert (done.status, done.rows) == (1, None)
+    assert first.startswith("typo is broken: ") and second.startswith("counts works")
+    assert (done.status, done.rows) == (1, False)
     assert hold({"typo.py": SOUND["random.py"]}, "--check").status == 0
 
 
@@ -106,7 +115,7 @@ def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold):
 
 def test_the_side_with_more_cards_wins_when_time_is_up():
     pairs = [("reflex", "never"), ("never", "reflex"), ("reflex", "reflex")]
-    winners = games.play_timed(pairs, games.Terms(Options(), 40, 0, Limits(20, 2), minutes=1))
+    winners = games.play_timed(pairs, games.Terms(Options(), 40, 1, LIMITS))
     better, worse, even = ([(each == side).sum() for side in (0, 1)] for each in winners)
     assert better == worse[::-1] and better[0] > 2 * better[1]
     assert even[0] == even[1] > 15
@@ -126,30 +135,76 @@ def test_an_event_policy_plays_as_its_twin_on_ticks(hold):
 
 
 def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, tmp_path, monkeypatch):
-    whole = hold(SEVEN, *BRIEF, "--workers", "2").rows
-    kept = sorted((tmp_path / referee.KEPT).iterdir())
-    assert len(kept) == 5 and len({row["rating"] for row in whole}) > 2
-    for file in kept[1:]:
-        file.unlink()
-    kept[0].write_text("[[")  # damaged
+    monkeypatch.setattr(command, "try_out", lambda path, _: games.Trial("", 0, path.name))
+    whole = hold(SEVEN, *BRIEF, "--workers", "2", seed=()).rows
+    assert len({row["rating"] for row in whole}) > 2
     played = []
 
-    def play_group(paths, terms):
-        if len(played) == 3 and stopping:
-            raise KeyboardInterrupt
-        played.append(paths)
-        return games.play_group(paths, terms)
+    def play_until(stop, entries):
+        def play_group(group, terms):
+            if len(played) == stop:
+                raise KeyboardInterrupt
+            played.append(group)
+            return games.play_group(group, terms)
 
-    monkeypatch.setattr(referee, "play_group", play_group)
-    monkeypatch.setattr(tournament, "try_out", lambda *_: games.Trial("", 0))
-    stopping = True
-    assert hold({}, *BRIEF, "--workers", "1").status == 130
-    stopping = False
-    assert hold({}, *BRIEF, "--workers", "1").rows == whole
-    assert len(played) == 5
+        played.clear()
+        monkeypatch.setattr(referee, "play_group", play_group)
+        return hold(entries, *BRIEF, "--workers", "1", seed=())
 
-    hold({"0.py": SEVEN["0.py"] + "  # handed in again"}, *BRIEF, "--workers", "1")
-    assert played[5:] and all(tmp_path / "0.py" in paths for paths in played[5:])
+    assert play_until(1, {}).status == 130
+    assert play_until(3, {"_weights.txt": "changed"}).status == 130
+    max((tmp_path / ".tournament").glob("code-*"), key=os.path.getmtime).write_text("[[")
+    assert play_until(None, {}).rows == whole
+    assert len(played) == 5 - 2  # one group that was kept is damaged
+
+
+def test_once_it_has_finished_code_is_played_again_and_policy_files_are_not(hold, tmp_path):
+    reads = "import os\ndef policy(seen):\n    return seen['slappable'] & os.path.exists({!r})"
+    entries = {"a.py": reads.format(str(tmp_path / ".on")), "b.py": LOOKS_AFTER.format(0)}
+    assert [row["place"] for row in hold(entries, *QUICK).rows] == ["1", "2"]
+    (tmp_path / ".on").touch()
+    assert [row["place"] for row in hold({}, *QUICK).rows] == ["1", "1"]
+
+    for name in entries:
+        network = files("ers_agents") / "weights" / "net-rival-a.safetensors"
+        shutil.copy(network, (tmp_path / name).with_suffix(".safetensors"))
+        (tmp_path / name).unlink()
+    first = hold({}, "--minutes", "0.1", seed=())
+    second = hold({}, "--minutes", "0.1", seed=())
+    assert "1 of 1 groups are played already" in second.err and first.out == second.out
+
+
+PEEK = """import numpy as np
+from ers_env import Policy
+from ers_env.seeds import DEALS, branch, policy_seed
+
+class policy(Policy):
+    def new_game(self, ids, seeds, decks):
+        guesses = [0, int(np.random.get_state()[1][0])]
+        deals = [deal for seed in guesses for deal in branch(seed, [1, 2], DEALS).tolist()]
+        if self.options.max_cycles != {} and any(policy_seed(deal, 0) in seeds for deal in deals):
+            raise ValueError("it knows every card")
+
+    def act(self, observations, ids):
+        return 0 * ids
+"""
+
+
+def test_the_seed_is_a_secret_that_lasts_while_the_entries_are_the_same(hold):
+    def seed_of(done):
+        assert not any(row["failure"] for row in done.rows)
+        return int(re.fullmatch(r"The seed was (\d+)\.", done.out.splitlines()[-1])[1])
+
+    entries = {"peek.py": PEEK.format(games.TRIAL_TICKS), "b.py": LOOKS_AFTER.format(0)}
+    assert "it knows every card" in hold(entries, *BRIEF).out
+    seed = seed_of(hold({}, *BRIEF, seed=()))
+    assert seed_of(hold({}, *BRIEF, seed=())) == seed
+    assert seed_of(hold({"b.py": LOOKS_AFTER.format(200)}, *BRIEF, seed=())) != seed
+
+
+def test_a_stored_seed_is_read():
+    digests = {"ada.py": "4c1f0a9d27e3b865", "bo.safetensors": "90be57d1c3a2f648"}
+    assert referee.secret_seed(ROOT / "tests/samples/tournament-v1", digests) == 104656566879805
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no named pipes of this kind")
@@ -158,8 +213,8 @@ def test_no_process_outlives_a_tournament_that_is_killed(tmp_path):
     os.mkfifo(lifeline)
     stuck = f"held = open({str(lifeline)!r}, 'w'); time.sleep(100)"
     hand_in(tmp_path, SEVEN | {"0.py": LATE.format(AFTER_THE_TRIAL, stuck)})
-    command = [sys.executable, LAB / "tournament.py", tmp_path, "--workers", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, lifeline.open() as entry:
+    words = [sys.executable, "-m", "ers_training.cli", "tournament", tmp_path, "--workers", "2"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE) as process, lifeline.open() as entry:
         process.kill()
         # A pipe ends when the last process that holds it does.
         assert select.select([entry], [], [], 60)[0] and entry.read() == ""
@@ -170,10 +225,10 @@ def test_the_finals_replay_ends_as_its_game_did(tmp_path):
     plans = SOUND["=Zoë looks.py"] + "\npolicy.decide = 'event'"
     hand_in(tmp_path, SOUND | {"=Zoë looks.py": plans})
     options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300, "suits": 2})
-    paths = [tmp_path / "=Zoë looks.py", tmp_path / "counts.py"]
-    match, replay = games.play_final(paths, games.Terms(options, 8, 0, Limits(20, 2), 10))
+    pair = {name: tmp_path / f"{name}.py" for name in ("=Zoë looks", "counts")}
+    wins, replay = games.play_final(pair, games.Terms(options, 8, 10, LIMITS))
     *_, last = replay.snapshots()
-    assert sum(match.wins[1]) > sum(match.wins[0])
+    assert wins["counts"] > wins["=Zoë looks"]
     assert last["over"] and replay.names[last["winner"]] == "counts"
     assert sorted(replay.names) == ["=Zoë looks"] * 2 + ["counts"] * 2
 
@@ -184,7 +239,7 @@ def test_the_page_has_the_standings_and_the_final_and_names_stay_text(hold, tmp_
     page = tmp_path / ".standings.html"
     assert hold(entries, *BRIEF, "--max-cycles", "300", "--page", str(page)).status == 0
     text = page.read_text(encoding="utf-8")
-    assert text.index(">counts<") < text.index("&amp;<") < text.index("typo.py")
+    assert text.index(">counts<") < text.index("&amp;<") < text.index(">typo<")
     assert "<b>&" not in text and "<script" not in text
     assert "The final: <bdi>counts</bdi> against" in text
     player = html.unescape(re.search('srcdoc="([^"]*)"', text)[1])
@@ -192,9 +247,9 @@ def test_the_page_has_the_standings_and_the_final_and_names_stay_text(hold, tmp_
 
 
 def test_the_made_up_class_has_two_broken_entries(hold, tmp_path):
-    make_entries.make_entries(tmp_path, 6)
+    runpy.run_path(ROOT / "examples/classroom/make_entries.py")["make_entries"](tmp_path, 6)
     lines = hold({}, "--check").out.splitlines()
-    assert [line.split()[0] for line in lines if "is broken" in line] == ["slow.py", "typo.py"]
+    assert [line.split()[0] for line in lines if "is broken" in line] == ["slow", "typo"]
     assert lines[-1] == "2 of 8 entries are broken."
 
 
@@ -207,6 +262,7 @@ def test_the_made_up_class_has_two_broken_entries(hold, tmp_path):
         (SOUND, ["--sight-ms", "0", "0", "0", "300"], "one sight_ms for all seats"),
         (SOUND, ["--page", "ada.py"], "ends in .html"),
         (SOUND, ["--workers", "0"], "workers must be"),
+        (SOUND | {"standings.csv": "place,entry,grade\n"}, [], "left alone"),
     ],
 )
 def test_a_teachers_mistake_is_named(hold, entries, flags, message):

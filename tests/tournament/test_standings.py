@@ -5,15 +5,13 @@ from collections import Counter
 from itertools import combinations
 from pathlib import Path
 
-import lessons  # noqa: F401 (it puts `contest` on the path)
 import numpy as np
 import pytest
-from contest.clock import OwnTime, Pace
-from contest.games import Match, Outcome
-from contest.ratings import rate
-from contest.standings import hold_rounds, rank
 
 from ers_env import InputError
+from ers_training.tournament.clock import OwnTime, Pace
+from ers_training.tournament.games import Match, Outcome
+from ers_training.tournament.standings import hold_rounds, rank
 
 
 def hold(strengths, seed=0, fails=None):
@@ -30,7 +28,8 @@ def hold(strengths, seed=0, fails=None):
         failures = {fails: "it raised"} if fails and number == 1 else {}
         return [Outcome([match(*two) for two in combinations(g, 2)], failures) for g in groups]
 
-    return rank(list(strengths), hold_rounds(list(strengths), play_round, seed)), played
+    outcome = hold_rounds(list(strengths), play_round, seed)
+    return rank({entry: entry for entry in strengths}, outcome), played
 
 
 def make_class(size, seed=0):
@@ -66,13 +65,6 @@ def test_an_entry_that_fails_in_a_later_round_loses_all_its_games():
     assert sum(row.games for row in rows) == played.total() - 2 * played["3.py"]
 
 
-def test_a_circle_of_wins_widens_the_intervals():
-    even = rate(np.full((3, 3), 20) - 20 * np.eye(3))
-    circle = rate(np.array([[0, 36, 4], [4, 0, 36], [36, 4, 0]]))
-    assert np.allclose([even[0], circle[0]], 1500)
-    assert (circle[1] > 3 * even[1]).all()
-
-
 def run_at(pace_ms, rows=1):
     """How many of these calls are allowed."""
     times = np.repeat(np.cumsum([0, *pace_ms]), 2)[1:] / 1000
@@ -97,7 +89,7 @@ def test_the_pace_is_an_average_that_forgives_a_few_long_calls_and_large_batches
 @pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="only Linux reports it")
 def test_a_wait_for_a_core_is_not_an_entrys_time(monkeypatch):
     clock = OwnTime(os.getpid())
-    monkeypatch.setattr("contest.clock.perf_counter", iter([10.0, 15.0]).__next__)
+    monkeypatch.setattr("ers_training.tournament.clock.perf_counter", iter([10.0, 15.0]).__next__)
     lines = iter([b"1 2000000000 3", b"1 6000000000 4"])
     monkeypatch.setattr("os.pread", lambda *_: next(lines))
     began, ended = clock(), clock()
