@@ -50,8 +50,6 @@ def solve(**options: Any) -> Solution:
     """An equilibrium, by linear programming."""
     race = RaceOptions.parse(options)
     strategies = equilibrium(model_of(race))
-    nothing = np.zeros((race.ticks, 2, race.ticks), bool)
-    quiet = race.layout.read(race.observations(np.arange(race.ticks), 0, nothing[:, 0], nothing))
-    slaps = np.array([strategy(quiet) for strategy in strategies])
+    slaps = np.array([strategy(race.quiet_ticks()) for strategy in strategies])
     first_hand = np.diff(1 - np.cumprod(1 - slaps, axis=1), prepend=0)
     return Solution(value(*strategies, **options), strategies, first_hand)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ers_env.cards import MAX_CARDS
 from ers_env.ers_v0 import by_agent
 from ers_env.latency import AnyLatency
-from ers_env.layout import FLAG, MS, Field, Layout
+from ers_env.layout import FLAG, MS, Field, Layout, Seen
 from ers_env.options import Options, between, parse_settings, setting
 from ers_env.parsing import keyed, number
 
@@ -47,6 +47,11 @@ class RaceOptions:
         named = keyed("option of the race", given, (*RACE_OPTION_NAMES, *keywords))
         return cls(**named)
 
+    def as_dict(self) -> dict[str, Any]:
+        """Plain JSON values that `parse` turns into equal options."""
+        plain = {"latency_ms": list(map(str, self.latency_ms)), "flip_ms": list(self.flip_ms)}
+        return {name: getattr(self, name) for name in RACE_OPTION_NAMES} | plain
+
     @property
     def ticks(self) -> int:
         """The most ticks in which a seat may choose."""
@@ -64,12 +69,17 @@ class RaceOptions:
         )
 
     def observations(
-        self, age: np.ndarray, flight: np.ndarray, sent: np.ndarray, landed: np.ndarray
+        self, age: np.ndarray, flight: ArrayLike, sent: np.ndarray, landed: np.ndarray
     ) -> np.ndarray:
         """The fields as rows of `layout`. `age` and `flight` come in ticks."""
         times = np.stack(np.broadcast_arrays(age, flight), axis=-1) * (self.tick_ms * MS.scale)
         parts = times, sent, landed[..., 0, :], landed[..., 1, :]
         return np.concatenate(parts, axis=-1, dtype=np.float32)
+
+    def quiet_ticks(self) -> Seen:
+        """What a seat sees at each tick, while it has sent no hand and none has landed."""
+        none = np.zeros((self.ticks, 2, self.ticks), bool)
+        return self.layout.read(self.observations(np.arange(self.ticks), 0, none[:, 0], none))
 
     def reward(self, takes: ArrayLike, burns: ArrayLike, rival_burns: ArrayLike) -> np.ndarray:
         """A seat's, for so many false slaps. `takes` is 1 if it takes the pile, -1 if its rival

@@ -34,7 +34,7 @@ def make_handout(folder: Path) -> None:
         draft = Path(scratch)
         build_wheel(draft)
         run_module("ers_training.cli", "web", "--out", draft / "play.html")
-        for path in [*HERE.glob("[1-4]_*.ipynb"), HERE / "START_HERE.txt"]:
+        for path in [*HERE.glob("[1-9]_*.ipynb"), HERE / "START_HERE.txt"]:
             shutil.copy(path, draft)
         folder.mkdir(parents=True, exist_ok=True)
         for path in draft.iterdir():

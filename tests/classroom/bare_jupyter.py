@@ -43,9 +43,8 @@ def main(numbers, also):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--notebooks", nargs="+", type=int, choices=range(1, 5), default=range(1, 5)
-    )
+    numbers = range(1, len(make_notebooks.SOURCES) + 1)
+    parser.add_argument("--notebooks", nargs="+", type=int, choices=numbers, default=numbers)
     parser.add_argument(
         "--also", nargs="+", default=[], metavar="PACKAGE", help="what a hosted service has already"
     )

@@ -89,6 +89,8 @@ def test_a_wrong_answer_is_named(name, exercise, code, hint):
         ),
         ("3_delay", 2, "no_flight = [bool(best.policy[each - each % 4]) for each in range(360)]"),
         ("4_ppo", 1, "return torch.logit(torch.tensor(p, dtype=float)) + np.log(10)"),
+        ("5_self_play", 1, 'return np.where(seen["age"] < ms, 0.0, 1.0)'),
+        ("5_self_play", 3, "return int(payoffs[:, played].sum(axis=1).argmax())"),
         (
             "4_ppo",
             3,

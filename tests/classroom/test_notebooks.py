@@ -14,6 +14,7 @@ FEWER_STEPS = {
     "2_q_learning": "EPISODES = 12_000",
     "3_delay": "EPISODES = 10_000",
     "4_ppo": "STEPS = 160_000; STEPS_FROM_EVEN_ODDS = 8000; GAMES = 100",
+    "5_self_play": "ROUNDS = 1000",
 }
 
 

@@ -202,4 +202,50 @@ PPO = [
     },
 ]
 
-WRONG = {"1_by_hand": BY_HAND, "2_q_learning": Q_LEARNING, "3_delay": DELAY, "4_ppo": PPO}
+FROM = 'return seen["age"] >= ms'
+RESPONSE = "return (payoffs @ mix).argmax()"
+COUNTS = "np.bincount(played, minlength=10)"
+ANSWER = f"return best_response(payoffs, {COUNTS} / len(played))"
+
+SELF_PLAY = [
+    {
+        FROM.replace("return ", ""): "returns nothing",
+        'if seen["age"] >= ms:\n    return 1\nreturn 0': "Use &, | and ~",
+        'return (seen["age"] >= ms).any()': "one answer for each race",
+        FROM.replace("ms", "400"): "does not depend on `ms`",
+        FROM.replace(">=", ">"): "exactly 300 ms",
+        FROM.replace(">=", "=="): "one tick only",
+        FROM.replace(">=", "<"): "wrong way round",
+        FROM.replace('"age"', '"flight"'): "Both are in milliseconds",
+    },
+    {
+        RESPONSE.replace("return ", ""): "returns nothing",
+        "return payoffs @ mix": "not an array",
+        RESPONSE.replace("argmax", "max"): "not the number of the plan",
+        RESPONSE.replace("@", "*"): "numbered from 0 to 9",
+        RESPONSE.replace("argmax", "argmin"): "worst plan",
+        "return (mix @ payoffs).argmax()": "your plans are the rows",
+        "return payoffs[:, mix.argmax()].argmax()": "only the rival's likeliest",
+        "return payoffs.mean(axis=1).argmax()": "no heed of `mix`",
+        "return mix.argmax()": "copies the rival's",
+        "return (payoffs * mix).max(axis=1).argmax()": "weighted by `mix`",
+    },
+    {
+        "return best_response(payoffs, always[played[-1]])": "only the last plan",
+        f"return best_response(payoffs, always[{COUNTS}.argmax()])": "only the commonest",
+        ANSWER.replace(" / len(played)", " > 0"): "must count twice",
+        f"return {COUNTS}.argmax()": "repeats the commonest",
+        f"return {COUNTS} / len(played)": "not an array",
+        ANSWER.replace(", minlength=10", ""): "`minlength`",
+        "return best_response(payoffs, np.array(played))": "a chance for each plan",
+        ANSWER.replace("(played,", "(played[-5:],"): "how often each plan",
+    },
+]
+
+WRONG = {
+    "1_by_hand": BY_HAND,
+    "2_q_learning": Q_LEARNING,
+    "3_delay": DELAY,
+    "4_ppo": PPO,
+    "5_self_play": SELF_PLAY,
+}

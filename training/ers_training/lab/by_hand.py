@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ers_env.layout import LEVELS, Seen
-from ers_training.lab.feedback import check, exercise, faults_of_logic
-from ers_training.lab.moments import sample_moments
+from ers_env.layout import Seen
+from ers_training.lab.feedback import answer_of, check, exercise
+from ers_training.lab.moments import LAYOUT, sample_moments
 
 Rule = Callable[[Seen], Any]
-LAYOUT = LEVELS["memory"]
 PASS_MARK = 0.75
 NOT_ALL_THREE = "it gambles when not all conditions hold. Join the three with &, each in brackets."
 
@@ -28,14 +27,7 @@ def _slaps(policy: Rule, seen: Seen) -> np.ndarray:
 
 def _faults_of_form(policy: Rule) -> Iterator[str]:
     seen = _seen()
-    try:
-        returned = policy(seen)
-    except (ValueError, TypeError) as error:
-        yield from faults_of_logic(error)
-        raise
-    actions = np.asarray(returned)
-    if returned is None:
-        yield "it returns nothing. End it with `return`."
+    actions = np.asarray((yield from answer_of(policy, seen)))
     if actions.shape != seen["age"].shape:
         yield "return one answer for each table: an array as long as `seen['age']`."
     if actions.dtype.kind not in "biu":

@@ -1,12 +1,15 @@
 """What a student is told: a pass, a hint, or how far a long cell has come."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
+
+from ers_env.layout import Seen
 
 Item = TypeVar("Item")
 Answer = ParamSpec("Answer")
 BAR_WIDTH = 25
+NO_RETURN = "it returns nothing. End it with `return`."
 
 
 class NotYet(AssertionError):
@@ -39,12 +42,19 @@ def exercise(claim: str) -> Callable[[Callable[Answer, Iterable[str]]], Callable
     return decorate
 
 
-def faults_of_logic(error: Exception) -> Iterator[str]:
-    """Hints for what NumPy raises when conditions on arrays are joined in the wrong way."""
-    if "truth value" in str(error):
-        yield "`if`, `and`, `or` and `not` take one value, not an array. Use &, | and ~."
-    if "bitwise" in str(error) or "invert" in str(error):
-        yield "&, | and ~ bind more tightly than > and ==. Put brackets round each comparison."
+def answer_of(rule: Callable[[Seen], Any], seen: Seen) -> Generator[str, None, Any]:
+    """What a student's function returns, or a hint if it joins conditions in the wrong way."""
+    try:
+        answer = rule(seen)
+    except (ValueError, TypeError) as error:
+        if "truth value" in str(error):
+            yield "`if`, `and`, `or` and `not` take one value, not an array. Use &, | and ~."
+        if "bitwise" in str(error) or "invert" in str(error):
+            yield "&, | and ~ bind more tightly than > and ==. Put brackets round each comparison."
+        raise
+    if answer is None:
+        yield NO_RETURN
+    return answer
 
 
 def show_progress(label: str, done: int, total: int) -> None:

@@ -5,7 +5,9 @@ from functools import cache
 import numpy as np
 
 from ers_env import BatchEnv
+from ers_env.layout import LEVELS
 
+LAYOUT = LEVELS["memory"]
 TABLES, TICKS, KEPT = 32, 1500, 10_000
 
 
@@ -14,7 +16,7 @@ def _sample() -> np.ndarray:
     tables, rng = BatchEnv(TABLES), np.random.default_rng(0)
     views, moments = tables.reset(seed=0), []
     for _ in range(TICKS):
-        seen = tables.layout.read(views)
+        seen = LAYOUT.read(views)
         able = (seen["flight"][:, 0] == 0) & (seen["card_counts"][:, 0, 0] > 0)
         moments.append(views[able, 0])
         # They dither, or nobody would ever see an old pattern with a free hand.

@@ -5,9 +5,13 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 
 from ers_env import SLAP, WAIT
 from ers_env.one_pile import encode
+
+PLAN_NAMES = [*map(str, range(0, 900, 100)), "on sight"]  # the race's fixed times
 
 plt.rcParams.update(
     {
@@ -56,12 +60,7 @@ def plot_q_tables(tables: Mapping[str, np.ndarray]) -> None:
     for axes, (name, q) in zip(panels[0], tables.items(), strict=True):
         gains = q[rows, SLAP] - q[rows, WAIT]
         gains[:2, 5:] = np.nan
-        image = axes.imshow(gains, cmap="RdBu", vmin=-1, vmax=1, origin="lower", aspect="auto")
-        for pile, column in np.argwhere(~np.isnan(gains)):
-            gain = gains[pile, column]
-            style = {"color": "white" if abs(gain) > 0.6 else "black", "fontsize": 8}
-            text = f"{gain:+.2f}" if abs(gain) >= 0.005 else "0"
-            axes.text(column, pile, text, ha="center", va="center", **style)
+        image = _draw_gains(axes, gains)
         axes.axvline(4.5, color="black")
         axes.set_xticks(range(len(columns)), [str(age) for age, _ in columns])
         axes.secondary_xaxis("top").set_xticks([2, 6], ["no pattern", "slappable"])
@@ -69,3 +68,37 @@ def plot_q_tables(tables: Mapping[str, np.ndarray]) -> None:
     panels[0, 0].set(ylabel="cards in the pile", yticks=range(9))
     figure.colorbar(image, ax=panels, label="Q(slap) − Q(wait); blue slaps", extend="both")
     plt.show()
+
+
+def plot_payoffs(payoffs: np.ndarray) -> None:
+    """The race's mean reward for each fixed time against each other."""
+    figure, axes = plt.subplots(figsize=(7.5, 4.6))
+    figure.colorbar(_draw_gains(axes, payoffs), label="your mean reward; blue wins", extend="both")
+    axes.set_xticks(range(len(PLAN_NAMES)), PLAN_NAMES)
+    axes.set_yticks(range(len(PLAN_NAMES)), PLAN_NAMES)
+    axes.set(xlabel="the rival slaps from (ms)", ylabel="you slap from (ms)")
+    plt.show()
+
+
+def plot_mixes(mixes: Mapping[str, np.ndarray]) -> None:
+    """Bars for each named array of chances that the first hand leaves in each of the race's ticks.
+    What they leave over is the chance of waiting for the card."""
+    _, axes = plt.subplots()
+    places, width = np.arange(len(PLAN_NAMES)), 0.8 / len(mixes)
+    for number, (name, mix) in enumerate(mixes.items()):
+        blind = mix[: len(places) - 1]
+        left = places - 0.4 + number * width
+        axes.bar(left, [*blind, 1 - sum(blind)], width, align="edge", label=name)
+    axes.set_xticks(places, PLAN_NAMES)
+    axes.set(xlabel="when the first hand leaves (ms)", ylabel="chance")
+    axes.legend()
+    plt.show()
+
+
+def _draw_gains(axes: Axes, gains: np.ndarray) -> AxesImage:
+    for row, column in np.argwhere(~np.isnan(gains)):
+        gain = gains[row, column]
+        text = f"{gain:+.2f}" if abs(gain) >= 0.005 else "0"
+        colour = "white" if abs(gain) > 0.6 else "black"
+        axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=8)
+    return axes.imshow(gains, cmap="RdBu", vmin=-1, vmax=1, origin="lower", aspect="auto")

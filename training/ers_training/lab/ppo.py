@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ers_env.actions import NUM_PLANS
-from ers_env.layout import LEVELS, Seen
-from ers_training.lab.feedback import exercise, faults_of_logic
-from ers_training.lab.moments import sample_moments
+from ers_env.layout import Seen
+from ers_training.lab.feedback import NO_RETURN, answer_of, exercise
+from ers_training.lab.moments import LAYOUT, sample_moments
 
-LAYOUT = LEVELS["memory"]
 PATTERN, MATCH, NO_MATCH, UNKNOWN = SITUATIONS = (
     "the pile can be slapped",
     "the next card will match",
@@ -25,7 +24,7 @@ def check_logit(logit_for: Callable[[float], Any]) -> Iterator[str]:
     chances, others = np.array([0.05, 0.6, 0.85]), NUM_PLANS - 1
     given = [logit_for(p) for p in chances.tolist()]
     if any(each is None for each in given):
-        yield "it returns nothing. End it with `return`."
+        yield NO_RETURN
     if not all(isinstance(each, Real) or getattr(each, "ndim", 1) == 0 for each in given):
         yield "return one number: the logit of plan 0."
     logits, odds = np.array(given, float), chances / (1 - chances)
@@ -49,11 +48,7 @@ def check_logit(logit_for: Callable[[float], Any]) -> Iterator[str]:
 @exercise("each moment is in the right one of four situations")
 def check_situations(situations_in: Callable[[Seen], Mapping[str, Any]]) -> Iterator[str]:
     seen = LAYOUT.read(sample_moments())
-    try:
-        given = situations_in(seen)
-    except (ValueError, TypeError) as error:
-        yield from faults_of_logic(error)
-        raise
+    given = yield from answer_of(situations_in, seen)
     for name in SITUATIONS:
         if name not in given:
             yield f'"{name}" is missing. Add it to `situations`, spelt just so.'
@@ -84,7 +79,7 @@ def check_forget(forget: Callable[[np.ndarray], Any]) -> Iterator[str]:
     before, handed = sample_moments(), sample_moments()
     after, cleared = forget(handed), LAYOUT.slices["next_chance"]
     if after is None:
-        yield "it returns nothing. End it with `return`."
+        yield NO_RETURN
     if not isinstance(after, np.ndarray) or after.shape != before.shape:
         yield "return whole observations, of the same shape: the network needs every column."
     if (handed != before).any():
