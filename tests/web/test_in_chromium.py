@@ -291,6 +291,7 @@ def test_the_drills_first_format_opens_as_one_set_which_goes_on_and_fits(visit, 
     assert path.name == "drill-earlier-times.csv" and saved == pytest.approx(times, abs=1)
     fit = json.loads(ers("fit-latency", path, "--json")[1])
     assert fit["n"] == 100 and fit["mu"] + fit["tau"] == pytest.approx(np.mean(times), abs=2)
+    assert (fit["miss"], fit["fooled"]) == pytest.approx((2 / 102, 0), abs=1e-3)
 
 
 def test_each_person_has_a_set_of_their_own_in_every_tab(visit, tmp_path):
@@ -323,6 +324,17 @@ def test_each_person_has_a_set_of_their_own_in_every_tab(visit, tmp_path):
     lines = saved_drill(other, tmp_path)[0].read_text().splitlines()
     assert lines[0] == "trial,stimulus,slapped,rt_ms" and len(lines) == 12
     assert lines[1:5] == ["1,other,1,", "2,other,0,", "3,pattern,1,412", "4,near_miss,0,"]
+
+
+def test_in_a_course_sites_frame_that_forbids_storage_and_forms_the_drill_says_so(visit, tmp_path):
+    tab, site = visit(), tmp_path / "site.html"
+    site.write_text('<body data-ready><iframe sandbox="allow-scripts" src="page.html"></iframe>')
+    tab.load(site.as_uri())
+    frame = tab.page.frames[1]
+    frame.wait_for_selector("body[data-ready]")
+    for control in "#drill", "#start-drill", "#new-name", "#stop-drill":
+        frame.press(control, "Enter")
+    assert frame.is_visible("#drill-unkept") and frame.is_visible("#save-drill")
 
 
 def test_a_replay_keeps_its_keys_tells_of_each_slap_and_shows_its_options(visit, tmp_path):

@@ -35,6 +35,7 @@ def test_against_seats_rivals_and_the_flags_set_their_table(ers, tmp_path):
     assert ers("web", "--out", page, *flags)[0] == 0
     content = content_of(page)
     assert content["others"][0]["names"] == ["run-v1", "risk:min_pile=4"]
+    assert content["ladder"][0]["about"] == "careless"  # and no longer slow
     for lineup in content["ladder"] + content["others"]:
         assert lineup["options"]["latency_ms"] == ["0/0/0", "261/26/45", "261/26/45"]
         assert lineup["options"]["sight_ms"] == [0, 300, 300]

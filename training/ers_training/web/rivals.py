@@ -10,11 +10,11 @@ from ers_env.latency import PRESETS
 from ers_training.human.levels import LEVELS
 
 CHAMPION = "net-memory-v2"
-RUNGS = {  # what each is like, and its players' names
-    "easy": ("slow and careless", "Sloth Panda Snail Koala Tortoise Walrus Dodo"),
-    "medium": ("as fast as most people", "Fox Otter Hare Badger Magpie Gecko Lemur"),
-    "hard": ("fast, and count cards", "Cobra Falcon Jackal Lynx Mantis Viper Osprey"),
-    "champion": ("our strongest network", "Ra Isis Thoth Bastet Horus Sobek Anubis"),
+RUNGS = {  # how they play, how fast their own hands are, and their names
+    "easy": ("careless", " and slow", "Sloth Panda Snail Koala Tortoise Walrus Dodo"),
+    "medium": ("slap on sight", ", at human speed", "Fox Otter Hare Badger Magpie Gecko Lemur"),
+    "hard": ("count cards", ", and are fast", "Cobra Falcon Jackal Lynx Mantis Viper Osprey"),
+    "champion": ("our strongest network", "", "Ra Isis Thoth Bastet Horus Sobek Anubis"),
 }
 
 
@@ -31,7 +31,8 @@ class Rivals(NamedTuple):
 def ladder(table: dict[str, Any]) -> list[Rivals]:
     rungs = []
     for level, (agent, latency) in (LEVELS | {"champion": (CHAMPION, "human")}).items():
-        options, (about, names) = with_person({"latency_ms": latency} | table), RUNGS[level]
+        options, (about, speed, names) = with_person({"latency_ms": latency} | table), RUNGS[level]
+        about += "" if "latency_ms" in table else speed
         seats = options.num_players - 1
         rungs.append(Rivals(level.title(), about, options, names.split()[:seats], [agent] * seats))
     return rungs

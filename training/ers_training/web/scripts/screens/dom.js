@@ -32,11 +32,17 @@ export function setText(id, text) {
 }
 
 /**
- * What each of these buttons does, from now on.
+ * What each of these buttons does, from now on. None submits its form, which the frame of a
+ * course site may forbid.
  * @param {Record<string, () => void>} actions
  */
 export function onClick(actions) {
-  for (const [id, action] of Object.entries(actions)) byId(id).onclick = () => action();
+  for (const [id, action] of Object.entries(actions)) {
+    byId(id).onclick = (event) => {
+      event.preventDefault();
+      action();
+    };
+  }
 }
 
 /**

@@ -19,21 +19,15 @@ let fooled;
 /** @param {Baseline} sloppy one that goes for every near miss */
 export function setUpDrill(sloppy) {
   fooled = sloppy;
-  const [chooser, name] = /** @type {HTMLInputElement[]} */ ([byId("sets"), byId("new-name")]);
+  const chooser = /** @type {HTMLSelectElement} */ (byId("sets"));
   onClick({ drill: showDrill, "start-drill": askWho, "not-now": showDrill });
-  onClick({ "save-drill": save, "delete-drill": remove });
+  onClick({ "start-new": startNewSet, "save-drill": save, "delete-drill": remove });
   chooser.onchange = () => {
     changeSets((all) => Object.assign(all, { shown: chooser.value }));
     showSet();
   };
-  byId("new-person").onsubmit = (event) => {
-    event.preventDefault();
-    const now = new Date().toLocaleString("sv").slice(0, 16); // as in 2026-03-09 14:05
-    changeSets((all) => addSet(all, name.value.trim() || now));
-    name.value = "";
-    run(readSets().shown);
-  };
   addEventListener("storage", ({ key }) => key === KEY && showSet());
+  document.addEventListener("visibilitychange", showSet); // a phone's sleeping tab hears nothing
 }
 
 function showDrill() {
@@ -41,19 +35,22 @@ function showDrill() {
   showSet();
 }
 
+/** The set on the screen, with all that it holds by now. */
 function shownSet() {
-  const { shown, sets } = readSets();
-  return sets.find(({ name }) => name === shown) ?? sets.at(-1);
+  const chooser = /** @type {HTMLSelectElement} */ (byId("sets"));
+  return readSets().sets.find(({ name }) => name === chooser.value);
 }
 
 function showSet() {
-  const set = shownSet();
+  const { shown, sets } = readSets();
+  const set = sets.find(({ name }) => name === shown) ?? sets.at(-1);
   byId("drill-set").hidden = !set;
   byId("drill-task").hidden = Boolean(set);
   byId("drill-unkept").hidden = isKept(KEY);
   if (!set) return;
-  const names = readSets().sets.map(({ name }) => name);
-  byId("sets").replaceChildren(...names.map((n) => new Option(n, n, false, n === set.name)));
+  byId("sets").replaceChildren(
+    ...sets.map(({ name }) => new Option(name, name, false, name === set.name)),
+  );
   const times = timesOf(set);
   const missed = set.answers.filter(([stimulus, slapped]) => stimulus === "pattern" && !slapped);
   setFigures("drill-figures", {
@@ -79,6 +76,14 @@ function askWho() {
   byId("known-people").replaceChildren(...sets.reverse().map(button));
   show("drill-who");
   byId("no-new-person").hidden = !sets.length;
+}
+
+function startNewSet() {
+  const field = /** @type {HTMLInputElement} */ (byId("new-name"));
+  const now = new Date().toLocaleString("sv").slice(0, 16); // as in 2026-03-09 14:05
+  changeSets((all) => addSet(all, field.value.trim() || now));
+  field.value = "";
+  run(readSets().shown);
 }
 
 /** @param {string} name of the set that gets the answers, whichever another tab shows meanwhile */

@@ -4,7 +4,7 @@ import { parseHands } from "../engine/cards.js";
 import { placed } from "../picture/paint.js";
 import { cardFace } from "../picture/sprites.js";
 import { bestsAgainst } from "./bests.js";
-import { byId, make } from "./dom.js";
+import { byId, make, onClick } from "./dom.js";
 import { play } from "./play.js";
 import { inWords } from "./results.js";
 import { show } from "./stage.js";
@@ -26,12 +26,7 @@ export function setUpHome(ladder, others) {
   }
   chosen = ladder.find((lineup) => !isBeaten(lineup)) ?? ladder[ladder.length - 1];
   others.forEach(offer);
-  byId("new-game").onsubmit = (event) => {
-    event.preventDefault();
-    play(chosen, chosenSeconds(), (next) => {
-      chosen = next;
-    });
-  };
+  onClick({ deal: () => play(chosen, chosenSeconds(), choose) });
   byId("lengths").onchange = listRivals;
   drawFan(byId("fan"));
 }
@@ -47,6 +42,11 @@ export function goHome() {
  */
 export function offer(lineup) {
   lineups.push(lineup);
+  choose(lineup);
+}
+
+/** @param {Lineup} lineup */
+function choose(lineup) {
   chosen = lineup;
 }
 
@@ -62,9 +62,7 @@ function isBeaten(lineup) {
 function listRivals() {
   const seconds = chosenSeconds();
   const labels = lineups.map((lineup) => {
-    const onchange = () => {
-      chosen = lineup;
-    };
+    const onchange = () => choose(lineup);
     const radio = { type: "radio", name: "rivals", checked: lineup === chosen, onchange };
     const best = bestsAgainst(lineup).find((each) => each.seconds === seconds);
     const badge = isBeaten(lineup)

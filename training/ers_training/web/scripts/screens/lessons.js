@@ -109,14 +109,15 @@ async function falseSlap(deal, { cards, hands }, options) {
  * @param {Pile} example
  * @param {Options} options
  */
-async function answer(deal, { cards, hands }, { chances }) {
+async function answer(deal, { cards, hands }, { chances, ranks }) {
   const coach = deal([hands[1], hands[0]], { first: 1 });
   const [theirs, yours] = cards.map(rankOf).filter((rank) => rank in chances);
   const given = (/** @type {string} */ rank) => counted(chances[rank], "chance");
+  const letters = ranks.filter((rank) => rank in chances).join(" ");
   await coach.turn(1);
   await coach.tell(
-    `The coach's ${theirs} is a challenge. You get ${given(theirs)} to turn a letter card of your ` +
-      "own. Keep still: your cards turn without a tap.",
+    `A letter card (${letters}) is a challenge. This ${theirs} gives you ${given(theirs)} to turn ` +
+      "one too. Keep still: your cards turn without a tap.",
   );
   await coach.turn(chances[theirs]);
   await coach.tell(`Your ${yours} answers it. Now the coach is challenged, with ${given(yours)}.`);
