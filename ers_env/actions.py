@@ -103,6 +103,7 @@ def _up_to(highest: int, array: np.ndarray, name: str, allowed: str) -> np.ndarr
         plural = f"{name.split()[-1]}s"
         raise InputError(f"{plural} must be integers, {allowed}, not {array.dtype} values")
     checked = array.astype(np.int64, order="C", copy=not array.flags.writeable)
-    if checked.view(np.uint64).max(initial=0) > highest:  # a negative one wraps round to huge
+    unsigned = checked.view(np.uint64)  # a negative one wraps round to huge
+    if checked.size and unsigned.item(unsigned.argmax()) > highest:
         raise refuse(name, allowed, array[(array < 0) | (array > highest)][0])
     return checked

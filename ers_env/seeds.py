@@ -18,8 +18,12 @@ def branch(roots: ArrayLike, numbers: ArrayLike, kind: int) -> np.ndarray:
     return seeds
 
 
+def fresh_seeds(count: int) -> np.ndarray:
+    return np.random.default_rng().integers(2**48, size=count)
+
+
 def fresh_seed() -> int:
-    return int(np.random.default_rng().integers(2**48))
+    return fresh_seeds(1).item()
 
 
 def policy_seed(game_seed: int, seat: int) -> int:

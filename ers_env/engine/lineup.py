@@ -178,9 +178,9 @@ class Lineup:
                 _give(chairs, ids, player.decide, choices, paired=choices.ndim > 1)
 
     def hand_over(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-        """A step's arrays as its caller gets them: read-only without `copy`."""
+        """Observations and other arrays as the caller gets them: read-only without `copy`."""
         if self._kept is not None:
-            arrays = tuple(array.view() for array in arrays)
+            arrays = arrays[0].view(), *arrays[1:]  # the others are new
             for array in arrays:
                 array.setflags(write=False)
         return arrays

@@ -70,8 +70,9 @@ class Tables:
         self.latencies = self._quantiles.encode([options.latency_ms]).repeat(self.num_tables, 0)
         self._rulebook = make_rulebook(options, choice("reward", reward, REWARDS))
         self._draw_all = np.full(self.shape, -1, np.int64)
-        self._roots = np.full(self.num_tables, NOBODY, np.int64)  # drawn at the first deal
+        self._roots = np.zeros(self.num_tables, np.int64)  # drawn at the first deal
         self._games = np.zeros(self.num_tables, np.int64)
+        self._ids = np.arange(self.num_tables * options.num_players).reshape(self.shape)
         self._dealt = False
         self._lock, self.is_new_copy = threading.Lock(), False
         _ALIVE.add(self)
@@ -107,15 +108,14 @@ class Tables:
 
         `announce` is told the games' seeds first. If it fails, nothing has changed.
         """
-        if self.is_new_copy:
-            self._roots[:], self.is_new_copy = NOBODY, False
+        if self.is_new_copy or not self._dealt:
+            self._roots, self.is_new_copy = seeds.fresh_seeds(self.num_tables), False
         roots, games = self._roots[which], self._games[which]
         for row, seed in enumerate(game_seeds or ()):
             if seed is not None:
                 roots[row], games[row] = seed, 0
-        for row in (roots == NOBODY).nonzero()[0]:
-            roots[row] = seeds.fresh_seed()
-        chosen = seeds.branch(roots, games, seeds.GAMES)
+        chosen = np.empty_like(roots)
+        entry.branch_seeds(roots, games, seeds.GAMES, chosen)
         if announce:
             announce(chosen)
         with self._lock:
@@ -212,7 +212,7 @@ class Tables:
 
     def observe_first(self, which: np.ndarray, observers: int) -> np.ndarray:
         """The observations of the first few seats of the tables `which`."""
-        ids = which[:, None] * self.options.num_players + np.arange(observers)
+        ids = self._ids[which, :observers]
         return self.observe(ids.ravel()).reshape(*ids.shape, self.layout.width)
 
     def unseen_actions(self, which: np.ndarray, seats: np.ndarray) -> np.ndarray:

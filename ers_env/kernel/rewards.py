@@ -28,8 +28,10 @@ def pay(tables: np.ndarray, index: int, rewards: np.ndarray, late: Late, rules: 
     cards_may_have_moved = table["news"] or table["tick"] == 1 or late is not None
     if not (cards_may_have_moved if rules["pay_for_cards"] else table["winner"] != NOBODY):
         return
+    whole_game = table["deck_size"] * (rules["num_players"] - 1)
     for number in range(rules["num_players"]):
         seen = table if table["over"] else seen_by(tables, index, number, late)
-        seat, now = table["seats"][number], worth(seen, number, rules)
-        rewards[number] += (now - seat["paid"]) / (table["deck_size"] * (rules["num_players"] - 1))
-        seat["paid"] = now
+        if late is None or seen["news"] or table["over"] or table["tick"] == 1:
+            seat, now = table["seats"][number], worth(seen, number, rules)
+            rewards[number] += (now - seat["paid"]) / whole_game
+            seat["paid"] = now

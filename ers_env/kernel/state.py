@@ -52,9 +52,9 @@ SEAT = record(
     ("blind", np.bool_),  # its latest hand left while the pile could not be slapped
     ("locked_out", np.bool_),
     ("out", np.bool_),
-    "echo",  # which late copy of the table it sees, from 1; 0 is the table itself
+    ("echo", np.int32),  # which late copy of the table it sees, from 1; 0 is the table itself
+    ("paid", np.int32),  # the worth that rewards have paid so far
     "top",
-    "paid",  # the worth that rewards have paid so far
     ("latency", np.float64, 4),
     ("cards", np.uint8, RING),
 )
