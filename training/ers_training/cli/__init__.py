@@ -27,6 +27,7 @@ COMMANDS = {
     "report": "turn the folder of a benchmark or a sweep into one HTML page",
     "sweep": "train and evaluate a grid of seeds and settings",
     "tournament": "rank the policies that a class has handed in",
+    "race": "solve the race for one card: exactly when to slap",
     "fit-latency": "fit a latency to measured reaction times",
     "watch": "watch agents play, or save their game",
     "replay": "play a saved game back",

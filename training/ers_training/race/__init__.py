@@ -1,0 +1,1 @@
+"""What `ers race` shows of a solved race: advice in words, and a plot."""
