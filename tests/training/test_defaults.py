@@ -26,3 +26,45 @@ def test_only_a_run_that_is_given_its_memory_has_an_informed_critic(given, infor
     training, tables = parsed(**given)
     assert training.informed_critic is informed
     assert parsed(**join_settings(training, tables)) == (training, tables)
+
+
+SHAPING = "decide steps num_tables batch_size learning_rate ent_coef mirror varied_hands".split()  # noqa: SIM905
+TEN = "CardCount10-v0"
+
+
+@pytest.mark.parametrize(
+    ("given", "values"),
+    [
+        ({"version": 2}, ("event", 8e6, 256, 2048, 0.003, 0.02, 0.5, 0)),
+        ({"version": 1}, ("tick", 3e6, 512, 2048, 0.002, 0.01, 0, 0)),
+        ({"version": 1, "decide": "event"}, ("event", 8e6, 256, 2048, 0.003, 0.02, 0.5, 0)),
+        ({"version": 1, "task": TEN}, ("event", 8e6, 256, 2048, 0.003, 0.02, 0, 0)),
+        ({"task": TEN}, ("event", 8e6, 256, 2048, 0.003, 0.02, 0, 0)),
+        ({"recurrent": True}, ("event", 2.5e6, 512, 2048, 0.008, 0.01, 0.5, 0)),
+        ({"task": TEN, "predict": True}, ("event", 2.5e6, 512, 2048, 0.008, 0.01, 0, 0)),
+        ({"decide": "tick", "recurrent": True}, ("tick", 3e6, 512, 2048, 0.002, 0.01, 0, 0)),
+    ],
+)
+def test_older_files_and_other_kinds_of_run_keep_the_defaults_of_version_0_2(given, values):
+    training, _ = parsed(**given)
+    assert tuple(getattr(training, name) for name in SHAPING) == values
+
+
+def test_a_league_of_version_1_keeps_its_opponents():
+    assert parsed(version=1, self_play=True)[0].against == ("reflex", "gambler", "counter")
+
+
+@pytest.mark.parametrize(
+    ("given", "varies"),
+    [
+        ({"against": "counter", "burn": 2}, True),
+        ({"latency_ms": "human"}, False),
+        ({"tables": [{}, {"latency_ms": 300}]}, False),
+        ({"latency_range": [200, 300]}, False),
+        ({"latency_ms": "quick", "varied_hands": 0.1}, True),
+    ],
+)
+def test_hands_vary_unless_a_latency_is_given(given, varies):
+    training, tables = parsed(**given)
+    assert bool(training.varied_hands) is varies
+    assert parsed(**join_settings(training, tables)) == (training, tables)

@@ -6,6 +6,8 @@ import tomllib
 
 import numpy as np
 import pytest
+import torch
+from stable_baselines3.common.policies import ActorCriticPolicy
 
 from ers_agents import load_agent
 from ers_agents.policy_file import read_tensors, write_tensors
@@ -13,7 +15,7 @@ from ers_env import InputError
 from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.runs.curves import CHECKPOINT_VERSION
-from training.test_train import flags
+from training.test_train import flags, trainer
 
 TINY = ["--num-tables", 4, "--batch-size", 64, "--eval-games", 0, "--steps", 128]
 
@@ -61,6 +63,19 @@ def test_only_decide_or_a_file_of_version_1_chooses_ticks(
     assert ers("train", "--out", "run", *TINY, *words)[0] == 0
     stored = stored_settings(tmp_path / "run")
     assert (load_agent("run").decide, stored["decide"], stored["version"]) == (decide, decide, 3)
+
+
+def test_only_the_learners_hands_vary_and_its_network_is_told(tmp_path):
+    env = trainer(tmp_path, decide="event", num_tables=400, varied_hands=0.25).env
+    rivalled, mirrored = (
+        group.tables.records["seats"]["latency"][:, :4, 0] for group in env.groups
+    )
+    assert (rivalled[:, 1:] == 380).all()
+    mus = np.append(rivalled[:, 0], mirrored)
+    assert (mus != 380).mean() == pytest.approx(0.25, abs=0.04)
+    assert 200 <= mus.min() < 220 and 680 < mus.max() <= 700
+    env.seed(0)
+    assert len(set(env.reset()[:, env.inputs.places("latency_mean")[0]])) > 100
 
 
 def test_against_alone_means_no_other_rival(ers, tmp_path):
@@ -121,3 +136,15 @@ def test_a_teacher_of_ticks_is_copied_with_its_timing(ers, tmp_path):
     results = evaluate([tmp_path, "gambler"], games=40, burn=0, max_cycles=600)["results"]
     copy, teacher = (result["slap_share"] for result in results)
     assert teacher > 0.7 and copy == pytest.approx(teacher, abs=0.1)
+
+
+@pytest.mark.parametrize("flip", ["auto", "manual"])
+def test_the_cheaper_distribution_is_that_of_stable_baselines(tmp_path, flip):
+    policy = trainer(tmp_path, decide="event", flip=flip).learner.model.policy
+    torch.nn.init.normal_(policy.action_net.weight, std=0.3)
+    inputs = torch.randn(1, *policy.observation_space.shape).repeat(20_000, 1)
+    plans, *ours = policy(inputs)
+    theirs = ActorCriticPolicy.evaluate_actions(policy, inputs, plans)
+    torch.testing.assert_close(policy.evaluate_actions(inputs, plans), theirs)
+    torch.testing.assert_close(ours, list(theirs[:2]))
+    assert -ours[1].mean().item() == pytest.approx(theirs[2][0].item(), abs=0.03)  # of its draws

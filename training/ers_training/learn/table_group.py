@@ -12,9 +12,9 @@ from ers_training.learn.inputs import Inputs
 from ers_training.learn.league import League
 from ers_training.runs.agents import Agents
 from ers_training.settings import Training
+from ers_training.settings.fields import HANDS_MS
 
 USUAL_CUT = 3000
-HANDS_MS = 220, 780  # the lowest and the highest mu of `varied_hands`
 
 
 def set_tables(
@@ -74,11 +74,8 @@ class TableGroup:
                 lineup.add(member)
             chances = self.league.chances()
             rivals = rng.choice(len(chances), (len(which), 1), p=chances)
-        if self.training.latency_range:
-            low, high = self.training.latency_range
-            tables.latencies[which, :, 0] = rng.uniform(low, high, (len(which), tables.shape[1]))
-        if self.training.varied_hands:
-            self._vary_hands(which, rng)
+        if self.training.latency_range or self.training.varied_hands:
+            tables.latencies[which, :, 0] = self._draw_mus(len(which), rng)
         lineup.deal(which, game_seeds, rivals=rivals)
         if self._cut:  # first games are staggered, so that the tables do not end together
             staggered = rng.integers(1, self._cut + 1, len(which))
@@ -103,12 +100,16 @@ class TableGroup:
         by_tick = self.training.decide == "tick"
         return labels[:, :1] % self.tables.options.num_actions if by_tick else labels
 
-    def _vary_hands(self, which: np.ndarray, rng: np.random.Generator) -> None:
-        seats = self.lineup.callers
-        usual = [latency.mu for latency in self.tables.options.latency_ms[:seats]]
-        varies = rng.random((len(which), seats)) < self.training.varied_hands
-        drawn = rng.uniform(*HANDS_MS, varies.shape)
-        self.tables.latencies[which, :seats, 0] = np.where(varies, drawn, usual)
+    def _draw_mus(self, games: int, rng: np.random.Generator) -> np.ndarray:
+        mus = np.tile([float(each.mu) for each in self.tables.options.latency_ms], (games, 1))
+        if self.training.latency_range:
+            low, high = self.training.latency_range
+            mus = rng.uniform(low, high, mus.shape)
+        if self.training.varied_hands:
+            own = mus[:, : self.lineup.callers]
+            varies = rng.random(own.shape) < self.training.varied_hands
+            own[varies] = rng.uniform(*HANDS_MS, varies.sum())
+        return mus
 
     def _record_games(self) -> None:
         over, fair_share = np.flatnonzero(self.tables.over), 1 / self.tables.shape[1]

@@ -7,7 +7,15 @@ from ers_env.parsing import flag, spelling, whole
 
 VERSION = 3
 # Those that have changed since. A task, a recurrent run and ticks have kept their own.
-DEFAULTS_OF_2: dict[str, Any] = {"fewer_fields": True}
+DEFAULTS_OF_2: dict[str, Any] = {
+    "steps": 8_000_000,
+    "num_tables": 256,
+    "batch_size": 2048,
+    "learning_rate": 0.003,
+    "ent_coef": 0.02,
+    "varied_hands": 0,
+    "fewer_fields": True,
+}
 DEFAULTS_OF_1 = DEFAULTS_OF_2 | {"decide": "tick"}
 
 
@@ -19,7 +27,8 @@ def migrate(stored: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         raise InputError("these settings are from a newer version of ers-env: upgrade it")
     if version == VERSION:
         return given, {}
-    defaults = DEFAULTS_OF_1 if version == 1 else DEFAULTS_OF_2
+    by_event = version == 2 or given.get("task") or flag("predict", given.get("predict", False))
+    defaults = DEFAULTS_OF_2 if by_event else DEFAULTS_OF_1
     by_tick = spelling((defaults | given).get("decide", "event")) == "tick"
     if by_tick and flag("self_play", given.get("self_play", False)) and not given.get("task"):
         given.setdefault("against", ["reflex", "gambler", "counter"])

@@ -5,29 +5,33 @@ from typing import Any
 
 from ers_env.actions import parse_decide
 from ers_env.envs.tasks import OBSERVATION, RIVAL
-from ers_env.parsing import flag, spelling
+from ers_env.parsing import flag, items, spelling
 
 SAME = ...
 KINDS = "task", "recurrent", "tick"  # of these, the last that a run is has its way
 # fmt: off
 CHANGED: dict[str, tuple[Any, Any, Any]] = {
-    "steps":           (SAME,      2_500_000, 3_000_000),
-    "num_tables":      (SAME,      512,       512),
+    "steps":           (8_000_000, 2_500_000, 3_000_000),
+    "num_tables":      (256,       512,       512),
     "n_steps":         (SAME,      SAME,      64),
+    "batch_size":      (2048,      2048,      2048),
     "n_epochs":        (SAME,      2,         2),
-    "learning_rate":   (SAME,      0.008,     0.002),
+    "learning_rate":   (0.003,     0.008,     0.002),
     "gamma":           (SAME,      0.97,      0.97),
     "gae_lambda":      (SAME,      0.6,       0.9),
-    "ent_coef":        (SAME,      0.01,      0.01),
+    "ent_coef":        (0.02,      0.01,      0.01),
     "last_ent_coef":   (SAME,      0.001,     None),
-    "mirror":          (0,         SAME,      0),
-    "informed_critic": (False,     False,     False),
     "against":         (SAME,      SAME,      "reflex"),
+    "mirror":          (0,         SAME,      0),
+    "varied_hands":    (0,         0,         0),
+    "informed_critic": (False,     False,     False),
 }
 # fmt: on
 
 
-def with_defaults(given: Mapping[str, Any], assumed: Mapping[str, Any]) -> dict[str, Any]:
+def with_defaults(
+    given: Mapping[str, Any], tables: list[dict[str, Any]], assumed: Mapping[str, Any]
+) -> dict[str, Any]:
     """`given`, and the defaults that follow from it, on top of those that are `assumed`."""
     implied: dict[str, Any] = {}
     if given.get("task"):
@@ -36,6 +40,8 @@ def with_defaults(given: Mapping[str, Any], assumed: Mapping[str, Any]) -> dict[
         implied |= {"decide": "event", "recurrent": True}
     if "against" in given:
         implied["mirror"] = 0
+    if items(given.get("latency_range", ())) or any("latency_ms" in table for table in tables):
+        implied["varied_hands"] = 0
     if spelling(given.get("observation", "memory")) != "memory":
         implied["informed_critic"] = False  # what such a run remembers, it must learn unaided
 

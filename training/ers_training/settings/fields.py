@@ -35,6 +35,7 @@ from ers_training.cores.naming import CoreName, parse_core
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
+HANDS_MS = 200, 700
 
 
 def _real(low: float, high: float) -> Any:
@@ -81,7 +82,7 @@ def _layers(name: str, value: object) -> tuple[int, ...]:
 class Training:
     """A task, a recurrent run and ticks change a few of these defaults: see `defaults`."""
 
-    steps: int = setting(8_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
+    steps: int = setting(12_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
     against: tuple[str, ...] = setting(
         ("reflex", "counter", "random", "risk"),
@@ -94,6 +95,12 @@ class Training:
     hide: tuple[str, ...] = setting((), _fields, "observation fields to blank", many=True)
     latency_range: tuple[float, ...] = setting(
         (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
+    )
+    varied_hands: float = setting(
+        0.3,
+        _real(0, 1),
+        f"share of games in which the learner's mu is drawn from {HANDS_MS[0]} to {HANDS_MS[1]}; "
+        "0 if a latency is given",
     )
     self_play: bool = setting(False, flag, "also play a league of the learner's own snapshots")
     recurrent: bool = setting(False, flag, "give the network a memory")
@@ -113,14 +120,14 @@ class Training:
     snapshots: int = setting(20, between(1, 200), "snapshots that self-play takes over the run")
     eval_games: int = setting(1000, between(0, 10**7), "games for each closing evaluation")
     device: str = setting("cpu", _device, "cpu or cuda")
-    num_tables: int = setting(256, between(1, 2**16), "tables played at once")
+    num_tables: int = setting(512, between(1, 2**16), "tables played at once")
     n_steps: int = setting(32, between(2, 2**16), "steps of each table in a rollout")
-    batch_size: int = setting(2048, between(2, MAX_ROLLOUT), "steps in a minibatch")
+    batch_size: int = setting(4096, between(2, MAX_ROLLOUT), "steps in a minibatch")
     n_epochs: int = setting(1, between(1, 1000), "passes over each rollout")
-    learning_rate: float = setting(0.003, _real(0, 1), "the first learning rate; it falls to 0")
+    learning_rate: float = setting(0.006, _real(0, 1), "the first learning rate; it falls to 0")
     gamma: float = setting(0.99, _real(0, 1), "discount for each step")
     gae_lambda: float = setting(0.7, _real(0, 1), "lambda of the advantage estimate")
-    ent_coef: float = setting(0.02, _real(0, 10), "weight of the entropy bonus")
+    ent_coef: float = setting(0.035, _real(0, 10), "weight of the entropy bonus")
     vf_coef: float = setting(0.5, _real(0, 100), "weight of the value loss")
     clip_range: float = setting(0.2, _real(0.001, 10), "PPO's clipping range")
     max_grad_norm: float = setting(0.5, _real(0.001, 1000), "largest norm of a gradient")
@@ -160,9 +167,6 @@ class Training:
         False,
         flag,
         "at the memory level, give a recurrent network or a stack only what a plain one gets",
-    )
-    varied_hands: float = setting(
-        0, _real(0, 1), "share of games in which the learner's hand has another latency"
     )
 
     @property

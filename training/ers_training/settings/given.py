@@ -28,7 +28,7 @@ class GivenSettings(NamedTuple):
         return [TASKS[parse_task(task)].table(**table) for table in self.tables]
 
     def parse(self) -> tuple[Training, list[Options]]:
-        training = Training(**with_defaults(self.training, self.assumed))
+        training = Training(**with_defaults(self.training, self.tables, self.assumed))
         whole("num_tables", training.num_tables, len(self.tables), 2**16)
         tables = [Options.parse(table) for table in self.full_tables()]
         seats = 1 + training.mirror * (max(table.num_players for table in tables) - 1)
