@@ -12,7 +12,6 @@ from ers_training.output import targets
 from ers_training.output.terminal import say
 from ers_training.web import wasm
 from ers_training.web.page import game_page
-from ers_training.web.rivals import CHAMPION  # noqa: F401
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
