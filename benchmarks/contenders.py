@@ -28,6 +28,19 @@ def timed(play: Callable[[], int], prepare: Callable[[], object] = lambda: None)
     return run
 
 
+def rates(runs: dict[str, Run], rounds: int = 11) -> dict[str, np.ndarray]:
+    """Each run's rate in each round. They take turns, so that any disturbance hits all."""
+    found = [[run() for run in runs.values()] for _ in range(rounds)]
+    return dict(zip(runs, np.transpose(found), strict=True))
+
+
+def ratio(ours: np.ndarray, theirs: np.ndarray) -> str:
+    """The median of the rounds' ratios, with their range."""
+    low, median, high = np.quantile(ours / theirs, [0, 0.5, 1])
+    digits = 2 if median < 2 else 1
+    return f"{median:.{digits}f}× ({low:.{digits}f} to {high:.{digits}f})"
+
+
 def sensible(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Slaps on sight, and at random in one tick in a hundred."""
     return slappable | (rng.random(slappable.shape) < 0.01)

@@ -31,7 +31,6 @@ from ers_env.files import whole_file, write_whole  # noqa: E402
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 PAGE = DOCS / "speed.md"  # each table replaces what follows the comment with its name
-ROUNDS = 11
 FIRST_STEPS = {
     "`BatchEnv`": "import ers_env; e = ers_env.BatchEnv(1); e.reset(); e.step([[0] * 4])",
     "`ERS-v0`": "import gymnasium; e = gymnasium.make('ers_env:ERS-v0'); e.reset(); e.step(0)",
@@ -42,19 +41,11 @@ LIBRARIES += "torch", "stable_baselines3"
 KUHN, LEDUC = "Pgx Kuhn poker", "Pgx Leduc hold'em"
 RPS, SPIEL = "PettingZoo rock-paper-scissors `env()`", "OpenSpiel Leduc poker"
 BARE_SPIEL = f"{SPIEL}, bare replay"
+Pair = tuple[str, np.ndarray, str, np.ndarray]  # our name and rates, and then the peer's
 SCALED = "`copy=False`", "`copy=True`", "only filling a new array", "`copy=False`, two threads"
 
 
-def rates(runs: dict[str, play.Run]) -> dict[str, float]:
-    """Median agent steps a second. The runs take turns, so that any disturbance hits all."""
-    found: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(ROUNDS):
-        for name, run in runs.items():
-            found[name].append(run())
-    return {name: float(np.median(each)) for name, each in found.items()}
-
-
-def against_peers() -> list[tuple[str, float, str, float]]:
+def against_peers() -> list[Pair]:
     ours = {
         "`BatchEnv(copy=False)`": (play.batch(copy=False), KUHN),
         "`BatchEnv(copy=False)`, uniform actions": (play.batch(play.uniform, copy=False), KUHN),
@@ -77,13 +68,13 @@ def against_peers() -> list[tuple[str, float, str, float]]:
         SPIEL: play.open_spiel_game("leduc_poker", bare=False),
         BARE_SPIEL: play.open_spiel_game("leduc_poker", bare=True),
     }
-    rate = rates({name: run for name, (run, _) in ours.items()} | peers)
+    rate = play.rates({name: run for name, (run, _) in ours.items()} | peers)
     return [(name, rate[name], peer, rate[peer]) for name, (_, peer) in ours.items()]
 
 
 def game_times() -> list[str]:
     """How much game a second of each kind of step plays, beside the first."""
-    rate = rates(
+    rate = play.rates(
         {
             "ticks": play.game_time(play.sensible, 400),
             "ticks, `sight_ms=800`": play.game_time(play.sensible, 400, sight_ms=800),
@@ -94,23 +85,26 @@ def game_times() -> list[str]:
             ),
         }
     )
-    return [f"{name} | {r / 86_400:.1f} | {r / rate['ticks']:.2f}×" for name, r in rate.items()]
+    return [
+        f"{name} | {np.median(each) / 86_400:.1f} | {play.ratio(each, rate['ticks'])}"
+        for name, each in rate.items()
+    ]
 
 
 def scaling(tables: int) -> tuple[float, ...]:
     """Nanoseconds for one table's step in each of `SCALED`, and its bytes of state."""
     size = {"tables": tables, "ticks": int(np.clip(2**20 // tables, 100, 2000))}
     runs = play.batch(**size, copy=False), play.batch(**size), play.ceiling(**size)
-    found = rates(dict(zip(SCALED, runs, strict=False)))
+    found = play.rates(dict(zip(SCALED, runs, strict=False)))
     use_cores(2)
-    found |= rates({SCALED[-1]: play.batch(**size, copy=False, num_threads=2)})
+    found |= play.rates({SCALED[-1]: play.batch(**size, copy=False, num_threads=2)})
     use_cores(1)
     tracemalloc.start()
     env = BatchEnv(tables)
     env.reset(seed=0)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    return tables, *(4e9 / found[name] for name in SCALED), held / tables
+    return tables, *(4e9 / np.median(found[name]) for name in SCALED), held / tables
 
 
 def start_up(code: str) -> str:
@@ -129,12 +123,14 @@ def table(header: str, rows: list[str]) -> str:
     return "".join(f"| {line} |\n" for line in [header, rule, *rows])
 
 
-def plot(pairs: list[tuple[str, float, str, float]], sizes: list[tuple[float, ...]]) -> None:
+def plot(pairs: list[Pair], sizes: list[tuple[float, ...]]) -> None:
     figure = Figure(figsize=(12, 4.6), layout="constrained")
     bars, lines = figure.subplots(1, 2)
     places = np.arange(len(pairs))
-    bars.barh(places - 0.2, [pair[1] for pair in pairs], 0.4, label="ers-env")
-    bars.barh(places + 0.2, [pair[3] for pair in pairs], 0.4, label="its peer", color="silver")
+    bars.barh(places - 0.2, [np.median(pair[1]) for pair in pairs], 0.4, label="ers-env")
+    bars.barh(
+        places + 0.2, [np.median(pair[3]) for pair in pairs], 0.4, label="its peer", color="silver"
+    )
     bars.set_yticks(places, [pair[0].replace("`", "") for pair in pairs])
     bars.set(xscale="log", xlabel="agent steps a second, one core")
     bars.invert_yaxis()
@@ -156,7 +152,8 @@ def main() -> None:
         "peers": table(
             "ours | million agent steps a second | peer | the peer's | ratio",
             [
-                f"{name} | {ours / 1e6:.2f} | {peer} | {theirs / 1e6:.2f} | {ours / theirs:.1f}×"
+                f"{name} | {np.median(ours) / 1e6:.2f} | {peer} | {np.median(theirs) / 1e6:.2f} | "
+                f"{play.ratio(ours, theirs)}"
                 for name, ours, peer, theirs in pairs
             ],
         ),

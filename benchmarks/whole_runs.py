@@ -6,15 +6,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+import contenders as play
+import numpy as np
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 
 from ers_training import evaluate
+from ers_training.settings import Training
 
-TRAININGS = "--against reflex", "--decide tick"
+TRAININGS = "", "--against reflex", "--decide tick"
+CARTPOLE = "Stable-Baselines3's PPO on CartPole"
 COMMANDS = (
     "eval counter gambler reflex --workers 1",
     "bench counter --quick --workers 1",
@@ -22,6 +27,7 @@ COMMANDS = (
     "bench net-memory-v2 --workers 1",
     "bench net-memory-v2 --suite slap-v2 --workers 1",
 )
+ROUNDS, TIMED_STEPS = 3, 500_000
 GOAL, FEWEST_STEPS, MOST_STEPS = 0.95, 125_000, 8_000_000
 
 
@@ -33,41 +39,57 @@ def ers(words: str, folder: str) -> float:
     return sum(after[2:4]) - sum(before[2:4])  # its children's user and system time
 
 
-def train(flags: str, steps: int) -> tuple[float, float, float]:
-    """Steps a second, seconds of training, and the share of games then won against `reflex`."""
+def train(flags: str, steps: int, folder: str) -> tuple[float, float]:
+    """The steps and the seconds of a new run in `folder`."""
+    ers(f"train --out run --eval-games 0 --steps {steps} {flags}", folder)
+    *_, last = csv.DictReader(Path(folder, "run/curves.csv").read_text().splitlines())
+    return float(last["steps"]), float(last["seconds"])
+
+
+def training_rate(flags: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        ers(f"train --out run --eval-games 0 --steps {steps} {flags}", folder)
-        *_, last = csv.DictReader(Path(folder, "run/curves.csv").read_text().splitlines())
+        steps, seconds = train(flags, TIMED_STEPS, folder)
+    return steps / seconds
+
+
+def seconds_to_goal(flags: str, steps: int = FEWEST_STEPS) -> str:
+    """Those of the first run to reach the goal against `reflex`, as steps double."""
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = train(flags, steps, folder)[1]
         (result,) = evaluate(Path(folder, "run"), "reflex", games=1000)["results"]
-    seconds = float(last["seconds"])
-    return float(last["steps"]) / seconds, seconds, result["win_rate"]
+    if result["win_rate"] >= GOAL:
+        return f"{seconds:.1f}"
+    return seconds_to_goal(flags, 2 * steps) if steps < MOST_STEPS else f"over {seconds:.0f}"
 
 
-def shortest_run(flags: str) -> tuple[float, str]:
-    """The steps a second and the seconds of the first run to reach the goal, as steps double."""
-    steps = FEWEST_STEPS
-    while (run := train(flags, steps))[2] < GOAL and steps < MOST_STEPS:
-        steps *= 2
-    rate, seconds, wins = run
-    return rate, f"{seconds:.1f}" if wins >= GOAL else f"over {seconds:.0f}"
-
-
-def cartpole(steps: int = 500_000) -> float:
-    """Steps a second of PPO with the tables, network and batches of `ers train`."""
+def cartpole_rate() -> float:
+    """With the tables, network and batches of `ers train`."""
     torch.set_num_threads(1)
-    network = {"net_arch": [64, 64], "activation_fn": torch.nn.ReLU}
-    sizes = {"n_steps": 32, "batch_size": 2048, "n_epochs": 1, "policy_kwargs": network}
-    model = PPO("MlpPolicy", make_vec_env("CartPole-v1", 256), seed=0, device="cpu", **sizes)
+    usual = Training()
+    model = PPO(
+        "MlpPolicy",
+        make_vec_env("CartPole-v1", usual.num_tables),
+        n_steps=usual.n_steps,
+        batch_size=usual.batch_size,
+        n_epochs=usual.n_epochs,
+        policy_kwargs={"net_arch": list(usual.layers), "activation_fn": torch.nn.ReLU},
+        seed=0,
+        device="cpu",
+    )
     start = time.perf_counter()
-    model.learn(steps)
+    model.learn(TIMED_STEPS // 2)
     return model.num_timesteps / (time.perf_counter() - start)
 
 
 def training_rows() -> list[str]:
-    runs = {"`ers train`": (train("", 1_000_000)[0], "")}
-    runs |= {f"`ers train {flags}`": shortest_run(flags) for flags in TRAININGS}
-    runs["Stable-Baselines3's PPO on 256 CartPoles"] = (peer := cartpole(), "")
-    return [f"{name} | {r / 1000:.0f} | {r / peer:.1f}× | {s}" for name, (r, s) in runs.items()]
+    flags = {f"`{f'ers train {each}'.strip()}`": each for each in TRAININGS}
+    runs = {name: partial(training_rate, each) for name, each in flags.items()}
+    rate = play.rates({**runs, CARTPOLE: cartpole_rate}, ROUNDS)
+    return [
+        f"{name} | {np.median(each) / 1000:.0f} | {play.ratio(each, rate[CARTPOLE])} | "
+        + (seconds_to_goal(flags[name]) if flags.get(name) else "")
+        for name, each in rate.items()
+    ]
 
 
 def command_rows() -> list[str]:

@@ -11,6 +11,7 @@ import pygame
 from pygame import Surface, Vector2
 
 from ers_env.cards import RANKS, SUITS
+from ers_env.layout import PATTERNS
 from ers_env.render import captions
 from ers_env.render.paint import (
     ALARM,
@@ -153,7 +154,8 @@ class Picture:
         if tags:
             put(self.canvas, row(*tags), CENTRE + Vector2(0, 90))
         if snapshot["patterns"] and self.viewer is None:
-            made = captions.pattern_names(snapshot["patterns"]).upper()
+            names = [each.upper() if each in PATTERNS else each for each in snapshot["patterns"]]
+            made = captions.pattern_names(names)
             put(self.canvas, tag(made, BLACK, GOLD, 15), CENTRE + Vector2(0, -96))
 
     def _palm(self, hand: Hand) -> Vector2:

@@ -55,6 +55,11 @@ def test_the_cleanrl_example_values_what_follows_a_truncation():
     assert returns.numpy() == pytest.approx(example["GAMMA"])
 
 
+def test_the_slower_hand_ends_in_a_plot(tmp_path):
+    load("slower_hand")["main"](games=4, out=tmp_path / "plot.png")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_script_runs_every_example():
     scripts = {example.script for example in load("run_all")["EXAMPLES"].values()}
     libraries = {path.name for path in EXAMPLES.glob("*_ppo.py")} - {"independent_ppo.py"}

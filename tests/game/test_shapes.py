@@ -9,7 +9,7 @@ from ers_env import InputError, Options, shapes
 from ers_env.render import captions
 from ers_env.replay import Replay
 from game.test_rules import patterns_as_written
-from tables import Game
+from tables import SAMPLES, Game
 
 FEW_RANKS = ["2", "10", "K", "*"]  # so that shapes are often made
 a_shape = st.lists(st.sampled_from([*FEW_RANKS[:3], *"wxyzxy"]), min_size=1, max_size=4)
@@ -49,11 +49,10 @@ def test_baselines_play_x_x_as_they_play_a_double(rival):
     assert course("x-x sandwich") == course("double sandwich") != course("sandwich")
 
 
-def test_a_shape_is_its_own_name_in_a_replay_and_its_caption(tmp_path):
-    table = Options(num_players=2, patterns="6-9", flip_ms=100, latency_ms="q:0/50")
-    Replay(table, 0, ["a", "b"], ["6 2", "9 3"], 0, 3, [[2, 1, 1]]).save(tmp_path / "game.json")
-    *_, last = Replay.load(tmp_path / "game.json").snapshots()
-    assert captions.how_taken(last["last_collection"], False) == "took 2 cards: 6-9, unopposed"
+def test_a_stored_replay_with_shapes_and_a_measured_hand_plays_as_it_did():
+    *_, last = Replay.load(SAMPLES / "replay-measured-shapes.json").snapshots()
+    assert list(map(len, last["hands"])) == [38, 11]
+    assert captions.how_taken(last["last_collection"], False) == "took 7 cards: x-y-z-x, by 103 ms"
 
 
 def test_an_example_keeps_different_letters_apart_where_the_deck_allows():

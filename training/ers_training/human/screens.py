@@ -82,12 +82,13 @@ def _sheet(table: Surface, title: str, footer: str) -> None:
 
 
 def _facts(table: Surface, facts: Mapping[str, str], top: int, pitch: int) -> None:
-    column = SHEET.left + 210
+    column, size = SHEET.left + 210, min(17, pitch - 2)
     for line, (title, fact) in enumerate(facts.items()):
-        label = lettering(title, 17, GREY)
+        label = lettering(title, size, GREY)
         table.blit(label, (column - 10 - label.width, top + pitch * line))
         table.blit(
-            lettering(fact, 17, width=SHEET.right - column - 24), (column + 10, top + pitch * line)
+            lettering(fact, size, width=SHEET.right - column - 24),
+            (column + 10, top + pitch * line),
         )
 
 
