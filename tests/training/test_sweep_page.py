@@ -121,7 +121,12 @@ def test_a_sweep_of_the_first_release_is_reported(ers, tmp_path):
         ("sweep.json", '"results"', '"none"', "no trial in"),
         ("sweep.json", '"agent"', '"other"', "sweep.json is damaged: it lacks 'agent'"),
         ("sweep.json", '"version": 1', '"version": 9', "newer version"),
-        ("trial-2d459db897/games.csv", "won", "lost", "2d459db897 is damaged: it lacks 'won'"),
+        (
+            "trial-2d459db897/games.csv",
+            "won",
+            "lost",
+            "2d459db897 is damaged: it lacks 'won'. Move",
+        ),
         ("trial-2d459db897/curves.csv", "reward", "prize", "curves.csv is damaged"),
     ],
 )
@@ -169,7 +174,7 @@ def test_added_curves_and_references_are_drawn_beside_a_run(ers, stored, tmp_pat
     assert ers("report", run, "--add", "mine.csv", "--out", "page.html")[0] == 0
     figures = tmp_path / "page-figures"
     drawn = text_of(figures / "curve-recall-score.svg")
-    for words in "CardCount10-v0", "against reflex, 20 games", "mine", "reference: ours", run.name:
+    for words in "CardCount10-v0, against reflex", "20 games", "mine", "reference: ours", run.name:
         assert words in drawn
     added = [row for row in rows(figures / "curve-win-rate.csv") if row["method"] == "mine"]
     assert [(row["steps"], row["each_seed"], row["coverage"]) for row in added] == [

@@ -67,7 +67,7 @@ class FakeRay:
         return lambda work: self
 
     def options(self, num_gpus):
-        def submit(trial):
+        def submit(work, trial):
             self.asked[trial.settings["device"]] = num_gpus
             return trial.name
 

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
         trials = prepare(folder, trials)
         held = {path.name for path in finished_trials(folder)}
         if others := held - {trial.name for trial in trials}:
-            say(f"note: {folder} keeps {len(others)} trials that {args.file} does not ask for")
+            say(f"note: {args.file} does not ask for {len(others)} of the trials kept in {folder}")
         # One seed of every setting comes first, so that a report midway lacks none.
         seeds = list(dict.fromkeys(trial.settings["seed"] for trial in trials))
         todo = [trial for trial in trials if trial.name not in held]

@@ -93,9 +93,9 @@ def _title(lines: dict[str, list[Row]], table: str) -> str:
         counted((n for g in groups if (g.source == "reference") == which for n in g.games), "game")
         for which in (False, True)
     )
-    first = " or ".join(dict.fromkeys(group.game for group in groups)), table
     against = groups[0].against and f"against {groups[0].against}"
-    second = against, own, f"references {shipped}" if shipped not in ("", own) else ""
+    first = " or ".join(dict.fromkeys(group.game for group in groups)), against
+    second = table, own, f"references {shipped}" if shipped not in ("", own) else ""
     return "\n".join(", ".join(filter(None, parts)) for parts in (first, second)).strip()
 
 
@@ -116,10 +116,12 @@ def charts_of(groups: list[Group], swept: list[str]) -> list[Chart]:
 
 
 def _rows(groups: list[Group], measure: str, option: str | None) -> Iterator[Row]:
+    compared = {(group.task, group.against) for group in groups if group.source != "own"}
     for group in groups:
         moments: Iterable[tuple[Any, dict[str, Summary]]] = ()
-        if option is None:
-            moments = group.curve.items()
+        if option is None:  # a lone final score is a curve only beside others' curves
+            if len(group.curve) > 1 or not group.final or (group.task, group.against) in compared:
+                moments = group.curve.items()
         elif option == "method":
             moments = [(name_of(group, []), group.final)]
         elif group.source == "own":
@@ -130,10 +132,8 @@ def _rows(groups: list[Group], measure: str, option: str | None) -> Iterator[Row
 def _is_worth_drawing(chart: Chart) -> bool:
     if chart.measure == "truncation_rate" and not any(row.summary.value for row in chart.rows):
         return False
-    is_curve = len({row.group for row in chart.rows}) < len(chart.rows)
-    if chart.option is None:
-        return is_curve or (bool(chart.rows) and chart.measure == "training_reward")
-    return len({repr(row.x) for row in chart.rows}) > (chart.option not in chart.swept)
+    is_own = chart.option in chart.swept or chart.measure == "training_reward"
+    return len({repr(row.x) for row in chart.rows}) > (not is_own)
 
 
 def name_of(group: Group, settings: list[str]) -> str:

@@ -56,7 +56,7 @@ def is_drawn_whole(chart: Chart) -> bool:
 def _looks(chart: Chart) -> dict[str, Look]:
     lines = {label: rows for panel in chart.panels() for label, rows in panel.lines.items()}
     references = [label for label, rows in lines.items() if rows[0].group.source == "reference"]
-    looks = {}
+    looks: dict[str, Look] = {}
     for number, label in enumerate([each for each in lines if each not in references][:MOST_LINES]):
         turn, colour = divmod(number, len(COLOURS))
         style = {"linestyle": ("-", "-.")[turn], "linewidth": 1.8, "zorder": 3}
@@ -113,7 +113,7 @@ def _finals_by_number(axes: Axes, lines: list[tuple[Look, list[Row]]], values: l
 
 def _finals_by_name(axes: Axes, lines: list[tuple[Look, list[Row]]], names: list[str]) -> None:
     """Names read best across, so they stand one below another."""
-    shown = {name: [] for name in names}  # type: dict[str, list[Row]]
+    shown: dict[str, list[Row]] = {name: [] for name in names}
     for row in (row for _, rows in lines for row in rows):
         shown[str(spelt(row.x))].append(row)
     names = [name for name in names if shown[name]]
@@ -123,7 +123,7 @@ def _finals_by_name(axes: Axes, lines: list[tuple[Look, list[Row]]], names: list
             beside = shown[name := str(spelt(row.x))]
             places.append(names.index(name) + 0.7 * ((beside.index(row) + 0.5) / len(beside) - 0.5))
         values = [row.summary.value for row in rows]
-        axes.plot(values, places, markersize=5, **look | {"linestyle": "none"})
+        axes.plot(values, places, markersize=5, **look)[0].set_linestyle("none")
         axes.hlines(places, *_ends(rows), color=look["color"], linewidth=1)
         axes.plot(*reversed(_seeds(places, rows)), "|", color=look["color"], alpha=0.6)
     axes.set_yticks(range(len(names)), [_text(name, 22, lines=2) for name in names])
@@ -150,7 +150,8 @@ def _label(axes: Axes, chart: Chart, panel: Panel, sideways: bool) -> None:
     else:
         axes.set(xlabel=chart.option or "steps of training", ylabel=MEASURES[chart.measure])
     fair_shares = {1 / row.group.table.num_players for row in panel.rows}
-    for mark in {"win_rate": fair_shares, "recall_score": {0, 1}}.get(chart.measure, {0}):
+    marks = {"win_rate": fair_shares, "recall_score": {0.0, 1.0}}
+    for mark in marks.get(chart.measure, {0.0}):
         line = axes.axvline if sideways else axes.axhline
         line(mark, color=INK, linewidth=0.8, linestyle=":", zorder=0)
     if chart.measure in ("win_rate", "truncation_rate"):

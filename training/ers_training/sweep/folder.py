@@ -3,8 +3,8 @@
 import json
 import shutil
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ def finished_trials(folder: Path) -> list[Path]:
 
 def _name_today(trial: Path) -> str:
     """A trial is known by what it says of itself, as a new setting changes every name."""
-    with blaming(trial):
+    with _advising(trial), blaming(trial):
         (training, tables, _), stored = read_settings(trial), read_evaluation(trial)
         rivals, games = [row["against"] for row in stored["results"]], stored["results"][0]["games"]
         return name_for(training, tables, EvaluationGames(rivals, games, stored["seed"]))
@@ -87,7 +87,19 @@ def tidy(folder: Path) -> None:
 
 
 def read_finished(folder: Path, plan: Plan) -> dict[str, Seed]:
-    return {name: read_seed(folder / name) for name in plan if (folder / name).exists()}
+    seeds = {}
+    for name in (name for name in plan if (folder / name).exists()):
+        with _advising(folder / name):
+            seeds[name] = read_seed(folder / name)
+    return seeds
+
+
+@contextmanager
+def _advising(trial: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{error}. Move {trial} elsewhere, and ers sweep runs it again") from None
 
 
 def by_setting(plan: Plan) -> list[tuple[dict[str, Any], list[str]]]:
@@ -121,8 +133,8 @@ def summarise(folder: Path, trials: list[Trial]) -> tuple[list[dict[str, Any]], 
 
 
 def _stored(group: Group) -> dict[str, Any]:
-    row = {"settings": group.settings, "against": group.against, "runs": len(group.seeds)}
-    row |= group.final["win_rate"].stored()
+    row: dict[str, Any] = {"settings": group.settings, "against": group.against}
+    row |= {"runs": len(group.seeds), **group.final["win_rate"].stored()}
     if returns := group.final.get("mean_return"):
         row |= {"mean_return": returns.value, "mean_return_ci": returns.interval}
     return row | {"truncation_rate": group.final["truncation_rate"].value}

@@ -46,7 +46,7 @@ def read_curves(paths: Iterable[Path], source: Source = "added") -> list[Group]:
 
 def references_for(groups: list[Group]) -> list[Group]:
     tasks = {group.task for group in groups if is_on_task(group)}
-    shipped = read_curves([REFERENCES], "reference") if tasks and REFERENCES.exists() else []
+    shipped = read_curves([REFERENCES], "reference") if tasks else []
     return [group for group in shipped if group.task in tasks]
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import site
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from ers_training.parallel.workers import RETRIES, cores
 def local_ray(**settings: Any) -> Iterator[None]:
     """A Ray instance on 127.0.0.1 that has no dashboard and contacts nobody."""
     require_extra("ray")
+    settings.setdefault("num_cpus", cores())
     with TemporaryDirectory() as home:
         # Even with usage reports off, Ray asks cloud metadata addresses where it is running,
         # unless it finds this file in its home folder.
@@ -35,7 +37,7 @@ def local_ray(**settings: Any) -> Iterator[None]:
                     include_dashboard=False,
                     _node_ip_address="127.0.0.1",  # Ray has no public name for this
                     logging_level=logging.ERROR,
-                    **{"num_cpus": cores()} | settings,
+                    **settings,
                 )
             try:
                 yield
@@ -73,6 +75,11 @@ def _cluster(address: str) -> Iterator[None]:
         ray.shutdown()
 
 
+def _call(work: Callable[[Any], Any], job: Any) -> Any:
+    """Ray runs only plain functions."""
+    return work(job)
+
+
 def run_on_ray(
     work: Callable[[Any], Any],
     jobs: Sequence[Any],
@@ -80,10 +87,12 @@ def run_on_ray(
     needs_gpu: Callable[[Any], bool] = lambda job: False,
 ) -> Generator[tuple[Any, Any], None, None]:
     """Each job with its result, or with the exception that ended it, as they finish."""
+    on_sigterm = signal.getsignal(signal.SIGTERM)
     with local_ray(log_to_driver=False) if address == "local" else _cluster(address):
         import ray
 
-        remote = ray.remote(max_retries=RETRIES, max_calls=1)(lambda job: work(job))  # no partial
+        signal.signal(signal.SIGTERM, on_sigterm)  # Ray's own handler ends in an abort
+        remote: Any = ray.remote(max_retries=RETRIES, max_calls=1)(_call)
         lacks_gpu = any(map(needs_gpu, jobs)) and not ray.cluster_resources().get("GPU")
         if lacks_gpu and address != "local":  # a cluster may grow when it is asked for one
             say("The cluster has no GPU now: trials whose device is cuda wait until one joins.")
@@ -92,7 +101,7 @@ def run_on_ray(
             if needs_gpu(job) and lacks_gpu and address == "local":
                 yield job, InputError('device is cuda, but Ray finds no GPU here: use "cpu"')
             else:
-                running[remote.options(num_gpus=int(needs_gpu(job))).remote(job)] = job
+                running[remote.options(num_gpus=int(needs_gpu(job))).remote(work, job)] = job
         while running:
             (done,), _ = ray.wait(list(running))
             try:
