@@ -209,10 +209,10 @@ def test_added_curves_as_people_save_them(tmp_path, text, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("method,task,steps,win_rate\n", "names the columns method, task, seed"),
-        (HEADER, "no rows"),
+        ("method,task,steps,win_rate\na,CardCount10-v0,0,0", "needs one column seed"),
+        (HEADER, "needs rows under a header"),
         (HEADER + "a,CardCount10-v0,1,0,41", "line 2: win_rate must be a number from 0 to 1"),
-        (HEADER + "a,CardCount10-v0,1,0,0,41", "line 2: it has more cells"),
+        (HEADER + "a,CardCount10-v0,1,0,0,41", "line 2 is wider than the header"),
         (HEADER + "a,CardCount10-v0,1,0", "win_rate is empty"),
         (HEADER + "a,CardCount10,1,0,0", "unknown task"),
         (HEADER + "a,CardCount10-v0,1,0,0\na,CardCount10-v0,1,0,1", "line 3: this method"),

@@ -1,6 +1,5 @@
 """Curves on the tasks as CSV: those that other code made, the references, and a report's own."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,6 +12,7 @@ from ers_env.files import read_text
 from ers_env.parsing import number, spelling, whole
 from ers_training import reports
 from ers_training.judge.matches import MAX_GAMES
+from ers_training.reaction_times.sheets import read_sheet
 from ers_training.sweep.groups import Group, Source, groups_of
 from ers_training.sweep.outcomes import Curve, Outcome, Seed
 
@@ -27,7 +27,8 @@ def read_curves(paths: Iterable[Path], source: Source = "added") -> list[Group]:
         for line, row in _rows(path):
             try:
                 task, steps, figures = _parsed(row)
-                curve = found[row["method"], task][row["seed"]]
+                method = " ".join(row["method"].removeprefix("'").split())  # see `as_cell`
+                curve = found[method, task][row["seed"]]
                 if curve.setdefault(steps, Outcome(figures)).figures != figures:
                     raise InputError(
                         f"this method, task and seed have two rows for {steps:,} steps"
@@ -70,44 +71,28 @@ def rows_of(group: Group, method: str) -> Iterator[list[object]]:
 
 
 def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """Each with its line's number. The header is the first line that names the needed columns."""
-    lines = read_text(path, "curves file").splitlines(keepends=True)
-    for start, line in enumerate(lines[:20]):
-        for delimiter in ",;\t":
-            names = [
-                spelling(name.strip('" \n')).replace(" ", "_") for name in line.split(delimiter)
-            ]
-            if set(NEEDED) <= set(names):
-                return _rows_under(names, path, lines[start + 1 :], start + 1, delimiter)
-    raise InputError(f"{path} needs a header that names the columns {', '.join(NEEDED)}")
-
-
-def _rows_under(
-    names: list[str], path: Path, lines: list[str], skipped: int, delimiter: str
-) -> list[tuple[int, dict[str, str]]]:
-    reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), []
-    try:
-        for cells in ([cell.strip() for cell in cells] for cells in reader):
-            if any(cells[len(names) :]):
-                raise csv.Error("it has more cells than the header")
-            if any(cells):
-                row = dict.fromkeys(COLUMNS, "") | dict(zip(names, cells, strict=False))
-                row["method"] = row["method"].removeprefix("'")  # which kept it text in a sheet
-                if delimiter == ";":  # where a comma marks decimals, a point marks thousands
-                    row["steps"] = re.sub(r"\.(?=\d{3}(\.|$))", "", row["steps"])
-                rows.append((skipped + reader.line_num, row))
-    except csv.Error as error:
-        raise InputError(f"{path}, line {skipped + reader.line_num}: {error}") from None
-    if not rows:
-        raise InputError(f"{path} has no rows under its header")
-    return rows
+    """Each with its line's number."""
+    if not re.search(r"(?is)win.?rate.*\d", read_text(path, "curves file")):
+        raise InputError(f"{path} needs rows under a header of {', '.join(NEEDED)}")
+    header, rows = read_sheet(path, re.compile(r"(?i)win.?rate"))
+    names = [spelling(name).replace(" ", "_") for name in header]
+    for name in NEEDED:
+        if names.count(name) != 1:
+            raise InputError(
+                f"{path} needs one column {name}; it has {', '.join(header) or 'no header'}"
+            )
+    filled = (row for row in rows if row.filled and row.cells != header)
+    return [(line, defaultdict(str, zip(names, cells, strict=False))) for line, cells in filled]
 
 
 def _parsed(row: dict[str, str]) -> tuple[str, int, dict[str, Any]]:
     if empty := [name for name in NEEDED if not row[name]]:
         raise InputError(f"{empty[0]} is empty")
-    rate, scale = row["win_rate"].replace(",", "."), 100 if row["win_rate"].endswith("%") else 1
-    figures: dict[str, Any] = {"win_rate": number("win_rate", rate.rstrip("% "), 0, scale) / scale}
+    rate, scale = row["win_rate"], 100 if row["win_rate"].endswith("%") else 1
+    # Where a comma marks decimals, a point marks thousands.
+    thousands = re.compile(r"[\s'’]" if "." in rate else r"[\s'’]|\.(?=\d{3}(\.|$))")
+    figures = {"win_rate": number("win_rate", rate.replace(",", ".").rstrip("%"), 0, scale) / scale}
     if row["games"]:
-        figures["games"] = whole("games", row["games"], 1, MAX_GAMES)
-    return parse_task(row["task"]), whole("steps", row["steps"], 0, 10**15), figures
+        figures["games"] = whole("games", thousands.sub("", row["games"]), 1, MAX_GAMES)
+    steps = whole("steps", thousands.sub("", row["steps"]), 0, 10**15)
+    return parse_task(row["task"]), steps, figures
