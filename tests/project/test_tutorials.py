@@ -14,7 +14,7 @@ SCRIPT = runpy.run_path(str(TUTORIALS / "follow.py"))
 SMALLER = {
     "train.md": {"5e5": "5e4", "games 200": "games 4", "games 40": "games 4"},
     "policy.md": {"games 200": "games 4"},
-    "memory.md": {"1_000_000": "8192", "games = 2000": "games = 20", "[1, 2, 3]": "[1, 2]"},
+    "memory.md": {"2_500_000": "8192", "games = 2000": "games = 20", "[1, 2, 3]": "[1, 2]"},
 }
 
 
