@@ -145,6 +145,8 @@ KINDS = {
     "a timer as fast as the trials": "sender,rt\n" + lines("cross,450.{n}\ntarget,{ms}"),
     "trials within sequences": "sender,rt\n"
     + "".join(f"target,{ms}\nsequence,{ms + 500}\n" for ms in TIMES),
+    "a rating after each trial": "type,rt\n"
+    + "".join(f"go,{ms}\nrate,{450 + 70 * n}\n" for n, ms in enumerate(TIMES)),
     "a practice block": "block,rt\n" + lines("0,{ms}", range(600, 720, 20)) + lines("1,{ms}"),
     "an empty column": "type,duration,response_time\n" + lines("cue,0.2,n/a\nanswer,{s},n/a"),
     "an empty column alone": "duration,response_time\n" + lines("{s},n/a"),

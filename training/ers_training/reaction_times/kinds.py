@@ -13,7 +13,6 @@ from ers_training.reaction_times.sheets import Row
 from ers_training.reaction_times.where import column_name
 
 MOST_KINDS = 8  # a column with more numbers, or more common labels, is a measure or names people
-CHANCE = 0.001  # that ordinary trials crowd together as a label's times do
 
 Labels = dict[str, list[int]]  # the places of the rows that have each, the likeliest trials first
 
@@ -66,20 +65,19 @@ def _odd_labels(labels: Labels, times: np.ndarray) -> list[str]:
 
 
 def _lie_apart(places: list[int], times: np.ndarray, usual: np.ndarray) -> bool:
-    """The times of one task's conditions, and of its people, mingle. A timer's, a time-out's or a
-    practice block's crowd into a corner of the `usual` ones, or lie far outside them."""
-    own = times[places]
+    """A task's conditions and people give times that mingle with the `usual` ones. A timer's are
+    steady, a time-out's are the slowest, and screens and practice have their own places."""
+    from scipy.stats import ks_2samp
+
+    own, are_few = times[places], len(places) <= len(usual) / 2
     low, middle, high = np.quantile(own, [0.1, 0.5, 0.9])
     fast, slow = np.quantile(usual, [0.25, 0.75])
-    are_steady, are_few = high < 1.05 * low, len(own) <= len(usual) / 2
-    are_a_block = are_few and len(own) > 2 * np.sum(np.diff(places) > 1)
-    if are_few and middle < fast and not (are_a_block or are_steady):
-        return False  # hasty answers among the trials are trials too
-    met = (1 + np.sum((low <= usual) & (usual <= high))) / (1 + len(usual))
-    are_crowded = are_steady or met <= (0.4 if are_a_block else 0.1)
-    spread = slow / fast
+    spread, steps = slow / fast, np.bincount(np.diff(places), minlength=3) / len(own)
+    have_a_place = steps[1] > 0.5 if are_few else steps[2:].max() > 0.75  # a block, or turns
     return bool(
-        (are_crowded and len(own) * met ** (len(own) - 1) < CHANCE)
-        or (are_few and not fast / spread**2 <= middle <= slow * spread**2)
+        (len(own) >= 5 and high < 1.05 * low)
         or (own.min() > usual.max() and (len(own) > 1 or middle > slow * spread))
+        or middle > slow * spread**2
+        or (middle < fast / spread**2 and not are_few)  # a few hasty answers are trials too
+        or (have_a_place and (test := ks_2samp(own, usual)).statistic > 0.3 and test.pvalue < 0.01)
     )

@@ -64,7 +64,8 @@ def read_sheet(path: Path, heading: re.Pattern[str], split_commas: bool | None =
 
 
 def _delimiter(text: str) -> str:
-    numeric = {mark: [row for row in _head(text, mark) if row.has_number] for mark in "\t;,| "}
+    heads = {mark: islice(_parse(text, mark), HEAD_ROWS) for mark in "\t;,| "}
+    numeric = {mark: [row for row in head if row.has_number] for mark, head in heads.items()}
     if numeric["\t"] and all(re.fullmatch(r"\d+ \d+\.\d+", row.cells[0]) for row in numeric["\t"]):
         return " "  # `1 414.5` alone could be one number, but not in every row
     # Commas and spaces also lie within numbers. The slack is for numbers in title rows.
@@ -100,10 +101,6 @@ def _parse(text: str, delimiter: str) -> Iterator[Row]:
     csv.field_size_limit(MAX_FILE_BYTES)  # jsPsych keeps whole pictures in a cell
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     return (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-
-
-def _head(text: str, delimiter: str) -> Iterator[Row]:
-    return islice(_parse(text, delimiter), HEAD_ROWS)
 
 
 def _rows(text: str, delimiter: str, path: Path) -> list[Row]:
