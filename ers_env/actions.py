@@ -68,8 +68,8 @@ def parse_choice(decide: str, chosen: Any) -> int | list[int]:
 
 def tick_by_tick(pairs: np.ndarray) -> np.ndarray:
     """Plans as an action for each tick of the step."""
-    ticks: Any = np.arange(1, STEP_TICKS + 1)
-    return np.asarray(planned_action(*np.split(pairs, 2, axis=-1), ticks))  # type: ignore[call-arg]
+    slap_at, flip_from = np.split(pairs, 2, axis=-1)
+    return planned_action(slap_at, flip_from, np.arange(1, STEP_TICKS + 1))  # type: ignore[arg-type, return-value]
 
 
 def parse_hand_latencies(latency_ms: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:

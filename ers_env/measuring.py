@@ -23,8 +23,8 @@ def measured_latency(x: Any) -> str:
     times, edges = _weigh_distribution(x) if hasattr(x, "ppf") else _weigh_times(x)
     mean = float(np.average(times, weights=np.diff(edges)))
     deviation = math.sqrt(np.average((times - mean) ** 2, weights=np.diff(edges)))
-    if times[0] == times[-1]:
-        return str(parse_latency(Measured((times[0],) * 2)))
+    if deviation < 0.001:
+        return str(parse_latency(Measured((round(mean, 3),) * 2)))
 
     def errors(quantiles: np.ndarray) -> np.ndarray:
         made = Measured(tuple(quantiles))
