@@ -84,7 +84,8 @@ def test_a_broken_entry_costs_only_itself(hold, tmp_path):
     assert sum(float(row["win_rate"]) for row in alone) == 1.5
     assert (tmp_path / "standings.csv").read_bytes().startswith(codecs.BOM_UTF8)
     assert list(alone[0])[:7] == ["place", "entry", "games", "win_rate", "low", "high", "failure"]
-    assert int(alone[0]["rating_low"]) > int(alone[2]["rating_high"])
+    low, rating, high = (int(alone[0][key]) for key in ("rating_low", "rating", "rating_high"))
+    assert low < rating < high and rating > int(alone[2]["rating"]) + 300
 
     done = hold({name: text for name, (text, _) in BROKEN.items()}, *QUICK, "--seconds", "2")
     assert done.status == 0
