@@ -225,8 +225,14 @@ def test_an_example_passes_the_check_and_remembers(name):
     assert not torch.allclose(outputs[-1, 0], outputs[-1, 1], atol=1e-3)
 
 
-def test_a_sample_of_a_run_with_its_own_core_plays_as_it_did():
+def test_a_sample_of_a_run_with_its_own_core_plays_as_it_did_and_resumes():
     folder = SAMPLES / "run-core-v1"
     (result,) = evaluate(f"{folder}/agent.py:policy", games=40, **TASKS[TEN].table())["results"]
     stored = json.loads((folder / "results.json").read_text())
     assert {key: result[key] for key in stored} == stored
+    shutil.copytree(folder, "run")
+    again = split_settings({"core": "run/core/mine.py:Leaky:units=4", "steps": 20_000})
+    with open_run(Path("run"), again, resume=True) as run:
+        restored = Trainer(run).export().tensors
+    for name, tensor in load_agent("run/agent.py:policy").tensors.items():
+        assert np.allclose(restored[name], tensor, atol=1e-4), name

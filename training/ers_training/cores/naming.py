@@ -37,7 +37,8 @@ class CoreName(NamedTuple):
 
     def __str__(self) -> str:
         listed = ",".join(f"{key}={value}" for key, value in self.parameters.items())
-        return ":".join(filter(None, [self.path and self.path.as_posix(), self.name, listed]))
+        file = self.path.as_posix() if self.path else ""
+        return ":".join(filter(None, [file, self.name, listed]))
 
 
 def parse_core(name: str, value: object) -> str:

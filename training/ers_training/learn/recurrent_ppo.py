@@ -1,6 +1,7 @@
 """Recurrent PPO on event steps, which may also learn to predict the next card."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -132,7 +133,7 @@ class RecurrentPPO:
         self._reward_scale = arrays["reward_scale"]
 
     def export(self, **about: Any) -> Network:
-        make = partial(RecurrentNetwork, core=self.training.core or "lstm")
+        make: Callable[..., Network] = partial(RecurrentNetwork, core=self.training.core or "lstm")
         if own := self._own_core:
             make = partial(OwnCoreNetwork, core=str(own.name), code=own)
         return self.env.inputs.network(self.model.tensors(), self.env.table_options, make, **about)
