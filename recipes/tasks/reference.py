@@ -48,7 +48,7 @@ def main(out: Path) -> None:
     recorded = RECORD.read_text(encoding="utf-8") if RECORD.exists() else ""
     rows: list[dict[str, Any]] = list(csv.DictReader(recorded.splitlines()))
     # Seed by seed, so that whatever is recorded compares the methods fairly.
-    for task, seed, method in product(grid["task"], grid["seed"], methods):
+    for seed, task, method in product(grid["seed"], grid["task"], methods):
         trial = {"method": method, "task": task, "seed": str(seed)}
         if any(trial.items() <= row.items() for row in rows):
             continue
