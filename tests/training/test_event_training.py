@@ -66,13 +66,10 @@ def test_only_decide_or_a_file_of_version_1_chooses_ticks(
 
 
 def test_only_the_learners_hands_vary_and_its_network_is_told(tmp_path):
-    env = trainer(tmp_path, decide="event", num_tables=400, varied_hands=0.25).env
-    rivalled, mirrored = (
-        group.tables.records["seats"]["latency"][:, :4, 0] for group in env.groups
-    )
-    assert (rivalled[:, 1:] == 380).all()
-    mus = np.append(rivalled[:, 0], mirrored)
-    assert (mus != 380).mean() == pytest.approx(0.25, abs=0.04)
+    env = trainer(tmp_path, decide="event", num_tables=800, varied_hands=0.25).env
+    mus = np.vstack([group.tables.latencies[:, :4, 0] for group in env.groups])
+    assert (mus[:, 1:] == 380).all()
+    assert (mus[:, 0] != 380).mean() == pytest.approx(0.25, abs=0.04)
     assert 200 <= mus.min() < 220 and 680 < mus.max() <= 700
     env.seed(0)
     assert len(set(env.reset()[:, env.inputs.places("latency_mean")[0]])) > 100

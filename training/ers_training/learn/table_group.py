@@ -106,9 +106,8 @@ class TableGroup:
             low, high = self.training.latency_range
             mus = rng.uniform(low, high, mus.shape)
         if self.training.varied_hands:
-            own = mus[:, : self.lineup.callers]
-            varies = rng.random(own.shape) < self.training.varied_hands
-            own[varies] = rng.uniform(*HANDS_MS, varies.sum())
+            varies = rng.random(games) < self.training.varied_hands
+            mus[varies, 0] = rng.uniform(*HANDS_MS, varies.sum())
         return mus
 
     def _record_games(self) -> None:

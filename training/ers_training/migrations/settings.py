@@ -13,6 +13,7 @@ DEFAULTS_OF_2: dict[str, Any] = {
     "batch_size": 2048,
     "learning_rate": 0.003,
     "ent_coef": 0.02,
+    "last_ent_coef": 0.002,
     "varied_hands": 0,
     "fewer_fields": True,
 }

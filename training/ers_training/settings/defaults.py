@@ -20,7 +20,7 @@ CHANGED: dict[str, tuple[Any, Any, Any]] = {
     "gamma":           (SAME,      0.97,      0.97),
     "gae_lambda":      (SAME,      0.6,       0.9),
     "ent_coef":        (0.02,      0.01,      0.01),
-    "last_ent_coef":   (SAME,      0.001,     None),
+    "last_ent_coef":   (0.002,     0.001,     None),
     "against":         (SAME,      SAME,      "reflex"),
     "mirror":          (0,         SAME,      0),
     "varied_hands":    (0,         0,         0),

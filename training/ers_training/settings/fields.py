@@ -97,10 +97,10 @@ class Training:
         (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
     )
     varied_hands: float = setting(
-        0.3,
+        0.6,
         _real(0, 1),
-        f"share of games in which the learner's mu is drawn from {HANDS_MS[0]} to {HANDS_MS[1]}; "
-        "0 if a latency is given",
+        f"share of games in which the learner's first seat has a mu from {HANDS_MS[0]} to "
+        f"{HANDS_MS[1]}; 0 if a latency is given",
     )
     self_play: bool = setting(False, flag, "also play a league of the learner's own snapshots")
     recurrent: bool = setting(False, flag, "give the network a memory")
@@ -124,7 +124,7 @@ class Training:
     n_steps: int = setting(32, between(2, 2**16), "steps of each table in a rollout")
     batch_size: int = setting(4096, between(2, MAX_ROLLOUT), "steps in a minibatch")
     n_epochs: int = setting(1, between(1, 1000), "passes over each rollout")
-    learning_rate: float = setting(0.006, _real(0, 1), "the first learning rate; it falls to 0")
+    learning_rate: float = setting(0.009, _real(0, 1), "the first learning rate; it falls to 0")
     gamma: float = setting(0.99, _real(0, 1), "discount for each step")
     gae_lambda: float = setting(0.7, _real(0, 1), "lambda of the advantage estimate")
     ent_coef: float = setting(0.035, _real(0, 10), "weight of the entropy bonus")
@@ -138,7 +138,7 @@ class Training:
         0.5, _real(0, 1), "share of tables at which the learner has every seat; 0 with --against"
     )
     last_ent_coef: float | None = setting(
-        0.002, _last_ent_coef, "what ent_coef falls to by the end"
+        0.0005, _last_ent_coef, "what ent_coef falls to by the end"
     )
     informed_critic: bool = setting(
         True,
