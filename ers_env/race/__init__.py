@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ers_env.race.batches import batch
-from ers_env.race.equilibrium import equilibrium
 from ers_env.race.model import Strategy, model_of
 from ers_env.race.one_race import env, parallel_env
 from ers_env.race.options import RaceOptions
+from ers_env.race.solver import equilibrium
 
 __all__ = ["Solution", "batch", "env", "exploitability", "parallel_env", "solve", "value"]
 

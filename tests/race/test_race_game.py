@@ -99,12 +99,15 @@ def test_without_autoreset_a_finished_race_stands_still():
 
 
 @pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_goes_on_with_the_same_races(copied):
+def test_a_copy_goes_on_with_the_same_races_unless_it_is_reset(copied):
     tables = race.batch(8)
     tables.reset(seed=0)
     twin, slaps = copied(tables), np.ones((8, 2), int)
     for _ in range(20):
         assert np.array_equal(tables.step(slaps)[1], twin.step(slaps)[1])
+    env = race.parallel_env()
+    env.reset(seed=0)
+    assert len({each.reset()[1]["player_0"]["game_seed"] for each in (copied(env), env)}) == 2
 
 
 @pytest.mark.parametrize(
