@@ -24,7 +24,7 @@ from ers_training.output.targets import PLOT, check_target
 
 TICKS, TICK_MS = 9, 100  # those of the default race
 RACES, GRADE_EVERY = 2048, 4  # races in a round, and rounds between two grades
-EPOCHS, MINIBATCHES, LEARNING_RATE, CLIP, VALUE_WEIGHT = 2, 4, 0.003, 0.2, 0.05
+EPOCHS, MINIBATCHES, LEARNING_RATE, CLIP, VALUE_WEIGHT = 2, 4, 0.002, 0.2, 0.05
 ENTROPY, ENTROPY_LEFT = 0.03, 0.3  # its weight at first, and the share of that at the end
 Strategy = Callable[[Seen], np.ndarray]
 
@@ -73,8 +73,10 @@ def features(seen: Seen) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(np.hstack([seen.observations[first], now])), torch.from_numpy(which)
 
 
-def train(players: Sequence[Strategy], rounds: int, entropy: float, seed: int) -> Iterator[int]:
-    """Play rounds of races, from which each `Learner` learns alone. Yields the rounds done."""
+def train(
+    learners: list[Learner], rivals: list[Strategy], rounds: int, entropy: float, seed: int
+) -> Iterator[int]:
+    """Seat two learners, or one and a fixed rival. Each learns alone. Yields the rounds done."""
     tables, rng = race.batch(RACES, autoreset=False), np.random.default_rng(seed)
     for done in range(rounds):
         views, over, history = tables.reset(None if done else seed), np.zeros(RACES, bool), []
@@ -82,7 +84,7 @@ def train(players: Sequence[Strategy], rounds: int, entropy: float, seed: int) -
         while not over.all():
             chooses = (tables.layout.read(views)["flight"] == 0) & ~over[:, None]
             slaps = np.zeros_like(chooses)
-            for seat, player in enumerate(players):
+            for seat, player in enumerate([*learners, *rivals]):
                 chances = player(tables.layout.read(views[chooses[:, seat], seat]))
                 slaps[chooses[:, seat], seat] = rng.random(len(chances)) < chances
             history.append((views, chooses, slaps))
@@ -91,16 +93,15 @@ def train(players: Sequence[Strategy], rounds: int, entropy: float, seed: int) -
 
         views, chooses, slaps = map(np.stack, zip(*history, strict=True))
         left = 1 - done / rounds
-        for seat, player in enumerate(players):
-            if isinstance(player, Learner):
-                tick, table = chooses[..., seat].nonzero()
-                player.learn(
-                    tables.layout.read(views[tick, table, seat]),
-                    torch.from_numpy(slaps[tick, table, seat]).float(),
-                    torch.from_numpy(rewards[table, seat]),
-                    LEARNING_RATE * left,
-                    entropy * (ENTROPY_LEFT + (1 - ENTROPY_LEFT) * left),
-                )
+        for seat, learner in enumerate(learners):
+            tick, table = chooses[..., seat].nonzero()
+            learner.learn(
+                tables.layout.read(views[tick, table, seat]),
+                torch.from_numpy(slaps[tick, table, seat]).float(),
+                torch.from_numpy(rewards[table, seat]),
+                LEARNING_RATE * left,
+                entropy * (ENTROPY_LEFT + (1 - ENTROPY_LEFT) * left),
+            )
         yield done + 1
 
 
@@ -108,7 +109,7 @@ def self_play(rounds: int, entropy: float, seed: int) -> tuple[list[Learner], np
     """The two learners, and rows of the races played and the exploitability by then."""
     torch.manual_seed(seed)
     learners, curve = [Learner(), Learner()], []
-    for done in train(learners, rounds, entropy, seed):
+    for done in train(learners, [], rounds, entropy, seed):
         if (rounds - done) % GRADE_EVERY == 0:
             curve.append((done * RACES, race.exploitability(*learners)))
     return learners, np.array(curve)
@@ -118,7 +119,7 @@ def learned_gain(rival: Strategy, rounds: int, seed: int) -> float:
     """The exact reward of a learner's likeliest actions, after it has trained against `rival`."""
     torch.manual_seed(seed)
     learner = Learner()
-    deque(train([learner, rival], rounds, ENTROPY, seed), maxlen=0)
+    deque(train([learner], [rival], rounds, ENTROPY, seed), maxlen=0)
     return race.value(lambda seen: learner(seen) > 0.5, rival)
 
 
@@ -129,12 +130,12 @@ def slap_from(ms: float) -> Strategy:
 def report_responses(trained: Learner, rounds: int, seed: int) -> None:
     rivals = {f"from {ms} ms": slap_from(ms) for ms in (300, 400, 500)}
     rivals |= {"on sight": slap_from(np.inf), "a trained learner": trained}
-    budgets, unbeatable = (max(1, rounds // 40), max(1, rounds // 2)), race.solve().strategies[0]
+    budgets, unbeatable = (max(1, rounds // 80), max(1, rounds // 4)), race.solve().strategies[0]
     print(f"\n{'gain against':17} {'exact':>6}", *(f"{n * RACES:>10,} races" for n in budgets))
     for name, rival in rivals.items():
         exact = 2 * race.exploitability(unbeatable, rival)  # the mean of this gain and of 0
         gains = [learned_gain(rival, budget, seed) for budget in budgets]
-        shares = [f"{gain:7.3f} {gain / exact:8.0%}" for gain in gains]
+        shares = [f"{gain:7.3f} {max(0, gain) / exact:8.0%}" for gain in gains]
         print(f"{name:17} {exact:6.3f}", *shares, flush=True)
 
 
@@ -178,7 +179,7 @@ def main(rounds: int, seeds: Sequence[int], plot: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=400, help=f"of {RACES:,} races each")
+    parser.add_argument("--rounds", type=int, default=800, help=f"of {RACES:,} races each")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--plot", type=Path, default=Path("independent_ppo.png"), metavar="FILE")
     args = parser.parse_args()

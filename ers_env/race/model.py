@@ -57,7 +57,7 @@ class Model:
             slaps[rows, columns] = _ask(strategy, self.options.layout.read(views))
 
             chosen = np.vstack([chances * (1 - slaps), chances * slaps])
-            (taken,) = chosen.any(axis=1).nonzero()
+            taken = np.flatnonzero(chosen.any(axis=1))
             slapped, history = divmod(taken, len(state))
             ways = own_next.came_by[:, slapped * len(own.flight) + state[history]].tocoo()
             state, sent = ways.row, sent[history[ways.col]]

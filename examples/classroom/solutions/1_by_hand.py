@@ -181,7 +181,8 @@ watch(policy)
 
 # %% [markdown]
 # To enter the class tournament, copy `policy`, and any imports that it needs, into a file named
-# after you, such as `your_name.py`. Try it with `ers eval your_name.py:policy`.
+# after you, such as `your_name.py`. Try it with `ers eval your_name.py:policy`, and hand in that
+# file, not the notebook.
 #
 # ## Questions
 #

@@ -55,7 +55,7 @@ check_slap_from(slap_from)
 # Each line below shows one player's ticks, with `>` where a hand leaves and `x` where it burns.
 
 # %%
-MY_MS = 400
+MY_MS = 400  # 0, 100, 200, and so on up to 900
 players = {"player_0": slap_from(MY_MS), "player_1": slap_from(900)}
 
 env = race.parallel_env(render_mode="ansi")

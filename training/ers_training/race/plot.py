@@ -40,7 +40,7 @@ def save_plot(path: Path, options: RaceOptions) -> None:
             advance(1)
 
     figure = Figure(figsize=(3.4 * len(chances) + 0.6, 6.6), dpi=110, layout="constrained")
-    above, below = figure.subfigures(2, height_ratios=[3, 2])
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=[3, 2]).flat
     above.suptitle("When the first hand leaves, in percent of races", fontweight="bold")
     panels = above.subplots(1, len(chances), sharey=True)
     for axes, chance, first_hand in zip(panels, chances, first_hands, strict=True):
@@ -61,7 +61,7 @@ def _draw_times(axes: Axes, first_hand: np.ndarray, piles: list[int], tick_ms: i
         style: Any = {"color": "white" if share > 55 else "black", "fontsize": 8}
         axes.text(column, row, f"{share:.0f}", ha="center", va="center", **style)
     ticks = len(shares) - 1
-    for column in np.flatnonzero(np.isnan(shares[0])):
+    for column in np.flatnonzero(np.isnan(shares[0])).tolist():
         axes.text(column, ticks / 2, "too large to solve", **UPRIGHT)
     named = range(0, ticks, 1 + ticks // 20)
     axes.set_yticks([*named, ticks], [*(f"{tick * tick_ms} ms" for tick in named), "on sight"])
