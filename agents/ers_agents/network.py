@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ers_agents.card_memory import sigmoid
 from ers_env import InputError, Policy, Public
 from ers_env.actions import NUM_PLANS
 from ers_env.layout import LEVELS
@@ -118,8 +119,8 @@ class Network(Policy):
         output, cell = self._memory[:, ids]
         gates = self._apply("lstm", np.hstack([observations, output]))
         write, keep, candidate, show = np.split(gates, 4, axis=1)
-        cell = _sigmoid(keep) * cell + _sigmoid(write) * np.tanh(candidate)
-        output = _sigmoid(show) * np.tanh(cell)
+        cell = sigmoid(np, keep) * cell + sigmoid(np, write) * np.tanh(candidate)
+        output = sigmoid(np, show) * np.tanh(cell)
         self._memory[:, ids] = output, cell
         return output
 
@@ -134,7 +135,3 @@ class Network(Policy):
         if bias.shape != weight.shape[1:]:
             raise InputError(f"its layer {layer} has a bias of the wrong shape")
         return bias.size
-
-
-def _sigmoid(values: np.ndarray) -> np.ndarray:
-    return (np.tanh(values / 2) + 1) / 2
