@@ -1,4 +1,4 @@
-"""A small deck and late sight, carried from a sweep through a run and a replay to a picture."""
+"""The rarer options, carried from a sweep through a run and a replay to a picture."""
 
 import csv
 import json
@@ -11,10 +11,11 @@ from ers_training.sweep.running import run_elsewhere
 from ers_training.sweep.trials import read_trials
 
 TABLE = {"num_players": 2, "ranks": "2 3 J", "suits": 2, "sight_ms": [300, 0], "max_cycles": 200}
+TABLE |= {"latency_ms": "q:250/340/900", "patterns": "double 2-3"}
 SWEEP = "version = 2\nsteps = 1\nnum_tables = 2\nagainst = 'reflex'\neval_games = 2\n"
 
 
-def test_ranks_suits_and_sight_reach_every_command(ers, tmp_path, monkeypatch):
+def test_a_small_deck_late_sight_measured_hands_and_shapes_reach_every_command(ers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     grid, run, table = tmp_path / "grid.toml", tmp_path / "run", Options.parse(TABLE)
     grid.write_text(SWEEP + "".join(f"{name} = {value!r}\n" for name, value in TABLE.items()))
