@@ -9,7 +9,7 @@ import numpy as np
 from pettingzoo import AECEnv, ParallelEnv
 
 from ers_agents.loading import load_agent
-from ers_env import FLIP, SLAP, BatchEnv, InputError
+from ers_env import FLIP, SLAP, BatchEnv, InputError, Options
 from ers_env.actions import tick_by_tick
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.player import Player
@@ -37,27 +37,31 @@ class Autopilot:
 
     def __init__(self, agent: Agent | Sequence[Agent] | Mapping[str, Agent], env: Any) -> None:
         self._env = getattr(env, "unwrapped", env)
-        lineup = getattr(self._env, "_lineup", self._env)
-        if not isinstance(lineup, Lineup):
+        if not isinstance(lineup := self._lineup, Lineup):
             raise InputError(
                 "env must be from gymnasium.make, gymnasium.make_vec in its default mode, ers_v0, "
                 f"BatchEnv or make_vec_env, and play the whole game, not {type(self._env).__name__}"
             )
-        self._tables, self._decide = lineup.tables, lineup.decide
+        tables, self._decide, self._options = lineup.tables, lineup.decide, lineup.tables.options
         agents = _by_seat(agent, lineup.callers)
         keys = [each if isinstance(each, str) else id(each) for each in agents]
         self._pilots: list[_Pilot] = []
-        num_ids = self._tables.num_tables * self._tables.options.num_players
+        ids = np.arange(np.prod(tables.shape)).reshape(tables.shape)
         for key, each in dict(zip(keys, agents, strict=True)).items():
-            player = Player(load_agent(each), self._tables.options, num_ids)
+            player = Player(load_agent(each), self._options, ids.size)
             kind = _Imaginer if (player.decide, self._decide) == ("tick", "event") else _Pilot
             seats = np.flatnonzero([other == key for other in keys])
-            self._pilots.append(kind(player, self._tables, seats, self._decide))
+            self._pilots.append(kind(player, ids, seats, self._options, self._decide))
         # A seat that sees late does not see its hand land, and may send another in the same step.
         imagines = any(isinstance(pilot, _Imaginer) for pilot in self._pilots)
-        self._plans_suffice = not (imagines and self._tables.options.sight_ticks[0])
-        self._choices = np.zeros((self._tables.num_tables, lineup.callers, 2), np.int64)
-        self._seeds, self._ticks = np.full((2, self._tables.num_tables), -1)
+        self._plans_suffice = not (imagines and self._options.sight_ticks[0])
+        self._choices = np.zeros((tables.num_tables, lineup.callers, 2), np.int64)
+        self._seeds, self._ticks = np.full((2, tables.num_tables), -1)
+
+    @property
+    def _lineup(self) -> Lineup:
+        """Never kept: an environment that is copied or unpickled makes itself a new one."""
+        return getattr(self._env, "_lineup", self._env)
 
     def act(self) -> Any:
         """What `env.step` takes. Asked twice between two steps, it gives the same answer."""
@@ -76,23 +80,24 @@ class Autopilot:
         choices = self._choices.copy()
         if isinstance(self._env, Lineup):
             return choices
-        is_manual = self._tables.options.flip == "manual"
+        is_manual = self._options.flip == "manual"
         if self._decide == "tick" and not is_manual:
             choices[choices == FLIP] = 0
         return self._for_env(choices if self._decide == "event" and is_manual else choices[..., 0])
 
     def _think(self) -> None:
-        self._tables.require_dealt()
-        infos, live = self._tables.infos(), ~self._tables.over
+        tables = self._lineup.tables
+        tables.require_dealt()
+        infos, live = tables.infos(), ~tables.over
         seeds, ticks = infos["game_seed"], infos["tick"]
         is_new = (seeds != self._seeds) | (ticks < self._ticks) | (ticks == 0)
         due = np.flatnonzero(live & (is_new | (ticks != self._ticks)))
         for pilot in self._pilots:
             for table in np.flatnonzero(is_new).tolist():
-                pilot.new_game(table, seeds[table])
+                pilot.new_game(table, seeds[table], tables.unseen(table))
             if len(due):
                 pilot.catch_up(due, np.where(is_new, 0, ticks - self._ticks)[due])
-                self._choices[np.ix_(due, pilot.seats)] = pilot.choose(due)
+                self._choices[np.ix_(due, pilot.seats)] = pilot.choose(tables, due)
         self._choices[~live] = 0
         self._seeds, self._ticks = seeds, ticks
 
@@ -107,7 +112,7 @@ class Autopilot:
         by_agent = dict(zip(self._env.possible_agents, seats, strict=True))
         if isinstance(self._env, ParallelEnv):
             return by_agent
-        return None if self._tables.over[0] else by_agent[self._env.agent_selection]
+        return None if self._lineup.tables.over[0] else by_agent[self._env.agent_selection]
 
 
 def _by_seat(agent: Any, seats: int) -> Sequence[Agent]:
@@ -124,23 +129,25 @@ def _by_seat(agent: Any, seats: int) -> Sequence[Agent]:
 
 
 class _Pilot:
-    """One agent in some `seats` of every table."""
+    """One agent in some `seats` of every table. `ids` are those of all seats."""
 
-    def __init__(self, player: Player, tables: Tables, seats: np.ndarray, decide: str) -> None:
-        self.player, self.tables, self.seats, self.decide = player, tables, seats, decide
-        self.ids = np.arange(np.prod(tables.shape)).reshape(tables.shape)[:, seats]
+    def __init__(
+        self, player: Player, ids: np.ndarray, seats: np.ndarray, options: Options, decide: str
+    ) -> None:
+        self.player, self.options, self.decide = player, options, decide
+        self.ids, self.seats = ids[:, seats], seats
 
-    def new_game(self, table: int, game_seed: int) -> None:
+    def new_game(self, table: int, game_seed: int, deck: np.ndarray) -> None:
         seeds = np.array([policy_seed(game_seed, seat) for seat in self.seats])
-        self.player.new_game(self.ids[table], seeds, self.tables.unseen(table))
+        self.player.new_game(self.ids[table], seeds, deck)
 
     def catch_up(self, which: np.ndarray, ticks_run: np.ndarray) -> None:
         """Show the agent what it has missed since it last chose: here, nothing."""
 
-    def choose(self, which: np.ndarray) -> np.ndarray:
+    def choose(self, tables: Tables, which: np.ndarray) -> np.ndarray:
         """For each of those tables and seats: its action and 0, or when it slaps and flips."""
         ids = self.ids[which].ravel()
-        choices = self.player.choose(self.tables.observe(ids, self.player.level), ids, self.decide)
+        choices = self.player.choose(tables.observe(ids, self.player.level), ids, self.decide)
         pairs = choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
         return pairs.reshape(len(which), -1, 2)
 
@@ -150,9 +157,9 @@ class _Imaginer(_Pilot):
     shown the coming ticks. A copy sees them all, and the agent itself, later, those that did run.
     """
 
-    def __init__(self, player: Player, tables: Tables, seats: np.ndarray, decide: str) -> None:
-        super().__init__(player, tables, seats, decide)
-        self.layout, self.delay = LEVELS[player.level], tables.options.sight_ticks[0]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.layout, self.delay = LEVELS[self.player.level], self.options.sight_ticks[0]
         self.views = np.zeros((*self.ids.shape, self.layout.width), np.float32)  # as it last chose
         # Its actions from the moment that those views show: the past ones, and then the coming.
         self.actions = np.zeros((*self.ids.shape, self.delay + STEP_TICKS), np.int64)
@@ -165,12 +172,10 @@ class _Imaginer(_Pilot):
         for tick in range(min(ticks_run.max(), STEP_TICKS)):
             self._show(self.player, self.views, which[ticks_run > tick], tick)
 
-    def choose(self, which: np.ndarray) -> np.ndarray:
-        ids, options = self.ids[which], self.tables.options
-        self.views[which] = self.tables.observe(ids.ravel(), self.player.level).reshape(
-            *ids.shape, -1
-        )
-        self.actions[which, :, : self.delay] = self.tables.unseen_actions(which, self.seats)
+    def choose(self, tables: Tables, which: np.ndarray) -> np.ndarray:
+        ids, options = self.ids[which], self.options
+        self.views[which] = tables.observe(ids.ravel(), self.player.level).reshape(*ids.shape, -1)
+        self.actions[which, :, : self.delay] = tables.unseen_actions(which, self.seats)
         shared = {id(each): each for each in (options, self.layout)}
         twin, views = copy.deepcopy(self.player, shared), self.views.copy()
         for tick in range(STEP_TICKS):
@@ -186,7 +191,7 @@ class _Imaginer(_Pilot):
         ids, later, at = self.ids[which], views[which], self.layout.slices
         chosen = player.choose(later.reshape(ids.size, -1).copy(), ids.ravel(), "tick")
         self.coming[which, :, tick] = chosen.reshape(ids.shape)
-        seen, tick_ms = self.layout.read(later), self.tables.options.tick_ms
+        seen, tick_ms = self.layout.read(later), self.options.tick_ms
         may_slap = ~(seen["locked_out"] | seen["out"])[..., 0]
         flies = (seen["flight"] > 0) | (may_slap & (self.actions[which, :, tick] == SLAP))
         flight_ms = np.minimum(seen["flight"] + tick_ms, LONGEST_MS) * flies

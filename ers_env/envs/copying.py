@@ -13,11 +13,11 @@ ASSIGNED = -1  # Gymnasium's `np_random_seed` once a caller has set `np_random`
 
 class OwnsItsArrays:
     """A store of shared memory unpickles arrays onto its own buffers, which the kernel must not
-    write to. So an unpickled environment takes copies."""
+    write to. So an unpickled environment takes copies of all that it holds, except itself."""
 
     def __setstate__(self, state: dict[str, Any] | tuple[dict[str, Any], ...]) -> None:
         named = state[0] | state[1] if isinstance(state, tuple) else state  # the second are slots
-        for name, value in copy.deepcopy(named).items():
+        for name, value in copy.deepcopy(named, {id(self): self}).items():
             setattr(self, name, value)
 
 

@@ -1,5 +1,8 @@
 """In a user's own loop, an agent plays the very games that it plays when it is seated."""
 
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -123,6 +126,26 @@ def test_it_follows_a_vectors_automatic_resets(mode, sight_ms):
             over = any(single.step(alone.act())[2:4])
         if mode == "next_step":
             vector.step(pilot.act())
+
+
+class WithPilot(ers_v0.parallel_env):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.pilot = Autopilot([Fidget, planner], self)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+@pytest.mark.parametrize("held_by_the_env", [False, True])
+def test_copied_with_its_environment_it_plays_the_copy(clone, held_by_the_env):
+    env = (WithPilot if held_by_the_env else ers_v0.parallel_env)(decide="event", **TABLE)
+    pilot = env.pilot if held_by_the_env else Autopilot([Fidget, planner], env)
+    env.reset(seed=SEEDS[0])
+    env.step(pilot.act())
+    env, pilot = clone((env, pilot))
+    pilot = getattr(env, "pilot", pilot)
+    while env.agents:
+        env.step(pilot.act())
+    assert np.array_equal(env.state(), seated([Fidget, planner])[0])
 
 
 def test_it_fits_stable_baselines_and_refuses_what_it_cannot_read():
