@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ers_env.cards import MAX_SEATS
 from ers_env.kernel.state import MAX_QUANTILES
 from ers_env.parsing import InputError, as_number, choice, plain, refuse
 
@@ -59,10 +61,7 @@ class Measured:
 
     quantiles: tuple[float, ...]
 
-    # As the state shows it.
-    mu = property(lambda self: self.mean)
-    sigma = property(lambda self: self.deviation)
-    tau = 0.0
+    mu = property(lambda self: self.mean)  # as the state shows it
 
     @cached_property
     def mean(self) -> float:
@@ -95,7 +94,7 @@ AnyLatency: TypeAlias = Latency | Measured
 PRESETS = {"human": Latency(380, 54, 66), "quick": Latency(261, 26, 45), "instant": Latency(0)}
 _FORMS = (
     f"a number from 0 to {MAX_MS:,}, three such as 'mu/sigma/tau', quantiles such as "
-    f"'q:250/340/900', or {', '.join(PRESETS)}"
+    f"'q:250/340/900' (from ers_env.measured_latency), or {', '.join(PRESETS)}"
 )
 
 
@@ -124,10 +123,12 @@ def parse_latency(value: object, name: str = "latency_ms") -> AnyLatency:
 def parse_latencies(value: object, num_players: int) -> tuple[AnyLatency, ...]:
     """A latency for each seat, from one for all or a list."""
     value = plain(value)
-    if isinstance(value, Latency) or not isinstance(value, list | tuple):
+    if isinstance(value, Latency) or not isinstance(value, list | tuple | Mapping):
         return (parse_latency(value),) * num_players
-    if len(value) != num_players:
-        raise refuse("latency_ms", f"one latency, or one for each of {num_players} seats", value)
+    if len(value) != num_players or isinstance(value, Mapping):
+        hint = " (ers_env.measured_latency makes one from times)" * (len(value) > MAX_SEATS)
+        allowed = f"one latency{hint}, or a list with one for each of {num_players} seats"
+        raise refuse("latency_ms", allowed, value)
     return tuple(parse_latency(each) for each in value)
 
 

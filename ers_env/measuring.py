@@ -17,7 +17,7 @@ CLOSE, ALLOWED = 0.01, 0.02  # errors in the mean and the deviation
 def measured_latency(x: Any) -> str:
     """The `latency_ms` of a hand with these times, in milliseconds.
 
-    `x` is an array of times, or anything with `ppf`, such as a frozen SciPy distribution. The
+    `x` is a column of times, or anything with `ppf`, such as a frozen SciPy distribution. The
     latency's mean and standard deviation are within 2% of its own.
     """
     times, edges = _weigh_distribution(x) if hasattr(x, "ppf") else _weigh_times(x)
@@ -47,11 +47,18 @@ def measured_latency(x: Any) -> str:
 def _weigh_times(x: Any) -> tuple[np.ndarray, np.ndarray]:
     """Rising times, and the chances between which each one stands."""
     try:
-        times = np.sort(np.asarray(x, float), axis=None)
+        given = np.asarray(x)
+        times = np.sort(given[~np.ma.getmaskarray(x)].astype(float))
     except (TypeError, ValueError):
         times = np.zeros(0)
-    if not len(times):
-        raise refuse("a measured latency", "made from times, or a distribution with ppf", x)
+    if not len(times) or given.dtype.kind in "bmM":  # flags, or times in another unit
+        allowed = "made from times, as numbers of milliseconds, or a distribution with ppf"
+        raise refuse("a measured latency", allowed, x)
+    if given.squeeze().ndim > 1:
+        raise InputError(
+            f"the times must be one column, not a table of shape {given.shape}: pick theirs, as "
+            "in x[:, 1], or pool them all with np.ravel(x)"
+        )
     if len(bad := times[~((times >= 0) & (times <= MAX_MS))]):
         raise refuse("each time", f"a number of milliseconds from 0 to {MAX_MS:,}", bad[0])
     return times, np.linspace(0, 1, len(times) + 1)

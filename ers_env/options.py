@@ -88,6 +88,8 @@ def _ranks(name: str, value: object) -> tuple[str, ...]:
 
 
 def _sight(name: str, value: object) -> int | tuple[int, ...]:
+    if isinstance(value, Mapping):
+        raise refuse(name, "one time, or a list with one for each seat", value)
     listed = [value] if isinstance(value, str) else items(value)  # "1,200" is one number
     sights = tuple(whole(name, each, 0, MAX_SIGHT_TICKS * 1000) for each in listed)
     return sights[0] if len(sights) == 1 else sights

@@ -8,7 +8,7 @@ from itertools import product
 from ers_env.cards import RANKS
 from ers_env.kernel.state import MAX_SHAPES
 from ers_env.layout import PATTERNS, TOP_CARDS
-from ers_env.parsing import InputError, shown, spelling, unknown, words
+from ers_env.parsing import InputError, items, refuse, shown, spelling, unknown, words
 
 WILD = ("w", "x", "y", "z")  # each stands for one rank, whichever
 SIGNS = (*RANKS, *WILD)
@@ -21,6 +21,8 @@ _FORM = (
 
 def parse_patterns(name: str, value: object) -> tuple[str, ...]:
     """The named patterns in the rules' order, and then the shapes."""
+    if any(isinstance(each, list | tuple) for each in items(value)):  # ("6", "9") may mean 6-9
+        raise refuse(name, "a flat list of names and shapes, such as ['double', '6-9']", value)
     named = {spelling(word) for word in words(value)}
     shapes = {_parse_shape(name, word) for word in words(value) if spelling(word) not in PATTERNS}
     if len(shapes) > MAX_SHAPES:

@@ -65,8 +65,11 @@ def test_long_tails_and_few_times_keep_their_mean_and_deviation(source):
     assert latency.deviation == pytest.approx(source.std(), rel=0.02)
 
 
-def test_equal_times_make_a_fixed_hand():
-    assert measured_latency([300, 300, 300]) == "q:300/300"
+@pytest.mark.parametrize(
+    "times", [[300, 300], [[300], [300]], ["300"], 300, np.ma.masked_greater([300, 9999], 5000)]
+)
+def test_equal_times_make_a_fixed_hand_however_they_are_held(times):
+    assert measured_latency(times) == "q:300/300"
 
 
 def test_observations_and_the_state_show_the_true_mean_and_deviation():
@@ -138,10 +141,27 @@ def test_bad_quantiles_are_refused(text, message):
 
 
 @pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"latency_ms": LOG_NORMAL}, "measured_latency"),
+        ({"latency_ms": TWO_PEAKS}, "measured_latency"),
+        ({"latency_ms": {"player_0": 200}}, "a list with one for each"),
+        ({"sight_ms": {"player_0": 200}}, "a list with one for each"),
+    ],
+)
+def test_a_near_miss_is_shown_the_way(options, message):
+    with pytest.raises(InputError, match=message):
+        BatchEnv(1, **options)
+
+
+@pytest.mark.parametrize(
     ("source", "message"),
     [
         ([], "made from times"),
         ("fast", "made from times"),
+        ([True, False], "as numbers of milliseconds"),
+        (np.array([2, 3], "timedelta64[s]"), "as numbers of milliseconds"),
+        ([[1, 310], [2, 420]], "one column"),
         ([300, np.nan], "not nan"),
         ([300, -5], "not -5"),
         (stats.lognorm, "give its parameters"),

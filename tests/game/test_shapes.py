@@ -69,6 +69,7 @@ def test_an_example_keeps_different_letters_apart_where_the_deck_allows():
         ({"patterns": "6--9"}, "a card is missing"),
         ({"patterns": "x-y-z-w-x"}, "has 5 cards"),
         ({"patterns": "2 3 4 5 6 7 8 9 10"}, "at most 8 shapes, not 9"),
+        ({"patterns": [("6", "9")]}, "a flat list"),
         ({"patterns": "dubble"}, "did you mean 'double'"),
         ({"patterns": "6-9", "ranks": "2 3 6"}, "no cards of rank 9"),
         ({"patterns": "*"}, "no jokers"),
