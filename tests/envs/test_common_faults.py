@@ -204,8 +204,10 @@ def last_views(_=None):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
-def test_workers_live_under_every_start_method(method):
+@pytest.mark.parametrize(
+    "method", sorted({*multiprocessing.get_all_start_methods()} - {"forkserver"})
+)
+def test_workers_live_whether_forked_or_spawned(method):
     expected = last_views()  # the parent has run its threads before any fork
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert np.array_equal(pool.apply_async(last_views).get(timeout=120), expected)

@@ -70,11 +70,10 @@ def test_registry():
 @pytest.mark.parametrize(
     "more",
     [
-        {},
-        {"max_episode_steps": 90},
-        {"max_episode_steps": 200, "disable_env_checker": True},
+        {"max_episode_steps": 200},
+        {"max_episode_steps": 90, "disable_env_checker": True},
         {"decide": "event", "max_episode_steps": -1},
-        {"decide": "event", "max_episode_steps": 25},
+        {"decide": "event", "max_episode_steps": 25, "sight_ms": 300},
     ],
 )
 def test_the_native_vector_matches_gymnasiums_own(mode, more):

@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ers_env import BatchEnv, InputError, ers_v0
+from ers_env import TASKS, BatchEnv, InputError, ers_v0
 from tables import random_actions, table_options
 
 
@@ -79,3 +80,17 @@ def test_a_late_seat_sees_and_is_paid_what_it_would_have_been_so_many_ticks_ago(
         assert np.array_equal(late.state(), prompt.state())
         if over:
             break
+
+
+@pytest.mark.parametrize(("limit", "paid"), [("max_cycles", -0.5), ("max_episode_steps", 0)])
+def test_an_unseen_burn_is_paid_when_the_game_ends_but_not_when_steps_run_out(limit, paid):
+    table = {"num_players": 2, "latency_ms": 0, "flip_ms": 200, "sight_ms": 500, limit: 3}
+    env = gymnasium.make("ers_env:ERS-v0", opponents="never", **table)
+    env.reset(seed=0, options={"hands": ["2 3", "4 5"]})
+    steps = [env.step(action) for action in (0, 0, 1)]
+    assert env.unwrapped.snapshot()["burnt"] == ["3"] and steps[-1][3]
+    assert sum(step[1] for step in steps) == paid  # for a flip and a burn
+
+
+def test_no_environment_has_a_limit_on_steps_by_default():
+    assert not any(gymnasium.spec(name).max_episode_steps for name in ("ERS-v0", *TASKS))
