@@ -61,12 +61,6 @@ def test_odd_times_still_give_a_latency_that_a_table_takes(times):
     assert latency.mu + latency.tau == pytest.approx(np.mean(times), rel=0.02)
 
 
-@pytest.mark.parametrize("times", [[], TIMES[:9], [*TIMES, np.nan], [*TIMES, -1], [*TIMES, 1e6]])
-def test_too_few_or_impossible_times_are_refused(times):
-    with pytest.raises(InputError, match="reaction times"):
-        fit_ex_gaussian(times)
-
-
 @pytest.mark.parametrize(
     ("name", "column", "unit", "skipped"),
     [
@@ -102,7 +96,6 @@ FORMS = {
     + lines("{n},{ms}", SLOW[:3])
     + "n,rt\n"
     + lines("0,{ms}", SLOW[3:]),
-    "a mean below": "trial,rt\n" + lines("{n},{ms}") + "Mean,557.1\n",
     "thousands by commas": "rt\n" + lines("{ms:,}"),
     "thousands by points": "rt\n" + lines("{ms:,}").replace(",", "."),
     "thousands and decimals": "rt\n" + lines("{ms:,}").replace(",", ".").replace("\n", ",0\n"),

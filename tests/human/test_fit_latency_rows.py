@@ -299,6 +299,11 @@ DRILL = "trial,stimulus,slapped,rt_ms\n" + lines("{n},pattern,1,{ms}")
 ERRORS = "15,pattern,0,\n16,pattern,1,\n17,near_miss,1,\n18,other,1,\n" + "19,near_miss,0,\n" * 3
 
 
+def test_a_drills_last_time_is_no_summary_though_it_is_the_mean(save):
+    path = save(DRILL + "15,other,0,\n16,pattern,1,510\n")
+    assert list(read_reaction_times(path).ms) == [*TIMES, 510]
+
+
 def test_the_drills_errors_become_the_rival_of_a_training_run(ers, fit, save):
     assert fit(save(DRILL))["against"] == "sloppy:miss=0"
     out = ers("fit-latency", save(DRILL + ERRORS))[1]

@@ -23,6 +23,7 @@ ATTEMPT = "Lab 4 Entry_{}_attempt_2026-12-01-10-2{}-33"
             "bo li_123451_assignsubmission_file_": "bo li 123451",
             "学生_123452_assignsubmission_file_": "学生",
         },
+        {"Ada Li - Dec 1, 2026 1020 AM": "Ada Li", "Bo - Nov 30, 2026 915 PM": "Bo"},
         {"lab4-Team 1": "Team 1", "lab4-Team 2": "Team 2"},
         {f"lab_{name}": name for name in ("ada", "bo", "cy", "di")} | {"teacher": "teacher"},
         {"policy": "policy", "policy copy": "copy"},
@@ -63,6 +64,9 @@ def test_each_hand_in_gives_its_policy_or_a_reason(tmp_path):
         "gus/two.py": POLICY,
         "hal/entry.zip": "",
         "ivy/report.pdf": "",
+        "jo/train.py": "import ers_env",
+        "jo/best.safetensors": "",
+        "_48213_mine.py": POLICY,
         "standings.csv": "",
         "_shared/rules.py": "",
     }
@@ -80,6 +84,8 @@ def test_each_hand_in_gives_its_policy_or_a_reason(tmp_path):
         "gus": "several policies ('one.py', 'two.py')",
         "hal": "a zip",
         "ivy": "hand in a .py or .safetensors file",
+        "jo": "best.safetensors",
+        "48213_mine": "_48213_mine.py",
     }
     assert found.keys() == expected.keys()
     assert all(expected[name] in found[name] for name in found)

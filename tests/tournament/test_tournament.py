@@ -61,6 +61,7 @@ BRIEF = [*QUICK, "--games", "4", "--minutes", "0.5"]
 
 def hand_in(folder, entries):
     for name, text in entries.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
 
 
@@ -136,7 +137,7 @@ def test_an_event_policy_plays_as_its_twin_on_ticks(hold):
 
 
 def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "try_out", lambda path, _: games.Trial("", 0, path.name))
+    monkeypatch.setattr(command, "try_out", lambda path, _: games.Trial(""))
     whole = hold(SEVEN, *BRIEF, "--workers", "2", seed=()).rows
     assert len({row["rating"] for row in whole}) > 2
     played = []
@@ -196,11 +197,11 @@ def test_the_seed_is_a_secret_that_lasts_while_the_entries_are_the_same(hold):
         assert not any(row["failure"] for row in done.rows)
         return int(re.fullmatch(r"The seed was (\d+)\.", done.out.splitlines()[-1])[1])
 
-    entries = {"peek.py": PEEK.format(games.TRIAL_TICKS), "b.py": LOOKS_AFTER.format(0)}
+    entries = {"peek.py": PEEK.format(games.TRIAL_TICKS), "b/policy.py": LOOKS_AFTER.format(0)}
     assert "it knows every card" in hold(entries, *BRIEF).out
     seed = seed_of(hold({}, *BRIEF, seed=()))
-    assert seed_of(hold({}, *BRIEF, seed=())) == seed
-    assert seed_of(hold({"b.py": LOOKS_AFTER.format(200)}, *BRIEF, seed=())) != seed
+    assert seed_of(hold({"_rules.txt": "the teacher's"}, *BRIEF, seed=())) == seed
+    assert seed_of(hold({"b/to_read_later.txt": str(seed)}, *BRIEF, seed=())) != seed
 
 
 def test_a_stored_seed_is_read():

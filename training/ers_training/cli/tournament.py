@@ -5,7 +5,6 @@ from contextlib import closing
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from ers_agents.loading import digest_of
 from ers_env import InputError, Options
 from ers_env.files import write_whole
 from ers_env.parsing import number, parse_seed, refuse, whole
@@ -18,7 +17,7 @@ from ers_training.output.terminal import print_table, progress_bar, say
 from ers_training.parallel.workers import cores
 from ers_training.tournament.clock import Limits
 from ers_training.tournament.games import Final, Group, Terms, Trial, play_final, try_out
-from ers_training.tournament.hand_ins import HandIn, find_hand_ins, is_code, side_files, unpacked
+from ers_training.tournament.hand_ins import HandIn, digest, find_hand_ins, is_code, unpacked
 from ers_training.tournament.page import standings_page
 from ers_training.tournament.referee import Referee, forget_code, secret_seed, state_folder
 from ers_training.tournament.standings import ROUNDS, Standing, hold_rounds, rank
@@ -59,11 +58,11 @@ def run(args: argparse.Namespace) -> int:
         if args.check:
             return _report_check(hand_ins, trials)
         state = state_folder(args.entries)
-        digests = {entry: trial.digest for entry, trial in trials.items() if trial.digest}
+        digests = {each.entry: digest(folder / each.entry) for each in hand_ins if not each.failure}
         terms = terms._replace(seed=secret_seed(state, digests) if seed is None else seed)
         files = {each.entry: each.path for each in hand_ins if not trials[each.entry].failure}
-        nearby = digest_of("", side_files(folder))
-        digests |= {entry: digests[entry] + nearby for entry in files if is_code(files[entry])}
+        everything = digest(folder)  # code may read any of it
+        digests |= {entry: everything for entry, path in files.items() if is_code(path)}
         with closing(Referee(files, digests, state, terms, workers)) as referee:
             outcome = hold_rounds(list(files), referee.play_round, terms.seed)
         outcome.failures.update({e: trial.failure for e, trial in trials.items() if trial.failure})
@@ -113,7 +112,7 @@ def _try_all(hand_ins: list[HandIn], terms: Terms) -> dict[str, Trial]:
 
 def _report_check(hand_ins: list[HandIn], trials: dict[str, Trial]) -> int:
     for entry, name, *_ in sorted(hand_ins, key=lambda each: not trials[each.entry].failure):
-        failure, mean_ms, _ = trials[entry]
+        failure, mean_ms = trials[entry]
         print(name, f"is broken: {failure}" if failure else f"works, at {mean_ms:.2f} ms a call")
     broken = sum(bool(trial.failure) for trial in trials.values())
     print(f"{broken} of {len(trials)} entries are broken.")

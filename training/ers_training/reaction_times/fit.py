@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ers_env import InputError
 from ers_env.latency import MAX_MS, Latency
 
 MIN_TIMES = 10
@@ -11,15 +10,12 @@ _LEAST = 1e-4  # sigma and tau, in deviations of the sample: at 0 the density is
 
 
 def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
-    """The likeliest latency that a table accepts, to a tenth of a millisecond."""
+    """The likeliest latency that a table accepts, to a tenth of a millisecond. It needs at least
+    `MIN_TIMES` times, from 0 to `MAX_MS`."""
     from scipy.optimize import minimize
     from scipy.stats import exponnorm
 
     times, counts = np.unique(np.asarray(times_ms, float), return_counts=True)
-    if counts.sum() < MIN_TIMES:
-        raise InputError(f"a fit needs at least {MIN_TIMES} reaction times, not {counts.sum()}")
-    if not 0 <= times[0] <= times[-1] <= MAX_MS:
-        raise InputError(f"reaction times must lie between 0 and {MAX_MS:,} ms")
     if np.ptp(times) < 0.1:
         return Latency(round(float(times[0]), 1))
     shares = counts / counts.sum()

@@ -24,7 +24,7 @@ def summary_rows(rows: list[Row], column: int) -> set[int]:
     sparse = filled < median_low(filled)
 
     found: list[int] = []
-    set_off = np.diff(places, prepend=0) > 1  # by an empty row or a caption
+    set_off = np.array([not rows[n - 1].has_number for n in places])  # by a gap or a caption
     for index in {*range(max(len(row.cells) for row in timed))} - {column}:
         labels = [row.cell(index) for row in timed]
         words = np.array([bool(label) and not is_number(label) for label in labels])

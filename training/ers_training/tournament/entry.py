@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from ers_agents.loading import know_agent
+from ers_agents.loading import load_agent
 from ers_env import InputError, Options, Policy, Public
 from ers_env.engine.player import Player
 from ers_env.render.captions import printable
@@ -48,8 +48,8 @@ class Entry(Policy):
         far_end.close()
         self._pipe.recv_bytes()  # Python's own start is not on the entry's clock
         threading.Thread(target=self._watch, args=[limits.seconds], daemon=True).start()
-        loaded = self._ask("load", options).decode().split() or ("raw", "event", "")
-        self.observation, self.decide, self.digest = loaded
+        loaded = self._ask("load", options) or b"raw event"
+        self.observation, self.decide = loaded.decode().split()
 
     def __copy__(self) -> "Entry":
         return self  # there is one process, and one record of its failure
@@ -115,12 +115,12 @@ class _Student:
         self._pace = Pace(call_ms, OwnTime(os.getpid()))
 
     def load(self, options: Options) -> bytes:
-        self._known = know_agent(self._agent)
+        self._policy = load_agent(self._agent)
         self.start(options, options.num_players)
-        return f"{self._player.level} {self._player.decide} {self._known.digest}".encode()
+        return f"{self._player.level} {self._player.decide}".encode()
 
     def start(self, options: Options, num_ids: int) -> None:
-        self._player = Player(self._known.policy, options, num_ids)
+        self._player = Player(self._policy, options, num_ids)
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, deck: np.ndarray) -> None:
         self._player.new_game(ids, seeds, deck)

@@ -39,7 +39,6 @@ class Terms(NamedTuple):
 class Trial(NamedTuple):
     failure: str
     mean_ms: float = math.nan
-    digest: str = ""  # of what it loaded
 
 
 class Match(NamedTuple):
@@ -65,7 +64,7 @@ def try_out(path: Path, terms: Terms) -> Trial:
         fixture = Fixture([entry] + ["reflex"] * (brief.num_players - 1))
         play([fixture], brief, TRIAL_GAMES, terms.seed)
         mean_ms = entry.mean_ms()
-    return Trial(entry.failure, mean_ms, entry.digest)
+    return Trial(entry.failure, mean_ms)
 
 
 def play_group(group: Group, terms: Terms) -> Outcome:

@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from ers_agents.loading import digest_of
 from ers_env import InputError
 from ers_env.parsing import shown
 from ers_env.render.captions import printable
@@ -23,6 +24,7 @@ _INSTEAD = {
     ".zip": "it is a zip: hand in the .py or .safetensors file itself",
     ".txt": "its name ends in .txt: if it is Python, rename it so that it ends in .py",
 }
+_NO_POLICY = "it is no policy: hand in a .py or .safetensors file"
 
 
 class HandIn(NamedTuple):
@@ -60,16 +62,11 @@ def is_code(path: Path) -> bool:
     return path.suffix.lower() == ".py"
 
 
-def side_files(folder: Path) -> dict[str, Path]:
-    """Those that entries may read as they play: the shared ones, and students' folders."""
-    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*"))}
-    return {
-        name: path
-        for name, path in found.items()
-        if re.search(r"^_|/", name)
-        and not re.search(r"(^|/)(\.|__pycache__)", name)
-        and path.is_file()
-    }
+def digest(path: Path) -> str:
+    """Of a file, or of all that a folder holds."""
+    found = {each.relative_to(path).as_posix(): each for each in [path, *sorted(path.rglob("*"))]}
+    names = (name for name in found if not re.search(r"(^|/)(\..|__pycache__)", name))
+    return digest_of("", {name: found[name] for name in names if found[name].is_file()})
 
 
 def _goes_with(path: Path, other: Path) -> bool:
@@ -80,7 +77,8 @@ def _goes_with(path: Path, other: Path) -> bool:
 
 
 def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
+    """`_48213_policy.py` is a hand-in from which a site has dropped the student's name."""
+    return sorted(path for path in folder.iterdir() if not re.match(r"\.|_(?!\d{5})", path.name))
 
 
 def _stem(path: Path) -> str:
@@ -95,12 +93,10 @@ def _file_to_play(path: Path) -> tuple[Path, str]:
     """Of a student's files, the likeliest: others may be its helpers, or a run's snapshots."""
     files = _files_in(path) if path.is_dir() else [path]
     if not (playable := list(filter(_is_playable, files))):
-        advice = (_INSTEAD.get(file.suffix.lower(), "") for file in files)
-        return path, max(
-            advice, default=""
-        ) or "it is no policy: hand in a .py or .safetensors file"
-    code = [each for each in playable if each != path and _defines_policy(each)]
-    found = code or playable
+        suffixes = {file.suffix.lower() for file in files}
+        return path, next((_INSTEAD[each] for each in _INSTEAD if each in suffixes), _NO_POLICY)
+    networks = [each for each in playable if not is_code(each)]
+    found = list(filter(_defines_policy, playable)) or networks or playable
     found = [each for each in found if each.stem.lower() == "policy"] or found
     if len(found) > 1:
         listed = shown(tuple(each.name for each in found)).strip("()")

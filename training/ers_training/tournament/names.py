@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 from ers_env.render.captions import printable
 
-_STAMP = r"\d[\d-]{3,}\d(?![^\s_-])"  # the site's number for a student, or a date
+# The site's number for a student, or a date such as 2026-12-01 or Dec 1, 2026 915 PM.
+_STAMP = r"\d[\d-]{3,}\d(?![^\s_-])|[A-Z][a-z]+ \d\d?, \d{4}(?: \d+ [AP]M)?"
 _WORD = re.compile(rf"({_STAMP}|[^\s_-]+)([\s_-]*)")
 
 

@@ -20,24 +20,19 @@ Job = tuple[Group, Terms]
 
 
 def state_folder(source: Path) -> Path:
-    return (
-        source / ".tournament"
-        if source.is_dir()
-        else source.with_name(f".{source.name}.tournament")
-    )
+    if source.is_dir():
+        return source / ".tournament"
+    return source.with_name(f".{source.name}.tournament")
 
 
 def secret_seed(state: Path, digests: Mapping[str, str]) -> int:
     """One that no entry can have been written for: it is drawn anew whenever any has changed."""
     path = state / "seed.json"
     try:
-        kept = (
-            parse_stamped(read_text(path, "seed"), path, "tournament", VERSION)
-            if path.exists()
-            else {}
-        )
-        if kept.get("entries") == digests:
-            return parse_seed(kept.get("seed"))
+        if path.exists():
+            kept = parse_stamped(read_text(path, "seed"), path, "tournament", VERSION)
+            if kept.get("entries") == digests:
+                return parse_seed(kept.get("seed"))
     except InputError as error:
         raise InputError(f"{error}. To start afresh, delete {state}") from None
     seed = fresh_seed()
@@ -59,9 +54,7 @@ class Referee:
     def play_round(self, number: int, title: str, groups: Sequence[Sequence[str]]) -> list[Outcome]:
         """Each group's outcome. They share their deals, which are new in each round."""
         terms = self._terms._replace(seed=self._terms.seed + number)
-        jobs: list[Job] = [
-            ({entry: self._files[entry] for entry in group}, terms) for group in groups
-        ]
+        jobs: list[Job] = [({each: self._files[each] for each in group}, terms) for group in groups]
         outcomes = [_read(self._file_of(*job)) for job in jobs]
         left = [job for job, outcome in zip(jobs, outcomes, strict=True) if not outcome]
         if done := len(jobs) - len(left):
