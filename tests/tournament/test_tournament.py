@@ -100,17 +100,21 @@ def test_a_broken_entry_costs_only_itself(hold, tmp_path):
         assert f"{Path(name).stem} is out: " in done.out
 
 
-def test_the_check_lists_the_broken_first_and_plays_no_tournament(hold):
-    done = hold({"counts.py": SOUND["counts.py"], "typo.py": BROKEN["typo.py"][0]}, "--check")
-    first, second, _ = done.out.splitlines()
-    assert first.startswith("typo is broken: ") and second.startswith("counts works")
-    assert (done.status, done.rows) == (1, False)
-    assert hold({"typo.py": SOUND["random.py"]}, "--check").status == 0
+def test_the_check_lists_the_broken_first_and_plays_no_tournament(hold, tmp_path):
+    runpy.run_path(ROOT / "examples/classroom/make_entries.py")["make_entries"](tmp_path, 6)
+    done = hold({}, "--check")
+    lines = done.out.splitlines()
+    assert [line.split(":")[0] for line in lines[:2]] == ["slow is broken", "typo is broken"]
+    assert (lines[-1], done.status, done.rows) == ("2 of 8 entries are broken.", 1, False)
+    for path in sorted(tmp_path.iterdir())[1:]:
+        path.unlink()
+    assert hold({}, "--check").status == 0  # as a student does
 
 
 def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold):
     entries = {name: SOUND[name] for name in ("counts.py", "random.py")}
-    assert [float(row["win_rate"]) for row in hold(entries, *QUICK[2:]).rows] == [1, 0]
+    flags = *QUICK[2:], "--minutes", "3"
+    assert [float(row["win_rate"]) for row in hold(entries, *flags).rows] == [1, 0]
     rows = hold(entries, "--max-cycles", "20").rows
     assert [(row["place"], float(row["win_rate"])) for row in rows] == [("1", 0)] * 2
 
@@ -246,13 +250,6 @@ def test_the_page_has_the_standings_and_the_final_and_names_stay_text(hold, tmp_
     assert "The final: <bdi>counts</bdi> against" in text
     player = html.unescape(re.search('srcdoc="([^"]*)"', text)[1])
     assert "<script" in player and "counts" in player
-
-
-def test_the_made_up_class_has_two_broken_entries(hold, tmp_path):
-    runpy.run_path(ROOT / "examples/classroom/make_entries.py")["make_entries"](tmp_path, 6)
-    lines = hold({}, "--check").out.splitlines()
-    assert [line.split()[0] for line in lines if "is broken" in line] == ["slow", "typo"]
-    assert lines[-1] == "2 of 8 entries are broken."
 
 
 @pytest.mark.parametrize(

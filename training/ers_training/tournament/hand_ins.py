@@ -19,6 +19,7 @@ from ers_training.tournament.names import short_names
 
 MAX_UNPACKED_BYTES, MAX_ZIPPED_FILES = 2**30, 10_000
 _DEFINES_POLICY = re.compile(rb"(?m)^(\xef\xbb\xbf)?((def |class )?policy\b|from .*\bpolicy\s*$)")
+_HIDDEN = re.compile(r"(^|/)(\.[^/]|__pycache__)")
 _INSTEAD = {
     ".ipynb": "it is a notebook: copy `policy` and its imports into a .py file, and hand that in",
     ".zip": "it is a zip: hand in the .py or .safetensors file itself",
@@ -64,9 +65,9 @@ def is_code(path: Path) -> bool:
 
 def digest(path: Path) -> str:
     """Of a file, or of all that a folder holds."""
-    found = {each.relative_to(path).as_posix(): each for each in [path, *sorted(path.rglob("*"))]}
-    names = (name for name in found if not re.search(r"(^|/)(\..|__pycache__)", name))
-    return digest_of("", {name: found[name] for name in names if found[name].is_file()})
+    files = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
+    named = {file.relative_to(path).as_posix(): file for file in files}
+    return digest_of("", {name: file for name, file in named.items() if not _HIDDEN.search(name)})
 
 
 def _goes_with(path: Path, other: Path) -> bool:
@@ -110,7 +111,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _defines_policy(path: Path) -> bool:
-    return is_code(path) and bool(_DEFINES_POLICY.search(path.read_bytes()))
+    return is_code(path) and path.is_file() and bool(_DEFINES_POLICY.search(path.read_bytes()))
 
 
 def _unzip(source: Path, folder: Path) -> Path:
