@@ -144,7 +144,15 @@ def _ask(strategy: Strategy, seen: Seen) -> np.ndarray:
     rows = len(seen.observations)
     if not rows:
         return np.zeros(0)
-    answer = strategy(seen)
+    try:
+        answer = strategy(seen)
+    except ValueError as error:
+        if "truth value of an array" not in str(error):
+            raise
+        raise InputError(
+            "a strategy is asked about many races at once, so `if`, `and` and `or` cannot take a "
+            "field: write np.where(condition, this, that), (a) & (b) and (a) | (b)"
+        ) from error
     chances = np.asarray(answer)
     if chances.dtype.kind not in "biuf":
         raise refuse("a strategy's answer", "the chances of slapping now", answer)

@@ -1,5 +1,6 @@
 """The race as PettingZoo's environments."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,7 +16,7 @@ from ers_env.envs.one_table import ONLY_TABLE
 from ers_env.kernel.state import SLAP, WAIT
 from ers_env.parsing import InputError, choice, keyed, refuse
 from ers_env.race.batches import RaceTables
-from ers_env.race.options import RaceOptions
+from ers_env.race.options import RACE_OPTION_NAMES, RaceOptions
 
 AGENTS = "player_0", "player_1"
 
@@ -47,6 +48,10 @@ class parallel_env(OwnsItsArrays, ParallelEnv):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        for name in RACE_OPTION_NAMES:
+            if options and name in options:
+                message = f"reset ignores {name!r}: give it when you make the environment"
+                warnings.warn(message, stacklevel=2)
         self._tables.start(ONLY_TABLE, self._tables.parse_seeds(seed))
         self.agents = list(AGENTS)
         return _each(self._tables.views()[0]), self._infos()

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from ers_env.layout import Seen
+from ers_env.parsing import InputError
 from ers_env.race.hands import Stage
 from ers_env.race.model import Model
 
@@ -31,7 +32,13 @@ class SolvedStrategy:
             self._chances.append(chances[own.record[free].argsort()])
 
     def __call__(self, seen: Seen) -> np.ndarray:
-        landed, ticks = seen["landed"].astype(int), seen["age"] // self._tick_ms
+        landed, ticks = seen["landed"].astype(int), seen["age"] / self._tick_ms
+        solved = len(self._chances)
+        if landed.shape[-1] != solved or np.any((ticks % 1 > 0) | (ticks > solved)):
+            raise InputError(
+                f"this strategy was solved for {solved} ticks of {self._tick_ms} ms: give it a "
+                "race with the same flip_ms and tick_ms"
+            )
         chances = np.zeros(np.shape(ticks))
         own = rival = np.zeros(np.shape(ticks), int)
         for tick, table in enumerate(self._chances):

@@ -138,3 +138,8 @@ def test_a_bad_step_is_refused_and_changes_nothing():
     with pytest.raises(InputError, match="an action must be"):
         env.step(0.5)
     assert env.agent_selection == "player_0"
+
+
+def test_an_option_given_to_reset_is_not_ignored_in_silence():
+    with pytest.warns(UserWarning, match="reset ignores 'pile'"):
+        race.env().reset(options={"pile": 8})

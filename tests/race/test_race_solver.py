@@ -160,12 +160,20 @@ def test_a_race_too_large_is_refused_but_can_be_played(options):
     assert race.batch(1, **options).reset().shape[:2] == (1, 2)
 
 
+@pytest.mark.parametrize(("flip_ms", "tick_ms"), [(200, 100), (400, 100), (150, 50), (600, 200)])
+def test_a_solved_strategy_refuses_another_clock(flip_ms, tick_ms):
+    strategies = race.solve(flip_ms=300, chance=0).strategies
+    with pytest.raises(InputError, match="solved for 3 ticks of 100 ms"):
+        race.exploitability(*strategies, flip_ms=flip_ms, tick_ms=tick_ms)
+
+
 @pytest.mark.parametrize(
     ("strategy", "message"),
     [
         (400, "must be a function"),
         (lambda seen: None, "the chances of slapping now, not None"),
         (lambda seen: seen["age"], "from 0 to 1, not 100"),
+        (lambda seen: 1 if seen["age"] >= 400 else 0, "write np.where"),
         (lambda seen: np.nan, "from 0 to 1, not nan"),
         (lambda seen: seen["sent"], r"one chance for each observation: shape \(1,\)"),
     ],
