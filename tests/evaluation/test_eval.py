@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from ers_env import Options, ers_v0
+from ers_env.files import write_whole
 from ers_training import evaluate
 from ers_training.judge import stats
 from ers_training.judge.matches import Fixture, play
@@ -275,6 +276,15 @@ def test_any_agents_can_be_seeds_of_one_method(ers):
     assert group["win_rates"] == [row["win_rate"] for row in results]
     assert group["recall_score"] == pytest.approx(np.mean([row["recall_score"] for row in results]))
     assert f"{group['iqm']:.3f} (" in ers(*words, "--as-seeds")[1]
+
+
+def test_the_same_code_in_two_folders_is_two_seeds_as_it_may_read_anything(ers, tmp_path):
+    for seed in "1", "2":
+        write_whole(tmp_path / seed / "a.py", "def policy(seen): return seen['slappable']")
+    words = "--as-seeds", "--games", 4, "--max-cycles", 5
+    assert ers("eval", f"{tmp_path}/1/a.py:policy", f"{tmp_path}/2/a.py:policy", *words)[0] == 0
+    same = f"{tmp_path}/1/a.py:policy", f"{tmp_path}/2/../1/a.py:policy"
+    assert "are one agent" in ers("eval", *same, *words)[2]
 
 
 def test_a_network_on_another_deck_than_its_own_gets_a_note(ers):

@@ -151,9 +151,11 @@ def evaluate(
 
 def _refuse_doubles(players: list[LoadedAgent]) -> None:
     first: dict[object, int] = {}
-    for index, player in enumerate(players):
-        if (twin := first.setdefault(player.known.digest or index, index)) != index:
-            names = name_of(players[twin].policy), name_of(player.policy)
+    for index, (_, digest, is_code, files, _) in enumerate(player.known for player in players):
+        # The same code in another folder may read other weights there.
+        places = tuple(files.values()) if is_code else ()
+        if (twin := first.setdefault((digest or index, places), index)) != index:
+            names = name_of(players[twin].policy), name_of(players[index].policy)
             raise InputError(f"{' and '.join(names)} are one agent, so they are not two seeds")
 
 
