@@ -105,6 +105,18 @@ def test_a_rival_is_copied_and_known_with_the_modules_beside_it(ers):
     assert elsewhere.items() <= here.items()
 
 
+def test_a_rival_whose_copy_would_lack_its_weights_is_refused_before_any_trial(ers):
+    weights = "pathlib.Path(__file__).with_name('dense.safetensors')"
+    source = "import pathlib\nfrom safetensors.numpy import *\n{}\ndef policy(seen): ..."
+    shutil.copy(SAMPLES / "policies-v2/dense.safetensors", ".")
+    Path("agent.py").write_text(source.format(f"load({weights}.read_bytes())"))
+    (trial,) = trials_of(TINY + "[eval]\nagainst = 'agent.py:policy'")
+    assert {Path(name).name for name in trial.files} == {"agent.py", "dense.safetensors"}
+    Path("agent.py").write_text(source.format(f"load_file({weights})"))  # not through Python
+    status, _, err = ers("sweep", "grid.toml", "--out", "out")
+    assert status == 2 and "a copy of agent.py:policy" in err and not Path("out").exists()
+
+
 def test_the_trials_of_the_first_release_are_kept(ers, monkeypatch):
     monkeypatch.setattr("ers_training.cli.sweep.run_locally", None)
     shutil.copytree(SAMPLES / "sweep-v1", "out")
@@ -162,7 +174,8 @@ def test_a_refused_rename_costs_no_trial(ers, monkeypatch):
         patch.setattr("os.replace", refuse_first)
         patch.setattr("time.sleep", lambda _: None)
         status, _, err = ers("sweep", "grid.toml", "--out", "out")
-    assert status == 2 and "Access is denied" in err and Path("out", second.name).exists()
+    assert status == 2 and f"{first.name} (seed=1) failed: [Errno 13] Access is denied" in err
+    assert Path("out", second.name).exists()
     monkeypatch.setattr("ers_training.cli.sweep.run_locally", None)
     assert ers("sweep", "grid.toml", "--out", "out")[0] == 0 and len(summary()["results"]) == 2
 

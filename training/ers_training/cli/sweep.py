@@ -88,7 +88,7 @@ def _collect(folder: Path, trials: list[Trial], left: int, finishing: Generator)
             except OSError as error:  # the other trials go on, and this one's work is not lost
                 outcome = error
             if isinstance(outcome, BaseException):
-                say(f"the trial with {_label(trial.point)} failed: {outcome}")
+                say(f"{trial.name} ({_label(trial.point)}) failed: {outcome}")
             advance(1)
             if (began := time.monotonic()) > next_summary:  # at most a twentieth of the time
                 summarise(folder, trials)
@@ -97,7 +97,8 @@ def _collect(folder: Path, trials: list[Trial], left: int, finishing: Generator)
 
 def _print(results: list[dict[str, Any]], groups: list[Group]) -> None:
     header = ["trial", "settings", "against", "mean return", "win rate [95%]", "truncated"]
-    print_table(header, map(_trial_cells, results), names=3)
+    if results:
+        print_table(header, map(_trial_cells, results), names=3)
     if groups:
         header = ["settings", "against", "mean return", across_seeds.HEADING, "truncated", "seeds"]
         print_table(header, map(_group_cells, groups), names=2)
