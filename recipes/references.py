@@ -17,12 +17,12 @@ from ers_env import TASKS
 from ers_env.files import write_whole
 from ers_env.policy import policy_names
 from ers_training import evaluate
+from ers_training.bench.folder import BenchFolder
 from ers_training.bench.references import Reference, profile_of, references, write_reference
 from ers_training.bench.results import Profile
-from ers_training.bench.runner import run_unrated
+from ers_training.bench.runner import run_bench
 from ers_training.bench.suite import Suite
 from ers_training.bench.suites import SUITES
-from ers_training.bench.summary import performance
 from ers_training.judge import foresight
 from ers_training.output.terminal import with_interval
 
@@ -46,13 +46,11 @@ def make_foresight(workers: int | None) -> None:
 
 
 def make_reference(agent: str, suite: Suite, out: Path, workers: int | None) -> Path:
-    folder = run_unrated(agent, out, suite, workers)
+    [result] = run_bench([agent], out, suite, workers)["results"]
+    folder = BenchFolder.read(out)
     played = (folder[suite.scenario_match(agent, scenario)] for scenario in suite.scenarios)
-    reference = Reference(
-        [each.games["ticks"][0].tolist() for each in played],
-        profile_of(performance(folder, agent)),
-    )
-    return write_reference(suite.name, reference)
+    first_deal_ticks = [each.games["ticks"][0].tolist() for each in played]
+    return write_reference(suite.name, Reference(first_deal_ticks, profile_of(result)))
 
 
 def with_leaderboards(page: str) -> str:

@@ -127,26 +127,17 @@ def test_workers_and_small_jobs_leave_the_same_folder(finished, ers, monkeypatch
     assert stored("out") == stored(finished[0])
 
 
-def test_a_changed_file_is_played_again_and_earlier_agents_stay(out, bench):
-    Path("mine.py").write_text(SLAPS)
-    [before] = bench("mine.py:policy")["results"]
-    assert (before["scenarios"][0]["win_rate"], before["handicap_ms"]) == (0.5, 0)
-    Path("mine.py").write_text(SLAPS.replace("['slappable']", "['slappable'] & False"))
-    [after] = bench("mine.py:policy")["results"]
-    assert after["score"] < 0.15
-    assert after["handicap_ms"] is None
-    assert [row["agent"] for row in sheet(out / "leaderboard.csv")] == ["counter", "mine.py:policy"]
-
-
 def test_finished_code_plays_again_as_it_may_have_read_anything(out, bench, monkeypatch):
     Path("mine.py").write_text(
         "import os\ndef policy(seen):\n    return seen['slappable'] & ('AWAKE' in os.environ)\n"
     )
-    assert bench("mine.py:policy")["results"][0]["score"] < 0.15
+    [asleep] = bench("mine.py:policy")["results"]
+    assert asleep["score"] < 0.15 and asleep["handicap_ms"] is None
     before = stored(out / "rows")
     monkeypatch.setenv("AWAKE", "")
     [after] = bench("./mine.py:policy")["results"]
-    assert (after["agent"], after["scenarios"][0]["win_rate"]) == ("mine.py:policy", 0.5)
+    assert (after["scenarios"][0]["win_rate"], after["handicap_ms"]) == (0.5, 0)
+    assert [row["agent"] for row in sheet(out / "leaderboard.csv")] == ["counter", "mine.py:policy"]
     assert stored(out / "rows").items() > before.items()
 
 
@@ -248,6 +239,7 @@ def test_a_spreadsheet_that_is_open_elsewhere_is_a_warning(out, finished, ers, m
 
     (out / "games.csv").unlink()
     monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr("ers_env.files.RENAME_PAUSES", ())
     status, printed, err = ers("bench", "counter", "--quick", "--out", out, "--json")
     assert (status, json.loads(printed)) == (0, finished[1])
     assert "warning: cannot write" in err

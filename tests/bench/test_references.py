@@ -28,7 +28,7 @@ from ers_training.output.terminal import with_interval
 from small_bench import EVEN, QUICK, SMALL
 from tables import SAMPLES
 
-SHIPPED = sorted(references.FOLDER.glob("*/*.json"))
+SHIPPED = sorted(path for suite in FULL for path in (references.FOLDER / suite).glob("*.json"))
 RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "recipes" / "references.py"))
 
 
@@ -68,6 +68,8 @@ def test_a_sample_of_each_reference_plays_again(path):
     policy, remake = load_agent(path.stem), f"python recipes/references.py {path.stem}"
     names = [row["scenario"] for row in stored.profile["scenarios"]]
     assert names == [each.name for each in suite.scenarios], remake
+    quick = read_reference(references.FOLDER / suite.quick().name / path.name)
+    assert quick.first_deal_ticks == stored.first_deal_ticks, remake
     index = SHIPPED.index(path) % len(names)
     if isinstance(policy, CountingNetwork):  # it is slow, and a duel is short
         index = int(np.argmin([len(each.rivals) for each in suite.scenarios]))

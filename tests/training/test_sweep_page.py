@@ -181,14 +181,24 @@ def test_added_curves_and_references_are_drawn_beside_a_run(ers, stored, tmp_pat
         ("0", "(0.1, 0.3)", ""),
         ("1000", "(0.5, 0.4)", ""),  # between two of the second seed's
     ]
-    (reference,) = rows(figures / "final-recall-score-by-method-references.csv")
-    assert float(reference["recall_score"]) == pytest.approx(TASK.recall_score(0.1))
-    (again,) = outside_curves.read_curves([figures / "seeds.csv"])
-    assert list(again.curve) == [0, 32, 64] and again.games == {20}
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert f"{TASK.recall_score(0.1):.3f}" in page.partition('<tr class="reference">')[2]
 
     record = run / "run.json"
     record.write_text(record.read_text().replace('"pattern"', '"memory"'))
     assert not outside_curves.references_for(read_run(run).groups)
+
+
+def test_a_figures_csv_tells_an_added_method_from_its_namesake(ers, stored, tmp_path, monkeypatch):
+    monkeypatch.setattr("ers_training.sweep.report.draw", lambda *_: "")
+    first = rows(stored / "results.csv")[0]
+    (tmp_path / "mine.csv").write_text(f"{HEADER}{first['method']},CardCount10-v0,1,0,0.9")
+    assert ers("report", stored, "--add", "mine.csv")[0] == 0
+    finals = rows(stored / "report-figures/final-win-rate-by-method.csv")
+    assert (finals[0]["method"], finals[-1]["method"]) == (
+        name := first["method"],
+        f"{name} (added)",
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """Plays those of a suite's matches that a folder still lacks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 
@@ -24,39 +24,23 @@ from ers_training.output.terminal import progress_bar
 
 def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:
     """Enter `agents` in the folder `out`. The `results` are theirs alone."""
-    with _entered(agents, out, suite, workers) as (names, pool, folder):
-        field = list(suite.baselines)
-        _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), pool, folder)
-        for name in names:  # one after another, so that a stop leaves the earlier ones finished
-            duels = [suite.duel(name, rival) for rival in field if rival != name]
-            _play_agent(name, duels, pool, folder)
-            field.append(name)
-        summary = summarise(folder)
-        write_spreadsheets(folder, summary)
-    summary["results"] = [row for row in summary["results"] if row["agent"] in names]
-    summary["comparisons"] = comparisons(folder, summary["results"])
-    return summary
-
-
-def run_unrated(agent: str, out: Path, suite: Suite, workers: int | None = 1) -> BenchFolder:
-    """Play all that gives an agent's score and handicap, and no round robin."""
-    with _entered([agent], out, suite, workers) as ([name], pool, folder):
-        _play_agent(name, [], pool, folder)
-    return folder
-
-
-@contextmanager
-def _entered(
-    agents: Sequence[str], out: Path, suite: Suite, workers: int | None
-) -> Iterator[tuple[list[str], MatchPool, BenchFolder]]:
-    """Holds the folder, and gives the agents' names in it."""
     loaded = load_agents(agents, suite)
     with claimed(out):
         folder = BenchFolder.for_suite(out, suite)
         names, players = enter(folder, loaded)
         with claimed(out / ROWS), closing(MatchPool(players, workers)) as pool:
-            yield names, pool, folder
+            field = list(suite.baselines)
+            _play("baselines", (suite.duel(*pair) for pair in combinations(field, 2)), pool, folder)
+            for name in names:  # one after another, so that a stop leaves the earlier ones finished
+                duels = [suite.duel(name, rival) for rival in field if rival != name]
+                _play_agent(name, duels, pool, folder)
+                field.append(name)
+        summary = summarise(folder)
+        write_spreadsheets(folder, summary)
         finish(folder, names)
+    summary["results"] = [row for row in summary["results"] if row["agent"] in names]
+    summary["comparisons"] = comparisons(folder, summary["results"])
+    return summary
 
 
 def _play_agent(agent: str, duels: list[Match], pool: MatchPool, folder: BenchFolder) -> None:

@@ -68,9 +68,9 @@ class Chart(NamedTuple):
             panel.setdefault(line, []).append(row)
         return [Panel(_title(lines, table), lines) for (*_, table), lines in panels.items()]
 
-    def sheet(self, references: bool) -> list[list[object]]:
-        """A header, and the rows of the references or else all the others."""
-        rows = [row for row in self.rows if (row.group.source == "reference") == references]
+    def sheet(self) -> list[list[object]]:
+        """A header, and all rows but the references'."""
+        rows = [row for row in self.rows if row.group.source != "reference"]
         names = list(dict.fromkeys(name for row in rows for name in row.group.settings))
         header = [*("total_steps" if n == "steps" and not self.option else n for n in names)]
         header += ["opponent"] if self.option else ["opponent", "steps"]
@@ -78,7 +78,7 @@ class Chart(NamedTuple):
             [*header, "seeds", self.measure, "low", "high", "coverage", "each_seed"]
         ]
         for group, x, summary in rows:
-            settings = {"method": group.method, "task": group.task} | group.settings
+            settings = {"task": group.task} | group.settings | {"method": group.method}
             where = [*(spelt(settings.get(name)) for name in names), group.against]
             figures = len(summary.seeds), summary.value, *(summary.interval or (None, None))
             each = f"({', '.join(f'{seed:.6g}' for seed in summary.seeds)})"

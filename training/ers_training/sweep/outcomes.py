@@ -36,7 +36,6 @@ Curve = dict[int, Outcome]  # by steps of training. The last is the final result
 class Seed(NamedTuple):
     """One run."""
 
-    number: object
     tables: list[Options]
     curves: dict[tuple[int, str], Curve]  # by the table's index, and the opponent
     rewards: dict[int, float]  # in training, by steps
@@ -78,7 +77,7 @@ def read_seed(folder: Path) -> Seed:
             mean_return = curve[steps].figures["mean_return"]
             curve[steps] = Outcome({**figures, "mean_return": mean_return}, per_deal)
     rewards = _rewards(folder / curves.CSV_FILE)
-    return Seed(training.seed, tables, dict(found), rewards, training.observation)
+    return Seed(tables, dict(found), rewards, training.observation)
 
 
 def _final_outcomes(folder: Path, seats: int) -> Iterator[tuple[int, Outcome]]:

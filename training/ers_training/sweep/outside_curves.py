@@ -1,8 +1,8 @@
-"""Curves on the tasks as CSV: those that other code made, the references, and a report's own."""
+"""Curves on the tasks as CSV: those that other code made, and the references."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,6 @@ from ers_training.sweep.groups import Group, Source, groups_of
 from ers_training.sweep.outcomes import Curve, Outcome, Seed
 
 NEEDED = "method", "task", "seed", "steps", "win_rate"
-COLUMNS = *NEEDED, "games"
 REFERENCES = Path(reports.__file__).with_name("references.csv")
 
 
@@ -27,7 +26,7 @@ def read_curves(paths: Iterable[Path], source: Source = "added") -> list[Group]:
         for line, row in _rows(path):
             try:
                 task, steps, figures = _parsed(row)
-                method = " ".join(row["method"].removeprefix("'").split())  # see `as_cell`
+                method = " ".join(row["method"].split())
                 curve = found[method, task][row["seed"]]
                 if curve.setdefault(steps, Outcome(figures)).figures != figures:
                     raise InputError(
@@ -38,36 +37,17 @@ def read_curves(paths: Iterable[Path], source: Source = "added") -> list[Group]:
     groups: list[Group] = []
     for (method, task), curves in found.items():
         table = Options.parse(TASKS[task].table())
-        seeds = [
-            Seed(seed, [table], {(0, RIVAL): curves[seed]}, {}, OBSERVATION) for seed in curves
-        ]
+        seeds = [Seed([table], {(0, RIVAL): curve}, {}, OBSERVATION) for curve in curves.values()]
         groups += groups_of(method, {"method": method, "task": task}, seeds, source)
     return groups
 
 
 def references_for(groups: list[Group]) -> list[Group]:
-    tasks = {group.task for group in groups if is_on_task(group)}
+    """For those that met a task's rival at its table, and saw what the task shows."""
+    scored = (group for group in groups if "recall_score" in group.final)
+    tasks = {group.task for group in scored if group.seeds[0].observation == OBSERVATION}
     shipped = read_curves([REFERENCES], "reference") if tasks else []
     return [group for group in shipped if group.task in tasks]
-
-
-def is_on_task(group: Group) -> bool:
-    """Whether it met the task's rival at the task's table, and saw no more than the task shows."""
-    return "recall_score" in group.final and group.seeds[0].observation == OBSERVATION
-
-
-def rows_of(group: Group, method: str) -> Iterator[list[object]]:
-    """What `read_curves` reads."""
-    for seed, curve in zip(group.seeds, group.curves, strict=True):
-        for steps, (figures, _) in sorted(curve.items()):
-            yield [
-                method,
-                group.task,
-                seed.number,
-                steps,
-                figures["win_rate"],
-                figures.get("games"),
-            ]
 
 
 def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:

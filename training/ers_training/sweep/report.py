@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ers_env import InputError
 from ers_env.files import read_text, write_whole
@@ -12,15 +12,14 @@ from ers_training.output import targets
 from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
 from ers_training.reports.pages import templates
-from ers_training.sweep import outside_curves
-from ers_training.sweep.charts import MEASURES, Chart, charts_of, counted, label, name_of
+from ers_training.sweep.charts import MEASURES, charts_of, counted, label, name_of
 from ers_training.sweep.drawing import draw, is_drawn_whole
 from ers_training.sweep.folder import by_setting, read_finished, read_plan
 from ers_training.sweep.groups import Group, groups_of
 from ers_training.sweep.outcomes import read_seed, read_settings
+from ers_training.sweep.outside_curves import references_for
 
 COLUMNS = 3  # of panels, on a wide screen and in the SVG files
-Sheet = list[list[Any]]  # a header, and then rows
 
 
 class Results(NamedTuple):
@@ -53,17 +52,15 @@ def read_sweep(folder: Path) -> Results:
 
 
 def read_run(folder: Path) -> Results:
-    seed, (training, _, steps), name = (
-        read_seed(folder),
-        read_settings(folder),
-        folder.resolve().name,
-    )
+    seed, name = read_seed(folder), folder.resolve().name
+    training, _, steps = read_settings(folder)
     if not seed.curves and not seed.rewards:
         raise InputError(f"the run {folder} has no results yet")
     groups = [*groups_of(f"run {name}", {}, [seed]), Group(f"run {name}", {}, [seed])]
     if len(seed.tables) > 1:
         for group in groups[:-1]:
-            group.method += f", table {seed.tables.index(group.table) + 1}"
+            group.settings = {"table": seed.tables.index(group.table) + 1}
+            group.method += f", table {group.settings['table']}"
     done = f"{max(seed.rewards, default=0):,} of {training.total_steps:,} steps are done"
     return Results(f"Run {name}", groups, [], done if steps < training.total_steps else "")
 
@@ -74,12 +71,11 @@ def write_report(results: Results, added: list[Group], references: bool, page: P
     for group in added:
         group.method += " (added)" * (group.method in own)
     groups = results.groups + added
-    groups += outside_curves.references_for(groups) if references else []
+    groups += references_for(groups) if references else []
     charts, beside = charts_of(groups, results.swept), page.with_name(f"{page.stem}-figures")
-    sheets = _sheets(charts, groups, results.swept)
-    for name in sheets:
-        targets.check_target("--out", beside / name, targets.sheet()._replace(may_replace=_is_ours))
+    ours = targets.sheet()._replace(may_replace=_is_ours)
     for chart in charts:
+        targets.check_target("--out", beside / f"{chart.name}.csv", ours)
         targets.check_target("--out", beside / f"{chart.name}.svg", targets.PLOT)
     wide = {chart.name: draw(chart, COLUMNS) for chart in charts}
     html = (
@@ -100,19 +96,18 @@ def write_report(results: Results, added: list[Group], references: bool, page: P
         )
     )
     write_whole(page, html)
-    for name, svg in wide.items():
-        write_whole(beside / f"{name}.svg", svg)
-    for name, (header, *rows) in sheets.items():
-        with optional_file(beside / name), csv_file(beside / name, header) as write:
+    for chart in charts:
+        write_whole(beside / f"{chart.name}.svg", wide[chart.name])
+        (header, *rows), path = chart.sheet(), beside / f"{chart.name}.csv"
+        with optional_file(path), csv_file(path, header) as write:
             for row in rows:
                 write(row)
 
 
 def _is_ours(sheet: Path) -> bool:
     """The first columns of a figure's data are the sweep's own, so it is known by its last."""
-    header = read_text(sheet, "table").partition("\n")[0]
-    figure = r"(.+,)?opponent,(steps,)?seeds,\w+,low,high(,coverage,each_seed)?"
-    return header == ",".join(outside_curves.COLUMNS) or bool(re.fullmatch(figure, header))
+    header = r"(.+,)?opponent,(steps,)?seeds,\w+,low,high(,coverage,each_seed)?\n"
+    return bool(re.match(header, read_text(sheet, "table")))
 
 
 def _measures(groups: list[Group]) -> dict[str, str]:
@@ -136,14 +131,3 @@ def _tables(groups: list[Group]) -> dict[tuple[str, str | None], list[Group]]:
     for rows in tables.values():
         rows.sort(key=lambda group: -group.final["win_rate"].value)
     return tables
-
-
-def _sheets(charts: list[Chart], groups: list[Group], swept: list[str]) -> dict[str, Sheet]:
-    sheets = {f"{chart.name}.csv": chart.sheet(references=False) for chart in charts}
-    sheets |= {f"{chart.name}-references.csv": chart.sheet(references=True) for chart in charts}
-    sheets["seeds.csv"] = [list(outside_curves.COLUMNS)]
-    of_method = [name for name in swept if name != "task"]
-    for group in groups:
-        if group.source == "own" and outside_curves.is_on_task(group):
-            sheets["seeds.csv"] += outside_curves.rows_of(group, name_of(group, of_method))
-    return {name: sheet for name, sheet in sheets.items() if sheet[1:]}
