@@ -109,7 +109,7 @@ def test_a_sweep_of_the_first_release_is_reported(ers, tmp_path):
     assert ers("report", SAMPLES / "sweep-v1", "--out", tmp_path / "old.html")[0] == 0
     page = (tmp_path / "old.html").read_text(encoding="utf-8")
     assert "(0.000, 0.000)" in page and "[0.000" not in page and "Not finished" not in page
-    assert "4 players, 52 cards, against reflex" in page and "<code>eval_every" in page
+    assert "4 players, 52 cards" in page and "against reflex" in page and "<code>eval_every" in page
     (point,) = rows(tmp_path / "old-figures/curve-training-reward.csv")
     stored = [float(rows(path)[0]["reward"]) for path in SAMPLES.glob("sweep-v1/*/curves.csv")]
     assert float(point["training_reward"]) == pytest.approx(np.mean(stored))
@@ -199,6 +199,21 @@ def test_a_figures_csv_tells_an_added_method_from_its_namesake(ers, stored, tmp_
         name := first["method"],
         f"{name} (added)",
     )
+
+
+def test_a_run_has_one_table_of_its_opponents_for_each_game(ers, tmp_path, monkeypatch):
+    monkeypatch.setattr("ers_training.sweep.report.draw", lambda *_: "")
+    monkeypatch.setattr("ers_training.cli.train.BASELINES", ["never"])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "two.toml").write_text("tables = [{num_players = 2}, {num_players = 3}]")
+    small = "--steps", 1, "--num-tables", 8, "--n-steps", 4, "--max-cycles", 200, "--eval-games", 2
+    assert ers("train", "--config", "two.toml", *small, "--against", "risk", "--out", "r")[0] == 0
+    assert ers("report", "r")[0] == 0
+    tables = (tmp_path / "r/report.html").read_text(encoding="utf-8").split("<caption>")[1:]
+    assert [(table[:9], re.findall(r"table (\d), against (\w+)", table)) for table in tables] == [
+        ("2 players", [("1", "never"), ("1", "risk")]),
+        ("3 players", [("2", "never"), ("2", "risk")]),
+    ]
 
 
 @pytest.mark.parametrize(

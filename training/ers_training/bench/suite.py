@@ -9,10 +9,6 @@ from ers_env.latency import PRESETS, Latency
 HUMAN = PRESETS["human"]  # the agent's latency
 
 
-def shifted(latency: Latency, shift_ms: int) -> Latency:
-    return latency._replace(mu=latency.mu + shift_ms)
-
-
 class Match(NamedTuple):
     """Each deal is played with the agent, `seats[0]`, in every seat."""
 
@@ -94,7 +90,7 @@ class Suite:
 
     def shifted_match(self, agent: str, shift_ms: int) -> Match:
         match = self.scenario_match(agent, self.handicap_scenario)
-        latencies = shifted(HUMAN, shift_ms), *match.latencies[1:]
+        latencies = HUMAN.shifted(shift_ms), *match.latencies[1:]
         return match._replace(latencies=latencies, deals=self.shift_deals)
 
     def duel(self, first: str, second: str) -> Match:

@@ -1,7 +1,7 @@
 """A sweep or a run as one HTML page that needs no network, with each figure as SVG and CSV too."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -124,10 +124,14 @@ def _budget(group: Group) -> str:
 
 
 def _tables(groups: list[Group]) -> dict[tuple[str, str | None], list[Group]]:
-    """By game and opponent, each with the best first."""
+    """By game and opponent, each with the best first. Lone rows, as a run has for each opponent,
+    share one table for their game."""
+    scored = [group for group in groups if group.final]
+    sizes = Counter((group.game, group.against) for group in scored)
     tables = defaultdict(list)
-    for group in (group for group in groups if group.final):
-        tables[group.game, group.against].append(group)
+    for group in scored:
+        is_lone = sizes[group.game, group.against] == 1
+        tables[group.game, None if is_lone else group.against].append(group)
     for rows in tables.values():
         rows.sort(key=lambda group: -group.final["win_rate"].value)
     return tables

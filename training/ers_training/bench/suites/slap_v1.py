@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ers_env import Options
-from ers_training.bench.suite import HUMAN, Scenario, Suite, shifted
+from ers_training.bench.suite import HUMAN, Scenario, Suite
 
-SLOWER, FASTER = shifted(HUMAN, 30), shifted(HUMAN, -30)
+SLOWER, FASTER = HUMAN.shifted(30), HUMAN.shifted(-30)
 
 TWO = Options(num_players=2, max_cycles=30_000)
 FOUR = Options(max_cycles=60_000)
