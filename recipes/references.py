@@ -70,7 +70,7 @@ def _cells(row: Profile) -> list[str]:
         row["track"],
         with_interval(row["score"], row["score_ci"]),
         f"`{row['worst_scenario']}` {row['worst_score']:.2f}",
-        "none" if handicap is None else with_interval(handicap, interval, "d"),
+        with_interval(handicap, interval, "d") if handicap is not None and interval else "none",
     ]
 
 
