@@ -2,7 +2,7 @@
 
     python recipes/tasks/reference.py runs/reference
 
-It takes about three hours of one core. Run it from the top of the checkout. It can be stopped at
+All take about 100 minutes of one core. Run it from the top of the checkout. It can be stopped at
 any time: it skips the trials that are recorded, and an unfinished one goes on from its checkpoint.
 To measure everything anew, delete `RECORD` first.
 """
