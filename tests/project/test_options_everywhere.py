@@ -15,7 +15,7 @@ TABLE |= {"latency_ms": "q:250/340/900", "patterns": "double 2-3"}
 SWEEP = "version = 2\nsteps = 1\nnum_tables = 2\nagainst = 'reflex'\neval_games = 2\n"
 
 
-def test_a_small_deck_late_sight_measured_hands_and_shapes_reach_every_command(ers, tmp_path, monkeypatch):
+def test_the_rarer_options_reach_every_command(ers, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     grid, run, table = tmp_path / "grid.toml", tmp_path / "run", Options.parse(TABLE)
     grid.write_text(SWEEP + "".join(f"{name} = {value!r}\n" for name, value in TABLE.items()))

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     if len(agents) == 1 and given_table(args).training.get("task"):
         agents = [*agents, *[RIVAL] * (options.num_players - 1)]
     game = set_up(args, agents, 0, options)
-    saved = Kind((*MOVIES, ".json"), _may_replace, "is no movie, and no game among agents")
+    saved = Kind((*MOVIES, ".json"), _may_replace, "holds a person's game or another kind of file")
     check_target("--save", args.save, saved)
     report(game.replay, clip.play(game.snapshots(), game.replay, args.save))
 
