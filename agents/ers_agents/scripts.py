@@ -113,8 +113,10 @@ class Script:
         if (key := (package, len(sys.path))) not in self._own:
             may_be = package not in _NEVER_HIDDEN
             spec = may_be and PathFinder.find_spec(package, self._search_path())
-            # A bare folder, which may hold only data, gives way to a module anywhere.
-            rival = spec and PathFinder.find_spec(package, _LIBRARIES if spec.origin else None)
+            # A bare folder, which may hold only data, also gives way to the program's own modules.
+            scripts = {*_folders, *_added}
+            programs = [each for each in sys.path if os.path.realpath(each) not in scripts]
+            rival = spec and PathFinder.find_spec(package, _LIBRARIES if spec.origin else programs)
             self._own[key] = bool(spec) and not (rival and rival.origin)
         return self._own[key]
 

@@ -49,6 +49,14 @@ def test_each_file_has_its_own_neighbours_as_they_are_now(helper, source):
     assert all(list(agent.files) == ["agent.py", helper] for agent in agents)
 
 
+def test_a_bare_folder_gives_way_to_no_other_agents_module():
+    ways = [WAYS_TO_IMPORT[way] for way in ("a package", "a bare folder", "a package")]
+    for value, (helper, source) in enumerate(ways):
+        write({f"{value}/agent.py": source, f"{value}/{helper}": f"VALUE = {value}"})
+    agents = [know_agent(f"{value}/agent.py:policy") for value in range(3)]
+    assert [agent.policy.function(None) for agent in agents] == [0, 1, 2]
+
+
 def test_neighbours_hide_no_library_and_leave_the_programs_modules_alone(monkeypatch):
     monkeypatch.setitem(sys.modules, "helper", ours := ModuleType("helper"))
     source = "import helper, numpy, random\ndef policy(seen): return helper.VALUE, numpy, random"
