@@ -14,7 +14,7 @@ from ers_training.settings.defaults import CHANGED, SAME
 project, release, copyright = "ers-env", __version__, "2026, the ers-env developers"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinxarg.ext"]
 exclude_patterns = ["_*"]
-html_theme = "furo"
+html_theme, html_static_path, html_css_files = "furo", ["_static"], ["phone.css"]
 myst_heading_anchors = 3
 smartquotes = False  # it would turn the dashes of a flag into one
 default_role = "code"  # docstrings mark code as Markdown does
@@ -50,7 +50,8 @@ def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
 def training_rows() -> list[str]:
     rows = ["name | what it sets", "-|-"]
     for field in fields(Training):
-        about = f"{field.metadata['help']}<br><small>default: {describe_default(field)}</small>"
+        default = describe_default(field) or ("false" if field.default is False else "none")
+        about = f"{field.metadata['help']}<br><small>default: {default}</small>"
         rows.append(f"`{field.name}` | {about}")
     return rows
 

@@ -99,7 +99,7 @@ def write_report(results: Results, added: list[Group], references: bool, page: P
     for chart in charts:
         write_whole(beside / f"{chart.name}.svg", wide[chart.name])
         (header, *rows), path = chart.sheet(), beside / f"{chart.name}.csv"
-        with optional_file(path), csv_file(path, header) as write:
+        with optional_file(path), csv_file(path, list(map(str, header))) as write:
             for row in rows:
                 write(row)
 
