@@ -1,13 +1,11 @@
 """Files written whole or not at all, and text read as people save it."""
 
-import json
 import os
 import secrets
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import chardet
 
@@ -108,35 +106,3 @@ def read_text(path: Path, what: str) -> str:
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise InputError(f"the {what} {path} is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS")
-
-
-def damaged(path: Path, error: Exception) -> InputError:
-    """The refusal of a stored file whose content raised `error`, as a missing key does."""
-    cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-    return InputError(f"{path} is damaged: {cause}")
-
-
-def stamp(kind: str, version: int) -> dict[str, Any]:
-    """The keys by which a stored format is known."""
-    return {"format": f"ers-{kind}", "version": version}
-
-
-def parse_stamped(text: str, path: Path, kind: str, newest: int) -> dict[str, Any]:
-    """The JSON object of a stored format, or word that it is cut, foreign or too new."""
-    try:
-        content = json.loads(text)
-    except (ValueError, RecursionError):
-        if text.lstrip().startswith("{"):
-            raise InputError(f"{path} is cut short or damaged: it is not whole JSON") from None
-        content = None
-    if not isinstance(content, Mapping) or content.get("format") != f"ers-{kind}":
-        raise InputError(f"{path} is not an ers {kind} file")
-    version = content.get("version")
-    if type(version) is not int or version < 1:
-        raise InputError(f"{path} is damaged: its format version is {shown(version)}")
-    if version > newest:
-        raise InputError(
-            f"{path} is from a newer version of ers-env ({kind} format {version}; this one reads "
-            f"up to {newest}): upgrade ers-env"
-        )
-    return dict(content)

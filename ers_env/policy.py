@@ -15,7 +15,7 @@ from ers_env.kernel.chairs import STEP_TICKS, planned_action
 from ers_env.kernel.entry import draw_uniforms
 from ers_env.layout import Layout, Seen
 from ers_env.options import Options
-from ers_env.parsing import InputError, as_number, choice, keyed, refuse, spelling
+from ers_env.parsing import InputError, as_number, choice, keyed, parameters, refuse
 
 ENTRY_POINT_GROUP = "ers_env.policies"
 
@@ -147,13 +147,11 @@ def _look_up(text: str) -> Any:
         raise InputError(f"{text!r} is no policy's name: load it with ers_agents.load_agent")
     name = choice("policy", name, policy_names())
     factory = _registered()[name].load()
-    pairs = [each.split("=") for each in listed.replace(":", ",").split(",") if each.strip()]
-    if any(len(pair) != 2 for pair in pairs) or len({spelling(p[0]) for p in pairs}) < len(pairs):
-        raise InputError(f"parameters in {text!r} must be key=value, each once, apart by commas")
-    given = keyed(f"parameter of {name}", dict(pairs), inspect.signature(factory).parameters)
+    allowed = inspect.signature(factory).parameters
+    given = keyed(f"parameter of {name}", parameters(text, listed), allowed)
     return factory(**{key: _value(value) for key, value in given.items()})
 
 
 def _value(text: str) -> float | str:
     number = as_number(text)
-    return number if number == number else text.strip()
+    return number if number == number else text

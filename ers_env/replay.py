@@ -16,11 +16,12 @@ from ers_env.actions import parse_actions, parse_hand_latencies
 from ers_env.engine.game_setup import parse_setup
 from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import Tables
-from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.files import write_whole
 from ers_env.kernel.state import FLIP, SLAP
 from ers_env.latency import MAX_MS
 from ers_env.options import Options
 from ers_env.parsing import InputError, keyed, parse_seed, plain, refuse, shown, whole
+from ers_env.stored import read_stamped, stamp
 
 __all__ = ["Replay"]
 
@@ -62,7 +63,7 @@ class Replay:
     def load(cls, path: str | os.PathLike[str]) -> "Replay":
         """Read a replay file. No code in it is run."""
         path = Path(path)
-        stored = parse_stamped(read_text(path, "replay"), path, "replay", VERSION)
+        stored = read_stamped(path, "replay", VERSION)
         try:
             stored = keyed("key", stored, ("format", "version", "environment", *_KEYS))
             if missing := [key for key in ("environment", *_KEYS) if key not in stored]:

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,9 +16,9 @@ from ers_agents.network import Network
 from ers_agents.policy_file import read_policy
 from ers_agents.scripts import Script
 from ers_env import InputError, Policy, make_policy
-from ers_env.files import parse_stamped, read_text
 from ers_env.parsing import command_line, spelling, unknown
 from ers_env.policy import PolicyLike, policy_names
+from ers_env.stored import read_stamped
 
 RUN_FILE, POLICY_FILE = "run.json", "policy.safetensors"
 RUN_VERSION = 1
@@ -57,7 +57,7 @@ def read_run(folder: Path) -> dict[str, Any]:
     path = folder / RUN_FILE
     if not path.exists():
         raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE}")
-    return parse_stamped(read_text(path, "run file"), path, "run", RUN_VERSION)
+    return read_stamped(path, "run", RUN_VERSION)
 
 
 def agent_path(text: str) -> tuple[Path | None, str | None]:
@@ -89,11 +89,16 @@ def script_object(path: Path, name: str) -> Iterator[tuple[Script, Any]]:
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        cause, folder = f"{type(error).__name__}: {error}", path.resolve().parent
-        frames = traceback.extract_tb(error.__traceback__)
-        for frame in [each for each in frames if Path(each.filename).parent == folder][-1:]:
-            cause += f" ({Path(frame.filename).name}, line {frame.lineno})"
+        cause = cause_and_line(error, lambda file: file.parent == path.resolve().parent)
         raise InputError(f"{path}:{name} failed to load: {cause}") from error
+
+
+def cause_and_line(error: BaseException, is_users: Callable[[Path], bool]) -> str:
+    """An error in words, with the last line of the user's files that led to it."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is the one that caught it
+    places = [(Path(frame.filename), frame.lineno) for frame in frames]
+    lines = [f" ({file.name}, line {line})" for file, line in places if is_users(file)]
+    return f"{type(error).__name__}: {error}{lines[-1] if lines else ''}"
 
 
 def digest_of(label: str, files: Mapping[str, Path] = {}) -> str:

@@ -14,9 +14,10 @@ from ers_agents.network import ACTIVATIONS, Network
 from ers_agents.recall import BUILT_IN_CORES, CoreError, RecurrentNetwork, StackingNetwork
 from ers_env import InputError, Options
 from ers_env.actions import parse_decide
-from ers_env.files import MAX_FILE_BYTES, damaged, parse_stamped, read_bytes, stamp, write_whole
+from ers_env.files import MAX_FILE_BYTES, read_bytes, write_whole
 from ers_env.layout import LEVELS, parse_level
 from ers_env.parsing import choice, items, shown
+from ers_env.stored import blaming, parse_stamped, stamp
 
 VERSION = 3
 ENVIRONMENT = "ers_v0"
@@ -72,7 +73,7 @@ def write_policy(path: Path, network: Network) -> None:
 def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None) -> Network:
     """A core that is not built in is code, which only the caller can bring, as `with_own_core`."""
     tensors, about = read_tensors(path, "policy", VERSION, MAX_POLICY_BYTES)
-    try:
+    with blaming(path, unless=(CoreError,)):
         about = migrate_policy(about, tensors)
         choice("environment", about["environment"], [ENVIRONMENT])
         level = parse_level(about["observation"])
@@ -97,10 +98,6 @@ def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None)
                 decide=parse_decide(about["decide"]),
                 **more,
             )
-    except CoreError:
-        raise
-    except (KeyError, TypeError, ValueError, IndexError) as error:
-        raise damaged(path, error) from None
     agent = path.with_name(AGENT_FILE)
     raise InputError(
         f"{path} needs the core {shown(about['core'])}, which is code. To run that code, name "

@@ -114,9 +114,7 @@ class Script:
             may_be = package not in _NEVER_HIDDEN
             spec = may_be and PathFinder.find_spec(package, self._search_path())
             # A bare folder, which may hold only data, also gives way to the program's own modules.
-            scripts = {*_folders, *_added}
-            programs = [each for each in sys.path if os.path.realpath(each) not in scripts]
-            rival = spec and PathFinder.find_spec(package, _LIBRARIES if spec.origin else programs)
+            rival = spec and PathFinder.find_spec(package, _LIBRARIES if spec.origin else _usual())
             self._own[key] = bool(spec) and not (rival and rival.origin)
         return self._own[key]
 
@@ -152,6 +150,11 @@ def _put_on_path(folder: str) -> None:
     if folder in _folders or folder not in sys.path:
         _folders[:] = dict.fromkeys([folder, *_folders])
         sys.path[:] = [each for each in sys.path if each not in _folders] + _folders
+
+
+def _usual() -> list[str]:
+    """`sys.path` without what is there for scripts."""
+    return [each for each in sys.path if os.path.realpath(each) not in {*_folders, *_added}]
 
 
 def _script_of(module: object) -> Script | None:

@@ -15,7 +15,7 @@ import torch
 
 from ers_agents.counting import CountingNetwork
 from ers_agents.policy_file import read_tensors, write_policy, write_tensors
-from ers_env.files import stamp
+from ers_env.stored import stamp
 from ers_training.settings import GivenSettings, read_settings
 from recipes.counting.judge import UPDATES, train_judge
 from recipes.counting.memory import LESSONS, Lesson, train_memory

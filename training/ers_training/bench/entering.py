@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from ers_agents.held_out import trained_against_held_out
 from ers_agents.loading import KnownAgent, agent_path, digest_of, know_agent
 from ers_env import InputError
@@ -14,8 +12,8 @@ from ers_env.parsing import spelling
 from ers_env.policy import policy_names
 from ers_training.bench.folder import BenchFolder, Entrant
 from ers_training.bench.suite import Suite
-from ers_training.judge.match_pool import Job, play_job
 from ers_training.judge.matches import Fixture, play
+from ers_training.migrations.bench import plays_as_stored
 from ers_training.output.terminal import say
 from ers_training.parallel.loaded_agent import LoadedAgent
 
@@ -100,13 +98,4 @@ def _keeps_its_rows(folder: BenchFolder, name: str, players: Mapping[str, Loaded
         return before.stopped and before.digest == agent.digest
     if before.digest:
         return before.digest == agent.digest
-    if not agent.files:  # a built-in name always means the same
-        return True
-    for match in (folder.suite.scenario_match(name, each) for each in folder.suite.scenarios):
-        if match in folder:
-            fixture = Fixture(match.seats, match.latencies)
-            [again] = play_job(
-                players, Job({0: fixture}, match.table, match.seed, range(match.deals))
-            )
-            return np.array_equal(again.games, folder[match].games)
-    return False
+    return plays_as_stored(folder, name, players)

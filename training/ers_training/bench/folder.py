@@ -7,6 +7,7 @@ is either whole and right or absent, and to go on after a stop is to play those 
 import hashlib
 import json
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,10 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ers_env import InputError
-from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
+from ers_env.files import write_whole
 from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
 from ers_env.parsing import choice, flag, items
+from ers_env.stored import blaming, read_stamped, stamp, write_json
 from ers_training.bench.suite import Match, Suite
 from ers_training.bench.suites import SUITES
 from ers_training.judge.matches import GAME, Played
@@ -64,16 +66,14 @@ class BenchFolder:
     def read(cls, path: Path) -> "BenchFolder":
         if not (path / INDEX).exists():
             raise InputError(f"{path} is not a folder that ers bench wrote: it has no {INDEX}")
-        index = parse_stamped(read_text(path / INDEX, "file"), path / INDEX, "bench", VERSION)
-        try:
+        index = read_stamped(path / INDEX, "bench", VERSION)
+        with blaming(path / INDEX):
             index = migrate_index(index)
             suite = SUITES[choice("suite", index["suite"], SUITES)]
             players = {name: Entrant.parse(each) for name, each in index["players"].items()}
             agents = list(dict.fromkeys(index["agents"]))
             if missing := {*agents, *suite.players} - players.keys():
                 raise KeyError(missing.pop())
-        except (KeyError, TypeError, AttributeError, InputError) as error:
-            raise damaged(path / INDEX, error) from None
         return cls(path, suite, agents, players)
 
     @classmethod
@@ -97,7 +97,7 @@ class BenchFolder:
             "agents": self.agents,
             "players": {name: player._asdict() for name, player in self.players.items()},
         }
-        write_whole(self.path / INDEX, json.dumps(stamp("bench", VERSION) | index, indent=2))
+        write_json(self.path / INDEX, stamp("bench", VERSION) | index)
 
     def save(self, match: Match, played: Played) -> None:
         columns = {name: played.games[name].ravel().astype(int).tolist() for name in COLUMNS}
@@ -122,14 +122,12 @@ class BenchFolder:
 
     def _load(self, path: Path, match: Match) -> Played | None:
         games = np.zeros((match.deals, len(match.seats)), GAME)
-        try:
-            rows = parse_stamped(read_text(path, "file"), path, "bench-rows", ROWS_VERSION)
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            rows = read_stamped(path, "bench-rows", ROWS_VERSION)
             if rows["match"] == self._describe(match):
                 for name in COLUMNS:
                     games[name] = _counts(rows["games"][name], games.shape)
                 return Played(games, _counts(rows["timing"], (2, NUM_BINS)))
-        except (KeyError, TypeError, ValueError, OverflowError):
-            pass
         warnings.warn(f"{path} is damaged, so its games count as not played", stacklevel=1)
         return None
 

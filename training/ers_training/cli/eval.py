@@ -19,7 +19,7 @@ from ers_training.judge.comparisons import AcrossSeeds, Difference
 from ers_training.judge.evaluation import Evaluation
 from ers_training.judge.match_pool import WORKERS_HELP
 from ers_training.judge.tallies import Figures, PlayerFigures
-from ers_training.output.terminal import print_json, print_table, say, with_interval
+from ers_training.output.terminal import fixed, print_json, print_table, say, with_interval
 from ers_training.parallel.loaded_agent import LoadedAgent
 
 
@@ -104,7 +104,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
 
 def _wins(row: Figures, fair_share: float) -> list[object]:
     win_rate = with_interval(row["win_rate"], row["win_rate_ci"])
-    shares = _fixed(fair_share, 3), _fixed(row["truncation_rate"], 3)
+    shares = fixed(fair_share), fixed(row["truncation_rate"])
     return [row["agent"], row["against"], row["games"], win_rate, *shares]
 
 
@@ -112,7 +112,7 @@ def _recall(row: Figures) -> list[str | None]:
     score = with_interval(row["recall_score"], row["recall_score_ci"], ".2f")
     seen = row["foresight"]
     shares = seen["ahead_of_patterns"], seen["ahead_of_others"], seen["gap"]
-    return [row["agent"], row["against"], score, *(_fixed(share, 2) for share in shares)]
+    return [row["agent"], row["against"], score, *(fixed(share, 2) for share in shares)]
 
 
 def _player(row: Figures, player: PlayerFigures) -> list[str]:
@@ -124,8 +124,8 @@ def _slaps(row: Figures) -> list[object]:
     blind = row["blind_slaps"], row["blind_slaps_won"]
     counts = *blind, row["hits"], row["misses"], row["false_alarms"]
     figures = [row["burns_per_100_flips"], row["d_prime"], *(n / row["games"] for n in counts)]
-    share = _fixed(row["slap_share"], 2)
-    return [row["agent"], row["against"], share, *(_fixed(each, 1) for each in figures)]
+    share = fixed(row["slap_share"], 2)
+    return [row["agent"], row["against"], share, *(fixed(each, 1) for each in figures)]
 
 
 def _difference(row: Difference) -> list[str]:
@@ -139,7 +139,3 @@ def _group(row: AcrossSeeds, table: Options) -> list[str]:
     if "recall_score" in row and (task := task_of(table, row["against"])):
         cells.append(f"{summary.scaled(task.recall_score):z.2f}")
     return cells
-
-
-def _fixed(value: float | None, digits: int) -> str | None:
-    return None if value is None else f"{value:z.{digits}f}"

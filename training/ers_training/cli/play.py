@@ -7,13 +7,11 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from ers_env import Options
 from ers_env.extras import require_extra
-from ers_env.latency import PRESETS
 from ers_env.parsing import choice, number
 from ers_training.cli.flags import AGENT_HELP, table_options
 from ers_training.cli.one_game import MAX_SECONDS, add_game_flags, count_seats, report, set_up
-from ers_training.human.levels import LEVELS
+from ers_training.human.levels import LEVELS, with_person
 from ers_training.human.live_game import LiveGame
 from ers_training.human.presses import Presses
 from ers_training.output.targets import check_target, free_name, irreplaceable, is_free
@@ -60,15 +58,11 @@ def _set_up(args: argparse.Namespace) -> LiveGame:
     policy, latency = LEVELS[choice("level", args.level, LEVELS)]
     rivals = args.against or [policy]
     table = {"latency_ms": latency} | table_options(args, seats_named=len(rivals) > 1)
-    options = Options.parse(table | {"num_players": count_seats(rivals, 1, table)})
-    ticks = options.max_cycles
+    options = with_person(table | {"num_players": count_seats(rivals, 1, table)})
     if args.seconds is not None:
         ms = round(1000 * number("--seconds", args.seconds, 0.001, MAX_SECONDS))
-        ticks = min(ticks, math.ceil(ms / options.tick_ms))
-    # The person brings their own delays: the screen is never late, nor is a key's hand.
-    latencies = (PRESETS["instant"], *options.latency_ms[1:])
-    sights = (0, *(late * options.tick_ms for late in options.sight_ticks[1:]))
-    options = replace(options, latency_ms=latencies, sight_ms=sights, max_cycles=ticks)
+        ticks = math.ceil(ms / options.tick_ms)
+        options = replace(options, max_cycles=min(ticks, options.max_cycles))
     return set_up(args, rivals, 1, options)
 
 

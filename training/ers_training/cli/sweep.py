@@ -16,7 +16,7 @@ from ers_env.parsing import whole
 from ers_training.cli.flags import add_task_flag
 from ers_training.judge import across_seeds
 from ers_training.output.folders import claimed
-from ers_training.output.terminal import print_table, progress_bar, say, with_interval
+from ers_training.output.terminal import fixed, print_table, progress_bar, say, with_interval
 from ers_training.parallel.workers import MAX_WORKERS, cores, run_locally
 from ers_training.sweep.folder import finished_trials, keep, prepare, summarise, tidy
 from ers_training.sweep.groups import Group
@@ -106,18 +106,14 @@ def _print(results: list[dict[str, Any]], groups: list[Group]) -> None:
 
 def _trial_cells(row: dict[str, Any]) -> list[object]:
     rate = with_interval(row["win_rate"], row["win_rate_ci"])
-    figures = _fixed(row.get("mean_return")), rate, _fixed(row["truncation_rate"])
+    figures = fixed(row.get("mean_return")), rate, fixed(row["truncation_rate"])
     return [row["agent"], _label(row["settings"]), row["against"], *figures]
 
 
 def _group_cells(group: Group) -> list[object]:
     returns, cut = group.final.get("mean_return"), group.final["truncation_rate"].value
-    figures = _fixed(returns.value if returns else None), f"{group.final['win_rate']}", _fixed(cut)
+    figures = fixed(returns.value if returns else None), f"{group.final['win_rate']}", fixed(cut)
     return [_label(group.settings), group.against, *figures, len(group.seeds)]
-
-
-def _fixed(figure: float | None) -> str | None:
-    return None if figure is None else f"{figure:z.3f}"
 
 
 def _label(point: dict[str, Any]) -> str:

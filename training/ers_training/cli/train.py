@@ -1,13 +1,12 @@
 """`ers train`."""
 
 import argparse
-import json
 from pathlib import Path
 
 from ers_env import InputError, Options
 from ers_env.extras import require_extra
-from ers_env.files import write_whole
 from ers_env.options import OPTION_NAMES
+from ers_env.stored import write_json
 from ers_training import evaluate
 from ers_training.cli.eval import print_evaluation
 from ers_training.cli.flags import add_setting_flags, given_flags
@@ -71,7 +70,7 @@ def _evaluate(opened: Run) -> None:
         games, options = training.eval_games, table.as_dict()
         evaluations.append(evaluate(opened.agent, against, games=games, progress=True, **options))
     if evaluations:
-        write_whole(opened.evaluations, json.dumps(evaluations, indent=2) + "\n")
+        write_json(opened.evaluations, evaluations)
     for number, evaluation in enumerate(evaluations, 1):
         if len(evaluations) > 1:
             print(f"table {number}")

@@ -1,6 +1,5 @@
 """A core held to its interface: whatever goes wrong in it is told by its name and line."""
 
-import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ers_agents.loading import cause_and_line
 from ers_agents.recall import CoreError
 
 State = tuple[Tensor, ...]  # each part has a row for each seat
@@ -85,13 +85,8 @@ class Core:
         try:
             yield
         except (Exception, SystemExit) as error:
-            cause = f"{type(error).__name__}: {error}"
             libraries = Path(torch.__file__).parent, Path(np.__file__).parent, Path(__file__).parent
-            for frame in reversed(traceback.extract_tb(error.__traceback__)[1:]):
-                path = Path(frame.filename)
-                if not any(map(path.is_relative_to, libraries)):
-                    cause += f" ({path.name}, line {frame.lineno})"
-                    break
+            cause = cause_and_line(error, lambda file: not any(map(file.is_relative_to, libraries)))
             raise CoreError(f"core {self.name} failed: {cause}") from error
 
 

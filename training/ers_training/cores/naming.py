@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ers_agents.recall import BUILT_IN_CORES
 from ers_env import InputError
-from ers_env.parsing import as_number, refuse, spelling
+from ers_env.parsing import as_number, parameters, refuse, spelling
 
 CODE_FOLDER = "core"  # in a run folder
 _OWN = re.compile(r"(.+?\.py):(\w+)(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -23,13 +23,8 @@ class CoreName(NamedTuple):
             return cls(None, spelling(text), {})
         if not isinstance(text, str) or not (found := _OWN.fullmatch(text.strip())):
             raise refuse("core", "lstm, none, file.py:Class or file.py:Class:key=value", text)
-        listed = [each.split("=") for each in re.split("[:,]", found[3] or "") if each.strip()]
-        parameters = {pair[0].strip(): _value(pair[1]) for pair in listed if len(pair) == 2}
-        if len(parameters) < len(listed):
-            raise InputError(
-                f"parameters in {text!r} must be key=value, each once, apart by commas"
-            )
-        return cls(Path(found[1]), found[2], dict(sorted(parameters.items())))
+        given = sorted(parameters(text, found[3] or "").items())
+        return cls(Path(found[1]), found[2], {key: _value(value) for key, value in given})
 
     def copy_in(self, run: Path) -> "CoreName":
         """The name of a run's own copy."""
@@ -56,4 +51,4 @@ def refuse_other_core(run: Path, stored: CoreName, given: object) -> None:
 
 def _value(text: str) -> Any:
     number, words = as_number(text), {"true": True, "false": False, "none": None}
-    return number if number == number else words.get(spelling(text), text.strip())
+    return number if number == number else words.get(spelling(text), text)

@@ -6,10 +6,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ers_training.judge import stats
+from ers_training.judge.tallies import return_for
 
-ENOUGH_SEEDS = (
-    5  # fewer too often hold none of the seeds that fail, so no interval of theirs is 95%
-)
+ENOUGH_SEEDS = 5  # for a 95% interval: fewer too often hold none of the seeds that fail
 HEADING = "interquartile mean [95%] or (each seed)"
 
 
@@ -91,7 +90,7 @@ def of_returns(returns: Sequence[float], per_deal: np.ndarray, seats: int) -> Su
     if len(shares) == 1 and not np.isclose(shares[0], per_deal.mean()):
         return of_figures(returns)  # no other seed shows how much truncated games vary
     summary = _with_luck_of_deals(of_figures(shares), per_deal)
-    return summary.scaled(lambda share: (share * seats - 1) / (seats - 1))
+    return summary.scaled(lambda share: return_for(share, seats))
 
 
 def _with_luck_of_deals(shares: Summary, per_deal: np.ndarray) -> Summary:

@@ -84,7 +84,9 @@ def play(
 class _Schedule:
     """Hands out games to free tables, and writes down those that finish."""
 
-    def __init__(self, fixtures: Sequence[Fixture], options: Options, deals: range, seed: int):
+    def __init__(
+        self, fixtures: Sequence[Fixture], options: Options, deals: range, seed: int
+    ) -> None:
         num_players = options.num_players
         self.seed, self.first_deal = seed, deals.start
         self.rows = np.zeros((len(fixtures), len(deals), num_players), GAME)

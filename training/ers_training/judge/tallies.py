@@ -72,8 +72,8 @@ class Totals:
 
     def mean_return(self) -> float:
         """Under the `"cards"` reward."""
-        deals, seats = np.concatenate(self._winners).shape
-        return (self._share / deals - 1) / (seats - 1)
+        games = np.concatenate(self._winners)
+        return return_for(self._share / games.size, games.shape[1])
 
     def players(self, names: Sequence[str]) -> list[PlayerFigures]:
         """For those who sit in this order, the agent first."""
@@ -113,6 +113,11 @@ class Totals:
                 sums["hits"], sums["misses"], sums["false_alarms"], sums["correct_rejections"]
             ),
         )
+
+
+def return_for(share: float, seats: int) -> float:
+    """What the `"cards"` reward pays in all for a game that ends with this share of the cards."""
+    return (share * seats - 1) / (seats - 1)
 
 
 def summarise_games(agent: str, against: str, games: np.ndarray) -> Figures:

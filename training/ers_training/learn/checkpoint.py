@@ -7,7 +7,7 @@ import torch
 
 from ers_agents.policy_file import write_tensors
 from ers_env import InputError
-from ers_env.files import stamp
+from ers_env.stored import stamp
 from ers_training.learn.league import League
 from ers_training.learn.learner import Learner
 from ers_training.runs.curves import CHECKPOINT_VERSION, COLUMNS, read_checkpoint

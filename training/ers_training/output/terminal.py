@@ -65,6 +65,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], names: 
     print(captured.get())
 
 
+def fixed(value: float | None, digits: int = 3) -> str | None:
+    return None if value is None else f"{value:z.{digits}f}"
+
+
 def with_interval(value: float, interval: Sequence[float], style: str = ".3f") -> str:
     return f"{value:{style}} [{interval[0]:{style}}, {interval[1]:{style}}]"
 

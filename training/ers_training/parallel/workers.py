@@ -96,14 +96,20 @@ def _block_ctrl_c() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
-def _settle_in(lifeline: Connection) -> None:
+def follow_parent(wait_for_its_end: Callable[[], object]) -> None:
+    """For a child process: leave Ctrl-C to the parent, and end when that does."""
+
     def die_with_parent() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            wait_for_its_end()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=die_with_parent, daemon=True).start()
+
+
+def _settle_in(lifeline: Connection) -> None:
+    follow_parent(lifeline.recv)
     multiprocessing.set_start_method(None, force=True)  # a job's own children know nothing of loky
 
 

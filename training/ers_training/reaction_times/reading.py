@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ers_env import InputError
+from ers_env.files import read_text
 from ers_env.latency import MAX_MS
 from ers_env.parsing import choice, shown
 from ers_training.reaction_times import cells
@@ -16,7 +17,7 @@ from ers_training.reaction_times.columns import TIME_HEADING, flaw_of, time_colu
 from ers_training.reaction_times.drill import tally_slaps
 from ers_training.reaction_times.fit import MIN_TIMES
 from ers_training.reaction_times.kinds import ask_about_kinds
-from ers_training.reaction_times.sheets import Row, Sheet, read_sheet
+from ers_training.reaction_times.sheets import Row, Sheet, parse_sheet
 from ers_training.reaction_times.summaries import summary_rows
 from ers_training.reaction_times.where import choose_rows, column_name, find_column
 
@@ -40,7 +41,8 @@ def read_reaction_times(
     heading = cells.word(re.escape(column)) if column and not column.isdigit() else TIME_HEADING
     alike: dict[tuple[str, ...], dict[Path, Sheet]] = defaultdict(dict)
     for path in paths:
-        sheet = read_sheet(path, heading, column == "2" if column or unit else None)
+        text = read_text(path, "file")
+        sheet = parse_sheet(text, path, heading, column == "2" if column or unit else None)
         alike[tuple(sheet.header)][path] = sheet
     studies = [_read_study(sheets, column, unit, where) for sheets in alike.values()]
     ms, columns, units, reasons, slaps = zip(*studies, strict=True)

@@ -11,7 +11,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from ers_env import InputError
-from ers_env.files import MAX_FILE_BYTES, read_text
+from ers_env.files import MAX_FILE_BYTES
 from ers_training.reaction_times.cells import is_counter, is_number
 
 HEAD_ROWS = 200  # the delimiter and the header are judged by these
@@ -39,10 +39,12 @@ class Sheet(NamedTuple):
     rows: list[Row]  # all that lies below it
 
 
-def read_sheet(path: Path, heading: re.Pattern[str], split_commas: bool | None = None) -> Sheet:
+def parse_sheet(
+    text: str, path: Path, heading: re.Pattern[str], split_commas: bool | None = None
+) -> Sheet:
     """`heading` finds a name that the header is likely to hold. `split_commas` settles whether
     bare lines such as `1,412` are two cells or one, if nothing in the file does."""
-    text = read_text(path, "file").rstrip("\n\x1a").replace("．", ".")
+    text = text.rstrip("\n\x1a").replace("．", ".")
     if not re.search(r"\d", text):
         raise InputError(f"{path} holds no numbers: give a CSV with one reaction time in each row")
     if "*** LogFrame Start ***" in text:

@@ -1,6 +1,5 @@
 """The same evaluation games, played again and again as a run learns, and the file of results."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -9,10 +8,11 @@ import numpy as np
 
 from ers_agents import load_agent
 from ers_env import Options, Policy
-from ers_env.files import damaged, parse_stamped, read_text, stamp, write_whole
 from ers_env.policy import name_of
+from ers_env.stored import blaming, read_stamped, stamp, write_json
 from ers_training.judge import stats
 from ers_training.judge.matches import Fixture, play
+from ers_training.judge.tallies import return_for
 from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
 
@@ -53,7 +53,7 @@ class EvaluationGames(NamedTuple):
             figures = {
                 "against": name_of(rival),
                 "truncation_rate": float(each.games["truncated"].mean()),
-                "mean_return": (float(each.shares.mean()) * seats - 1) / (seats - 1),
+                "mean_return": return_for(float(each.shares.mean()), seats),
             }
             points.append(point_of(figures, each.games["won"], reward, steps))
         return points
@@ -84,16 +84,14 @@ def read_points(folder: Path) -> list[Point]:
     path = folder / JSON_FILE
     if not path.exists():
         return []
-    stored = parse_stamped(read_text(path, "evaluation curves"), path, "eval-curves", VERSION)
-    try:
+    stored = read_stamped(path, "eval-curves", VERSION)
+    with blaming(path):
         for point in stored["points"]:
             for name, kind in Point.__annotations__.items():
                 if type(point[name]) is not kind:
                     raise ValueError(f"a point's {name} is not of type {kind.__name__}")
             if point["games"] < 1 or not 0 <= deal_win_rates(point).max() <= 1:
                 raise ValueError("a point's wins do not fit its games")
-    except (KeyError, TypeError, ValueError) as error:
-        raise damaged(path, error) from None
     return stored["points"]
 
 
@@ -101,8 +99,7 @@ def write_points(folder: Path, points: list[Point]) -> None:
     if not points:  # a run that was killed before its first checkpoint may have left some
         (folder / JSON_FILE).unlink(missing_ok=True)
         return
-    stored = stamp("eval-curves", VERSION) | {"points": points}
-    write_whole(folder / JSON_FILE, json.dumps(stored, indent=2) + "\n")
+    write_json(folder / JSON_FILE, stamp("eval-curves", VERSION) | {"points": points})
     write_csv(folder / CSV_FILE, points)
 
 

@@ -1,6 +1,5 @@
 """The run folder: what it holds, and when it may be written."""
 
-import json
 import platform
 import sys
 from collections.abc import Callable, Iterator
@@ -16,7 +15,8 @@ from ers_agents.loading import POLICY_FILE, RUN_FILE, RUN_VERSION, read_run
 from ers_agents.network import Network
 from ers_agents.policy_file import AGENT_FILE, write_policy
 from ers_env import InputError, Options
-from ers_env.files import damaged, stamp, write_whole
+from ers_env.files import write_whole
+from ers_env.stored import blaming, stamp, write_json
 from ers_training.cores.naming import CODE_FOLDER, CoreName, refuse_other_core
 from ers_training.output.folders import claimed, contents
 from ers_training.output.terminal import optional_file
@@ -26,7 +26,7 @@ from ers_training.settings import GivenSettings, Training, as_toml, join_setting
 
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
 EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE = "evaluations.json", "exploit.json", "timing.png"
-TRIAL_FILES = "evaluation.json", "games.csv"  # a sweep's results
+TRIAL_FILES = EVALUATION_FILE, GAMES_FILE = "evaluation.json", "games.csv"  # a sweep's results
 MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
 BEFORE_A_CHECKPOINT = {
     RUN_FILE,
@@ -93,7 +93,7 @@ class Run:
             "agents": sorted(self.met | self.agents.digests),
             "settings": settings,
         }
-        write_whole(self.folder / RUN_FILE, json.dumps(record, indent=2) + "\n")
+        write_json(self.folder / RUN_FILE, record)
         write_whole(self.folder / SETTINGS_FILE, as_toml(settings))
         if self.agents.core:
             self.agents.core.copy_into(self.folder)
@@ -172,12 +172,10 @@ def _plan(folder: Path, given: GivenSettings, resume: bool, held_out_too: bool) 
 
 def _resumed(folder: Path, given: GivenSettings) -> Run:
     record = read_run(folder)
-    try:
+    with blaming(folder / RUN_FILE):
         training, tables = split_settings(record["settings"]).parse()
         commands, policy_steps = list(record["commands"]), int(record["policy_steps"])
         met = set(map(str, record.get("agents", ())))
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise damaged(folder / RUN_FILE, error) from None
     if len(given.tables) not in (1, len(tables)):
         raise InputError(f"--config gives {len(given.tables)} tables; the run has {len(tables)}")
     wanted = replace(training, **given.training)

@@ -9,21 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ers_env import InputError
-from ers_env.files import move, parse_stamped, read_text, stamp, write_whole
+from ers_env.files import move, write_whole
+from ers_env.stored import blaming, read_stamped, stamp, write_json
 from ers_training.migrations.sweeps import VERSION, migrate
 from ers_training.output.folders import contents
 from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
 from ers_training.runs.eval_curves import EvaluationGames
+from ers_training.runs.folder import EVALUATION_FILE
 from ers_training.sweep.groups import Group, groups_of
-from ers_training.sweep.outcomes import (
-    EVALUATION_FILE,
-    Seed,
-    blaming,
-    read_evaluation,
-    read_seed,
-    read_settings,
-)
+from ers_training.sweep.outcomes import Seed, read_evaluation, read_seed, read_settings
 from ers_training.sweep.trials import Trial, name_for
 
 SWEEP_FILE, UNFINISHED = "sweep.json", "unfinished"
@@ -32,7 +27,7 @@ Plan = dict[str, dict[str, Any]]  # each trial's values of the grid, by the name
 
 def read_plan(folder: Path) -> Plan:
     path = folder / SWEEP_FILE
-    stored = parse_stamped(read_text(path, "sweep file"), path, "sweep", VERSION)
+    stored = read_stamped(path, "sweep", VERSION)
     with blaming(path):
         return {Path(name).name: dict(point) for name, point in migrate(stored)["trials"].items()}
 
@@ -61,7 +56,7 @@ def finished_trials(folder: Path) -> list[Path]:
 
 def _name_today(trial: Path) -> str:
     """A trial is known by what it says of itself, as a new setting changes every name."""
-    with _advising(trial), blaming(trial):
+    with _advising(trial), blaming(trial, unless=(InputError,)):
         (training, tables, _), stored = read_settings(trial), read_evaluation(trial)
         rivals, games = [row["against"] for row in stored["results"]], stored["results"][0]["games"]
         return name_for(training, tables, EvaluationGames(rivals, games, stored["seed"]))
@@ -127,7 +122,7 @@ def summarise(folder: Path, trials: list[Trial]) -> tuple[list[dict[str, Any]], 
         if len(group.seeds) > 1
     ]
     summary = {"trials": plan, "results": results, "across_seeds": list(map(_stored, groups))}
-    write_whole(folder / SWEEP_FILE, json.dumps(stamp("sweep", VERSION) | summary, indent=2) + "\n")
+    write_json(folder / SWEEP_FILE, stamp("sweep", VERSION) | summary)
     _write_csv(folder / "results.csv", list(trials[0].point), results)
     return results, groups
 

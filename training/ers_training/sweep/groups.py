@@ -38,7 +38,7 @@ class Group:
 
     @property
     def game(self) -> str:
-        cards = len(self.table.ranks) * self.table.suits + self.table.jokers
+        cards = sum(self.table.deck.values())
         return self.task or f"{self.table.num_players} players, {cards} cards"
 
     @property

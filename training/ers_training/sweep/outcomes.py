@@ -4,7 +4,6 @@ import csv
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,14 +11,14 @@ import numpy as np
 
 from ers_agents.loading import RUN_FILE, read_run
 from ers_env import InputError, Options
-from ers_env.files import damaged, parse_stamped, read_text
+from ers_env.files import read_text
+from ers_env.stored import blaming, read_stamped
 from ers_training.judge import evaluation
 from ers_training.runs import curves
 from ers_training.runs.eval_curves import deal_win_rates, read_points
+from ers_training.runs.folder import EVALUATION_FILE, EVALUATIONS_FILE, GAMES_FILE
 from ers_training.settings import Training, split_settings
 
-EVALUATION_FILE, GAMES_FILE = "evaluation.json", "games.csv"  # a trial's
-CLOSING_FILE = "evaluations.json"  # a run's
 MOST_POINTS = 50  # of a curve that would have one for each update
 
 
@@ -42,16 +41,6 @@ class Seed(NamedTuple):
     observation: str
 
 
-@contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
-        raise damaged(path, error) from None
-
-
 def read_settings(folder: Path) -> tuple[Training, list[Options], int]:
     """A run's settings, and the steps behind its final policy: 0 until it has one."""
     record = read_run(folder)
@@ -60,8 +49,7 @@ def read_settings(folder: Path) -> tuple[Training, list[Options], int]:
 
 
 def read_evaluation(trial: Path) -> dict[str, Any]:
-    path = trial / EVALUATION_FILE
-    return parse_stamped(read_text(path, "evaluation"), path, "evaluation", evaluation.VERSION)
+    return read_stamped(trial / EVALUATION_FILE, "evaluation", evaluation.VERSION)
 
 
 def read_seed(folder: Path) -> Seed:
@@ -82,13 +70,14 @@ def read_seed(folder: Path) -> Seed:
 
 def _final_outcomes(folder: Path, seats: int) -> Iterator[tuple[int, Outcome]]:
     if (folder / EVALUATION_FILE).exists():
-        with blaming(folder):
+        with blaming(folder, unless=(InputError,)):
             results = read_evaluation(folder)["results"]
             wins = read_wins(folder).reshape(len(results), -1, seats).mean(axis=2)
             yield from ((0, _checked(*each)) for each in zip(results, wins, strict=True))
-    elif (path := folder / CLOSING_FILE).exists():
+    elif (path := folder / EVALUATIONS_FILE).exists():
+        text = read_text(path, "evaluations file")
         with blaming(path):
-            for table, stored in enumerate(json.loads(read_text(path, "evaluations"))):
+            for table, stored in enumerate(json.loads(text)):
                 yield from ((table, _checked(figures, None)) for figures in stored["results"])
 
 
@@ -109,8 +98,8 @@ def _rewards(path: Path) -> dict[int, float]:
     """Each point is the mean of the updates since the last."""
     if not path.exists():
         return {}
+    rows = csv.DictReader(read_text(path, "curves file").splitlines())
     with blaming(path):
-        rows = csv.DictReader(read_text(path, "curves file").splitlines())
         updates = np.array([(row["steps"], row["reward"]) for row in rows if row["reward"]], float)
     parts = filter(len, np.array_split(updates, MOST_POINTS))
     return {int(part[-1, 0]): float(part[:, 1].mean()) for part in parts}

@@ -12,7 +12,7 @@ from ers_env.files import read_text
 from ers_env.parsing import number, spelling, whole
 from ers_training import reports
 from ers_training.judge.matches import MAX_GAMES
-from ers_training.reaction_times.sheets import read_sheet
+from ers_training.reaction_times.sheets import parse_sheet
 from ers_training.sweep.groups import Group, Source, groups_of
 from ers_training.sweep.outcomes import Curve, Outcome, Seed
 
@@ -52,9 +52,9 @@ def references_for(groups: list[Group]) -> list[Group]:
 
 def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
     """Each with its line's number."""
-    if not re.search(r"(?is)win.?rate.*\d", read_text(path, "curves file")):
+    if not re.search(r"(?is)win.?rate.*\d", text := read_text(path, "curves file")):
         raise InputError(f"{path} needs rows under a header of {', '.join(NEEDED)}")
-    header, rows = read_sheet(path, re.compile(r"(?i)win.?rate"))
+    header, rows = parse_sheet(text, path, re.compile(r"(?i)win.?rate"))
     names = [spelling(name).replace(" ", "_") for name in header]
     for name in NEEDED:
         if names.count(name) != 1:

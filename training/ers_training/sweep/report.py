@@ -73,7 +73,7 @@ def write_report(results: Results, added: list[Group], references: bool, page: P
     groups = results.groups + added
     groups += references_for(groups) if references else []
     charts, beside = charts_of(groups, results.swept), page.with_name(f"{page.stem}-figures")
-    ours = targets.sheet()._replace(may_replace=_is_ours)
+    ours = targets.Kind((), _is_ours, "is not the data of a figure that ers report drew")
     for chart in charts:
         targets.check_target("--out", beside / f"{chart.name}.csv", ours)
         targets.check_target("--out", beside / f"{chart.name}.svg", targets.PLOT)

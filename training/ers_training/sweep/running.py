@@ -1,18 +1,17 @@
 """A worker's job: to train one trial, and to evaluate it."""
 
 import contextlib
-import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ers_agents import load_agent
-from ers_env.files import write_whole
+from ers_env.stored import write_json
 from ers_training import evaluate
 from ers_training.runs.eval_curves import point_of, read_points, write_points
-from ers_training.runs.folder import Run, open_run
+from ers_training.runs.folder import EVALUATION_FILE, GAMES_FILE, Run, open_run
 from ers_training.settings import split_settings
 from ers_training.sweep.folder import UNFINISHED, write_files
-from ers_training.sweep.outcomes import EVALUATION_FILE, GAMES_FILE, read_wins
+from ers_training.sweep.outcomes import read_wins
 from ers_training.sweep.trials import Trial
 
 
@@ -50,4 +49,4 @@ def _evaluate(run: Run, trial: Trial) -> None:
         points.append(point_of(result, each, run.training.reward, run.policy_steps))
         result["mean_return"] = points[-1]["mean_return"]
     write_points(run.folder, points)
-    write_whole(run.folder / EVALUATION_FILE, json.dumps(evaluation, indent=2) + "\n")
+    write_json(run.folder / EVALUATION_FILE, evaluation)

@@ -8,7 +8,6 @@ import os
 import pickle
 import random
 import re
-import signal
 import sys
 import threading
 from multiprocessing.connection import Connection
@@ -22,6 +21,7 @@ from ers_env import InputError, Options, Policy, Public
 from ers_env.engine.player import Player
 from ers_env.render.captions import printable
 from ers_env.seeds import policy_seed
+from ers_training.parallel.workers import follow_parent
 from ers_training.tournament.clock import Limits, OwnTime, Pace
 from ers_training.tournament.hand_ins import is_code
 
@@ -151,12 +151,7 @@ def _serve(pipe: Connection, path: Path, call_ms: float, seed: int) -> None:
 
 
 def _confine(seed: int) -> None:
-    def die_with(parent: Any) -> None:
-        parent.join()
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    threading.Thread(target=die_with, args=[multiprocessing.parent_process()], daemon=True).start()
+    follow_parent(_PROCESSES.parent_process().join)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
     random.seed(seed)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ers_agents.loading import digest_of
 from ers_env import InputError, __version__
-from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.files import write_whole
 from ers_env.parsing import parse_seed
 from ers_env.seeds import fresh_seed
+from ers_env.stored import read_stamped, stamp
 from ers_training.output.terminal import optional_file, progress_bar, say
 from ers_training.parallel.workers import Workers
 from ers_training.tournament.games import Group, Match, Outcome, Terms, play_group
@@ -30,7 +31,7 @@ def secret_seed(state: Path, digests: Mapping[str, str]) -> int:
     path = state / "seed.json"
     try:
         if path.exists():
-            kept = parse_stamped(read_text(path, "seed"), path, "tournament", VERSION)
+            kept = read_stamped(path, "tournament", VERSION)
             if kept.get("entries") == digests:
                 return parse_seed(kept.get("seed"))
     except InputError as error:

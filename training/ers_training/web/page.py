@@ -16,10 +16,11 @@ from ers_agents.policy_file import write_policy
 from ers_env import InputError, Options
 from ers_env.engine.player import Player
 from ers_env.replay import Replay
+from ers_training.human.levels import with_person
 from ers_training.web import wasm
 from ers_training.web.bundle import bundle
 from ers_training.web.examples import examples
-from ers_training.web.rivals import Rivals, chosen_rivals, ladder, with_person
+from ers_training.web.rivals import Rivals, chosen_rivals, ladder
 
 HERE = Path(__file__).parent
 # The lessons' coaches, and the judge of which cards in the drill are near misses.

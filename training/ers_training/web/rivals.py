@@ -1,13 +1,11 @@
 """The rivals that a page offers: a ladder that ends with the champion, and the writer's own."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ers_env import Options
-from ers_env.latency import PRESETS
-from ers_training.human.levels import LEVELS
+from ers_training.human.levels import LEVELS, with_person
 
 CHAMPION = "net-memory-v2"
 RUNGS = {  # how they play, how fast their own hands are, and their names
@@ -44,14 +42,6 @@ def chosen_rivals(agents: Sequence[str], table: dict[str, Any]) -> Rivals:
     seated = list(agents) * ((options.num_players - 1) // len(agents))
     names = list(map(_short_name, seated))
     return Rivals(", ".join(dict.fromkeys(names)), "chosen for this page", options, names, seated)
-
-
-def with_person(table: dict[str, Any]) -> Options:
-    """The person in seat 0 brings their own delays: the table adds none."""
-    options = Options.parse(table)
-    latencies = (PRESETS["instant"], *options.latency_ms[1:])
-    sights = (0, *(late * options.tick_ms for late in options.sight_ticks[1:]))
-    return replace(options, latency_ms=latencies, sight_ms=sights)
 
 
 def _short_name(agent: str) -> str:

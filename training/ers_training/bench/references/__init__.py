@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ers_env.files import parse_stamped, read_text, stamp, write_whole
+from ers_env.files import write_whole
+from ers_env.stored import read_stamped, stamp
 from ers_training.bench.results import Outcome, Performance, Profile, Standing
 
 VERSION = 1
@@ -38,7 +39,7 @@ def write_reference(suite: str, reference: Reference) -> Path:
 
 
 def read_reference(path: Path) -> Reference:
-    content = parse_stamped(read_text(path, "file"), path, "bench-reference", VERSION)
+    content = read_stamped(path, "bench-reference", VERSION)
     return Reference(*(content[name] for name in Reference._fields))
 
 
