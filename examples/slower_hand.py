@@ -1,12 +1,14 @@
 """How two policies fare against a rival's measured hand, as their own hand gets slower."""
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
 from ers_env import measured_latency
+from ers_env.files import whole_file
 from ers_training import evaluate
 
 # Any distribution will do, or a person's own times: measured_latency(np.loadtxt("times.txt")).
@@ -14,7 +16,7 @@ RIVAL = stats.lognorm(0.3, loc=150, scale=250)
 SLOWER_BY_MS = np.arange(-100, 701, 100)
 
 
-def main(games: int, out: str) -> None:
+def main(games: int, out: Path) -> None:
     duel = {"num_players": 2, "latency_ms": measured_latency(RIVAL), "games": games}
     times = RIVAL.rvs(2000, random_state=0)
     figure = Figure(figsize=(6, 3.6), layout="constrained")
@@ -31,11 +33,12 @@ def main(games: int, out: str) -> None:
     axes.set(xlabel="how much slower its hand is than the rival's, in ms", ylabel="duels won")
     axes.set_title("Against a reflex player with a log-normal hand")
     axes.legend()
-    figure.savefig(out, dpi=110)
+    with whole_file(out) as draft:
+        figure.savefig(draft, dpi=110)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
-    parser.add_argument("--out", default="slower-hand.png")
+    parser.add_argument("--out", type=Path, default="slower-hand.png")
     main(**vars(parser.parse_args()))

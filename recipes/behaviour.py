@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from ers_agents import load_agent
-from ers_env import SLAP, Options, Policy
+from ers_env import SLAP, Options, Policy, Public
+from ers_env.files import whole_file
+from ers_env.layout import Seen
 from ers_training.judge.matches import Fixture, play
 
 COLOURS = {"counter": "#8a929c", "net-memory-v1": "#1f63a8", "net-memory-v2": "#d9730d"}
@@ -37,16 +40,16 @@ class Watched(Policy):
     def __init__(self, agent: str) -> None:
         self.agent, self.gaps = load_agent(agent), []
 
-    def start(self, public):
+    def start(self, public: Public) -> None:
         super().start(public)
         self.agent.start(public)
         self.gap, self.is_open = np.zeros(public.num_ids, GAP), np.zeros(public.num_ids, bool)
 
-    def new_game(self, ids, seeds, decks):
+    def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
         self.agent.new_game(ids, seeds, decks)
         self.is_open[ids] = False
 
-    def act(self, observations, ids):
+    def act(self, observations: np.ndarray, ids: np.ndarray) -> ArrayLike:
         seen, actions = self.layout.read(observations), self.agent.act(observations, ids)
         begins = seen["age"] == 0
         self._begin(seen.rows(begins), ids[begins])
@@ -54,7 +57,7 @@ class Watched(Policy):
         self.gap["slapped_at"][ids[first_slap]] = seen["age"][first_slap]
         return actions
 
-    def _begin(self, seen, ids):
+    def _begin(self, seen: Seen, ids: np.ndarray) -> None:
         self.gaps.append(self.gap[ids[self.is_open[ids]]])
         busy = seen["slappable"] | seen["collect_next"] | (seen["flight"] > 0)
         self.is_open[ids] = ~busy & (seen["card_counts"][:, 0] > 0)
@@ -113,7 +116,8 @@ def main() -> None:
     timing.legend(frameon=False, loc="upper left")
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(PICTURE, dpi=100)
+    with whole_file(PICTURE) as draft:
+        figure.savefig(draft, dpi=100)
 
 
 if __name__ == "__main__":

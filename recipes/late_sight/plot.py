@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from ers_env.files import whole_file
 from ers_training import evaluate
 from ers_training.output.terminal import print_table, with_interval
 
@@ -48,7 +49,8 @@ def main(sweep: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set(ylabel="share of games won", ylim=(-0.03, 1.03))
     figure.axes[1].legend(frameon=False)
-    figure.savefig(PICTURE, dpi=100)
+    with whole_file(PICTURE) as draft:
+        figure.savefig(draft, dpi=100)
     print_table(["agent", "against", *map(str, SIGHTS_MS), "most truncated"], table, names=2)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ers_agents import Heuristic
 from ers_env import FLIP
+from ers_env.layout import Seen
 
 LETTER_WORTH = np.array([2, 1.2, 0.8, 0.6])  # J, Q, K, A
 
@@ -14,7 +15,7 @@ LETTER_WORTH = np.array([2, 1.2, 0.8, 0.6])  # J, Q, K, A
 class Teacher(Heuristic):
     observation = "memory"
 
-    def act(self, observations, ids):
+    def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
         seen = self.layout.read(observations)
         slaps = self.wants_to_slap(seen, ids)
         if self.options.flip == "auto":
@@ -22,7 +23,7 @@ class Teacher(Heuristic):
         # Flipping at the first chance makes its own card's time certain.
         return np.where(slaps & (seen["flight"] == 0), slaps, FLIP)
 
-    def wants_to_slap(self, seen, ids):
+    def wants_to_slap(self, seen: Seen, ids: np.ndarray) -> np.ndarray:
         (shortest, longest), burn = self.options.gap_ms, self.options.burn
         chance, cards, left = seen["next_chance"], seen["card_counts"][:, 0], seen["chances_left"]
         own_challenge = seen["challenger"][:, 0]

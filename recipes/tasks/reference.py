@@ -7,9 +7,9 @@ any time: it skips the trials that are recorded, and an unfinished one goes on f
 To measure everything anew, delete `RECORD` first.
 """
 
+import argparse
 import csv
 import re
-import sys
 import time
 import tomllib
 from itertools import product
@@ -63,4 +63,6 @@ def main(out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("out", type=Path, help="where the runs go")
+    main(parser.parse_args().out)
