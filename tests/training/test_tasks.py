@@ -125,10 +125,10 @@ def test_the_manual_gives_the_reference_results_that_reports_draw():
             assert 0 <= int(row["steps"]) - 2_500_000 < 512 * 32 and row["games"] == "2000"
             finals[row["task"], row["method"]].append(float(row["win_rate"]))
     page = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8")
-    table = re.findall(r"^\| `(\S+)` \| ([a-zA-Z][^|]*) \| (\d) \| (0\.\d\d)", page, re.M)
+    table = re.findall(r"^\| `(\S+)` \| ([a-zA-Z][^|]*) \| (0\.\d\d) \((.*)\)", page, re.M)
     assert finals and {(task, method) for task, method, *_ in table} == set(finals)
-    for task, method, seeds, win_rate in table:
-        assert int(seeds) == len(finals[task, method])
+    for task, method, win_rate, seeds in table:
+        assert list(map(float, seeds.split(","))) == pytest.approx(finals[task, method], abs=0.0051)
         assert float(win_rate) == pytest.approx(np.mean(finals[task, method]), abs=0.0051)
 
 
