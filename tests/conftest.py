@@ -5,6 +5,7 @@ import pytest
 
 from ers_training.cli import main
 
+pytest.register_assert_rewrite("chromium", "node")  # so that their failures show the values
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

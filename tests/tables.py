@@ -1,4 +1,4 @@
-"""Ways to set up and play tables, shared by the tests."""
+"""Ways to set up and play tables, and the folders that the tests read."""
 
 from pathlib import Path
 
@@ -6,9 +6,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ers_env import BatchEnv
+from ers_env.cards import SEEN
 from ers_env.layout import FLAGGED_PATTERNS, PATTERNS, PENALTIES
 
 SAMPLES = Path(__file__).parent / "samples"
+ROOT = Path(__file__).parents[1]
 UNUSUAL = [
     {},
     {"num_players": 2, "slap_in": False, "observation": "raw", "reward": "win", "max_cycles": 40},
@@ -20,18 +22,16 @@ UNUSUAL = [
         "latency_ms": [0, 9, "quick"],
     },
 ]
-
-
 DECKS = [{}, {}, {"ranks": "2 3 J A", "suits": 2}, {"ranks": "3 4 5 6 7 8 Q K", "suits": 1}]
 
 
 class Game:
     """One table with given hands. By default a card turns at every tick and hands land at once."""
 
-    def __init__(self, *hands, first=0, seed=0, **options):
+    def __init__(self, *hands, **options):
         options = {"flip_ms": 100, "latency_ms": 0} | options
         self.env = BatchEnv(1, num_players=len(hands), autoreset=False, **options)
-        self.views = self.env.reset(seed, {"hands": list(hands), "first": first})[0]
+        self.views = self.env.reset(0, {"hands": list(hands), "first": 0})[0]
 
     def run(self, ticks=1, slap=(), flip=(), latency_ms=None):
         """The chosen seats act in the first of these ticks."""
@@ -54,6 +54,20 @@ class Game:
 
 def random_actions(rng, shape, slap=0.1):
     return rng.choice(3, shape, p=[0.8 - slap, slap, 0.2])
+
+
+def scramble_hidden(env, rng):
+    """Change all that no seat may know: unseen cards, the gap, and when hands will land."""
+    for table in env._tables.records:
+        places = [(table["burnt"], place) for place in range(table["burnt_count"])]
+        for seat in table["seats"]:
+            places += [(seat["cards"], (seat["top"] + n) % 64) for n in range(seat["count"])]
+            seat["due_ms"] += rng.integers(1, 999)
+        places = [(array, place) for array, place in places if not array[place] & SEEN]
+        shuffled = rng.permutation([array[place] for array, place in places])
+        for (array, place), card in zip(places, shuffled, strict=True):
+            array[place] = card
+        table["gap"] += 1
 
 
 @st.composite

@@ -11,36 +11,8 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
+from envs.kinds import KINDS, RIVALS, each_kind, play, started, step
 from ers_env import BatchEnv, InputError, ers_v0
-
-RIVALS = {"opponents": ["sloppy", "random:p=0.05", "counter"]}
-KINDS = {
-    "aec": ers_v0.env,
-    "parallel": ers_v0.parallel_env,
-    "single": lambda **options: gymnasium.make("ers_env:ERS-v0", **RIVALS | options),
-    "vector": lambda **options: gymnasium.make_vec("ers_env:ERS-v0", 3, **RIVALS | options),
-    "batch": lambda **options: BatchEnv(3, **options),
-}
-each_kind = pytest.mark.parametrize("kind", KINDS)
-
-
-def step(kind, env, action):
-    if kind == "aec":
-        env.step(action)
-        return *env.last(), env.rewards, env.infos, env.terminations, env.state()
-    if kind == "parallel":
-        return env.step(dict.fromkeys(env.agents, action))
-    return env.step({"single": action, "vector": [action] * 3, "batch": [[action] * 4] * 3}[kind])
-
-
-def play(kind, env, steps=201):
-    return [step(kind, env, int(tick % 37 == 0)) for tick in range(steps)]
-
-
-def started(kind, seed=1, **options):
-    env = KINDS[kind](**options)
-    env.reset(seed=seed)
-    return env
 
 
 def hands(env):
@@ -56,8 +28,7 @@ def test_later_steps_change_nothing_that_was_returned(kind):
         kept.append(step(kind, env, int(tick % 25 == 0)))
         copies.append(copy.deepcopy(kept[-1]))
     env.reset()
-    assert data_equivalence(tuple(kept[1:]), tuple(copies[1:]), exact=True)
-    assert data_equivalence(kept[0], copies[0], exact=True)
+    assert data_equivalence(tuple(kept), tuple(copies), exact=True)
 
 
 @each_kind
@@ -101,7 +72,7 @@ def test_global_random_state_is_untouched(kind):
 
 
 @pytest.mark.parametrize("reward", ["cards", "win"])
-def test_every_view_pays_the_same_sums(reward):
+def test_every_interface_pays_the_same_sums(reward):
     options = {"num_players": 3, "reward": reward, "flip_ms": 100, "latency_ms": [30, 20, 10]}
     aec, parallel = started("aec", 4, **options), ers_v0.parallel_env(**options)
     by_last, by_rewards, by_parallel = (dict.fromkeys(aec.agents, 0.0) for _ in range(3))
@@ -187,7 +158,7 @@ def test_a_table_plays_the_same_games_whatever_the_tables_or_threads():
     assert np.array_equal(first_three(3, 1), first_three(5, 3))
 
 
-def test_latency_by_table_seat_and_game():
+def test_a_latency_can_be_set_for_a_table_a_seat_or_one_game():
     env = BatchEnv(2, num_players=2, latency_ms=100, max_cycles=1)
     env.set_latency([200, "quick"], tables=[1])
 
@@ -198,7 +169,7 @@ def test_latency_by_table_seat_and_game():
     assert means(env.step([[0, 0]] * 2)[0]) == [[100, 100], [200, 306]]
 
 
-def last_views(_=None):
+def last_views():
     env = started("batch", num_threads=2)
     return play("batch", env, 50)[-1][0]
 

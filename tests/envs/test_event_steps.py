@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from ers_env import BatchEnv, InputError, Policy, ers_v0
 from ers_env.layout import LEVELS
 from ers_env.policy import make_policy
-from game.test_properties import scramble_hidden
-from tables import table_options
+from tables import scramble_hidden, table_options
 
 RULES = ["never", "random:p=0.2", "reflex", "sloppy", "risk", "gambler", "counter"]
 RULES += ["shark", "hothead", "miser"]
@@ -97,7 +96,8 @@ def test_the_pettingzoo_environments_step_as_a_batch_does(flip):
         ers_v0.parallel_env(**options),
         ers_v0.env(**options),
     )
-    batch.reset(3), parallel.reset(3), aec.reset(3)
+    for env in batch, parallel, aec:
+        env.reset(3)
     for plans in random_plans(np.random.default_rng(0), (40, 2)):
         plans = plans if flip == "manual" else plans[:, 0]
         views, rewards, *_ = batch.step([plans])
@@ -117,7 +117,7 @@ class ByTicks:
         self.observation = self.policy.observation
 
     def __getattr__(self, name):
-        if name in ("start", "new_game", "act"):
+        if name in ("start", "new_game"):
             return getattr(self.policy, name)
         raise AttributeError(name)
 
@@ -159,7 +159,7 @@ def test_rivals_play_the_same_games_in_the_kernel_as_through_act(
         gymnasium.make_vec("ers_env:ERS-v0", 2, opponents=each[: seats - 1], **options)
         for each in (rivals, [ByTicks(rival) for rival in rivals])
     )
-    quick.reset(seed=seed), plain.reset(seed=seed)
+    assert np.array_equal(quick.reset(seed=seed)[0], plain.reset(seed=seed)[0])
     for actions in np.random.default_rng(seed).random((100 if decide == "tick" else 30, 2)) < 0.1:
         assert np.array_equal(quick.step(actions)[0], plain.step(actions)[0])
     assert np.array_equal(quick.state(), plain.state())
@@ -201,10 +201,6 @@ def test_max_cycles_counts_ticks():
     env = gymnasium.make("ers_env:ERS-v0", decide="event", max_cycles=23, flip_ms=700)
     env.reset(seed=0)
     steps = [env.step(0) for _ in range(4)]
-    assert [(step[4]["tick"], step[3]) for step in steps] == [
-        (7, False),
-        (14, False),
-        (21, False),
-        (23, True),
-    ]
+    assert [step[4]["tick"] for step in steps] == [7, 14, 21, 23]
+    assert [step[3] for step in steps] == [False, False, False, True]
     assert LEVELS["memory"].read(steps[-1][0])["age"] == 200

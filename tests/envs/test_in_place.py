@@ -26,7 +26,7 @@ def assert_same_steps(copied, kept, shape, seed):
 
 @settings(max_examples=40)
 @games
-def test_a_batch(options, seed, decide, sight):
+def test_a_batch_steps_alike_without_copies(options, seed, decide, sight):
     options |= {"decide": decide, "sight_ms": sight * options["tick_ms"], "autoreset": seed % 4 > 0}
     copied, kept = BatchEnv(3, **options), BatchEnv(3, copy=False, **options)
     assert np.array_equal(copied.reset(seed), kept.reset(seed))
@@ -35,7 +35,7 @@ def test_a_batch(options, seed, decide, sight):
 
 @settings(max_examples=30)
 @games
-def test_a_vector(options, seed, decide, sight):
+def test_a_vector_steps_alike_without_copies(options, seed, decide, sight):
     options |= {"decide": decide, "sight_ms": sight * options["tick_ms"], "opponents": "sloppy"}
     options["autoreset_mode"] = "same_step" if seed % 2 else "next_step"
     copied, kept = (

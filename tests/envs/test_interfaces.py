@@ -20,24 +20,24 @@ on_each_table = pytest.mark.parametrize("options", UNUSUAL + ON_EVENTS)
 
 @on_each_table
 @pytest.mark.parametrize("make", [ers_v0.env, ers_v0.raw_env])
-def test_aec(make, options):
+def test_pettingzoo_accepts_the_aec_environment(make, options):
     warnings.filterwarnings("ignore", "Action space for each agent probably")  # of MultiDiscrete
     zoo.api_test(make(**options), num_cycles=300)
     zoo.seed_test(lambda: make(**options), num_cycles=100)
 
 
 @on_each_table
-def test_parallel(options):
+def test_pettingzoo_accepts_the_parallel_environment(options):
     zoo.parallel_api_test(ers_v0.parallel_env(**options), num_cycles=300)
     zoo.parallel_seed_test(lambda: ers_v0.parallel_env(**options), num_cycles=100)
 
 
 @on_each_table
-def test_state(options):
+def test_pettingzoo_accepts_the_state(options):
     state_test(ers_v0.env(**options), ers_v0.parallel_env(**options), num_cycles=50)
 
 
-def test_max_cycles():
+def test_pettingzoo_accepts_max_cycles():
     zoo.max_cycles_test(ers_v0)
 
 
@@ -49,17 +49,17 @@ def test_assigning_max_cycles_takes_effect(make):
 
 
 @on_each_table
-def test_gymnasium(options):
+def test_gymnasium_accepts_the_single_seat(options):
     check_env(gymnasium.make("ers_env:ERS-v0", opponents="sloppy", **options).unwrapped)
 
 
 @on_each_table
-def test_stable_baselines3(options):
+def test_stable_baselines3_accepts_the_single_seat(options):
     checker = pytest.importorskip("stable_baselines3.common.env_checker")
     checker.check_env(gymnasium.make("ers_env:ERS-v0", **options))
 
 
-def test_registry():
+def test_pettingzoos_registry_passes_options_on():
     aec = pettingzoo.make("aec", "ers_env/ers-v0", num_players=3)
     parallel = pettingzoo.make("parallel", "ers_env/ers-v0", max_cycles=5)
     assert aec.possible_agents == ["player_0", "player_1", "player_2"]
@@ -116,7 +116,7 @@ def test_gymnasiums_vector_wrappers_work():
     assert infos[-1]["episode"]["l"].tolist() == [4, 4, 4]
 
 
-def test_text_rendering():
+def test_the_text_shows_the_pile_and_each_seat():
     env = ers_v0.env(render_mode="ansi", num_players=2, flip_ms=100)
     env.reset(options={"hands": ["Q 2", "5 8"]})
     env.step(0)
@@ -129,6 +129,7 @@ def test_text_rendering():
     ]
 
 
-def test_torchrls_offer_of_frameskip_gets_the_error_that_it_expects():
+@pytest.mark.parametrize("name", ["ERS-v0", "OnePile-v0"])
+def test_torchrls_offer_of_frameskip_gets_the_error_that_it_expects(name):
     with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
-        gymnasium.make("ers_env:ERS-v0", frameskip=1)
+        gymnasium.make(f"ers_env:{name}", frameskip=1)

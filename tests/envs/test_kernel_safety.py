@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
-from envs.test_common_faults import each_kind, play, started
+from envs.kinds import each_kind, play, started
 from ers_env import BatchEnv, InputError, Options, Policy
 from ers_env.kernel import jit
 from tables import random_actions
@@ -24,7 +24,7 @@ def test_an_environment_unpickled_onto_shared_memory_leaves_it_alone(kind):
     shared = [bytes(buffer.raw()) for buffer in buffers]  # read-only, as a store's are
     before = [bytearray(each) for each in shared]
     twin = pickle.loads(data, buffers=shared)
-    assert data_equivalence(play(kind, twin, 40), play(kind, env, 40))
+    assert data_equivalence(play(kind, twin, 40), play(kind, env, 40), exact=True)
     assert shared == before != []
 
 
@@ -76,8 +76,8 @@ def test_a_reset_that_fails_in_an_opponent_has_dealt_nothing(kind):
     with pytest.raises(InputError, match="not today"):
         env.reset(seed=99)
     failing.clear()
-    assert data_equivalence(play(kind, env, 20), play(kind, twin, 20))
-    assert data_equivalence(env.reset(), twin.reset())
+    assert data_equivalence(play(kind, env, 20), play(kind, twin, 20), exact=True)
+    assert data_equivalence(env.reset(), twin.reset(), exact=True)
 
 
 def test_a_damaged_or_full_cache_costs_only_a_compilation(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """The examples that the `dev` extra can run, at a tiny size. `run_all.py` runs them in full."""
 
 import re
-import runpy
 from pathlib import Path
 
 import minari
@@ -11,17 +10,14 @@ import torch
 
 from ers_agents import load_agent
 from ers_env import BatchEnv
+from programs import load_example
+from tables import ROOT
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 REPORTS = r"before: \d\.\d{3} \[.*\]\nafter: \d\.\d{3} \[\d\.\d{3}, \d\.\d{3}\]\n"
 
 
-def load(name):
-    return runpy.run_path(str(EXAMPLES / f"{name}.py"))
-
-
 def test_the_sb3_example_trains_and_saves(tmp_path, capsys):
-    load("sb3_ppo")["main"](steps=1, games=4, seed=0, out=tmp_path / "agent.safetensors")
+    load_example("sb3_ppo")["main"](steps=1, games=4, seed=0, out=tmp_path / "agent.safetensors")
     assert re.fullmatch(REPORTS, capsys.readouterr().out)
     assert load_agent(tmp_path / "agent.safetensors").observation == "memory"
 
@@ -29,7 +25,7 @@ def test_the_sb3_example_trains_and_saves(tmp_path, capsys):
 def test_the_minari_example_records_games_that_can_be_played_again(tmp_path, capsys, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", "restored afterwards")
     monkeypatch.chdir(tmp_path)
-    example = load("minari_cloning")
+    example = load_example("minari_cloning")
     example["TABLE"]["max_cycles"] = 300
     example["main"](steps=640, games=4, seed=5, out=Path("data"))
     assert re.fullmatch(rf"dataset: 2 games, \d+ steps\n{REPORTS}", capsys.readouterr().out)
@@ -42,12 +38,15 @@ def test_the_minari_example_records_games_that_can_be_played_again(tmp_path, cap
 
 @pytest.mark.parametrize("name", ["cleanrl_ppo", "sb3_dqn"])
 def test_an_example_trains(name, capsys):
-    load(name)["main"](steps=1, games=4, seed=0)
+    load_example(name)["main"](steps=1, games=4, seed=0)
     assert re.fullmatch(REPORTS, capsys.readouterr().out)
 
 
 def test_the_cleanrl_example_values_what_follows_a_truncation():
-    example, env = load("cleanrl_ppo"), BatchEnv(2, decide="event", reward="win", max_cycles=1)
+    example, env = (
+        load_example("cleanrl_ppo"),
+        BatchEnv(2, decide="event", reward="win", max_cycles=1),
+    )
     actor, critic = (example["network"](env.layout.width, outputs) for outputs in (11, 1))
     torch.nn.init.zeros_(critic[-1].weight)
     torch.nn.init.ones_(critic[-1].bias)
@@ -56,11 +55,11 @@ def test_the_cleanrl_example_values_what_follows_a_truncation():
 
 
 def test_the_slower_hand_ends_in_a_plot(tmp_path):
-    load("slower_hand")["main"](games=4, out=tmp_path / "plot.png")
+    load_example("slower_hand")["main"](games=4, out=tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_script_runs_every_example():
-    scripts = {example.script for example in load("run_all")["EXAMPLES"].values()}
-    libraries = {path.name for path in EXAMPLES.glob("*_ppo.py")} - {"independent_ppo.py"}
+def test_run_all_lists_every_librarys_example():
+    scripts = {example.script for example in load_example("run_all")["EXAMPLES"].values()}
+    libraries = {path.name for path in ROOT.glob("examples/*_ppo.py")} - {"independent_ppo.py"}
     assert scripts == libraries | {"sb3_dqn.py", "minari_cloning.py"}

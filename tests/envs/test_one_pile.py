@@ -1,3 +1,5 @@
+"""`OnePile-v0`: its exact model and solution, held to play on the kernel."""
+
 import copy
 import pickle
 from collections import Counter, defaultdict
@@ -16,9 +18,9 @@ ON_SIGHT = np.array([state.slappable for state in STATES])
 ALWAYS, NEVER = np.ones(360, int), np.zeros(360, int)
 
 
-def play(env, choose, episodes, seed=0):
+def play(env, choose, episodes):
     """Each step's observation, action and outcome."""
-    env.reset(seed=seed)
+    env.reset(seed=0)
     for _ in range(episodes):
         (observation, _), ended = env.reset(), False
         while not ended:
@@ -112,7 +114,7 @@ def test_value_iteration_over_p_finds_the_same_table():
     np.testing.assert_allclose(q, solve(320, 0.4).q, atol=1e-12)
 
 
-def test_where_the_optimum_is_nothing():
+def test_a_policy_is_graded_even_where_the_optimum_is_nothing():
     assert solve(400, burn=100).value == 0
     assert grade(NEVER, 400, burn=100) == 1
     assert grade(ALWAYS, 400, burn=100) == 0
@@ -128,7 +130,7 @@ def test_gymnasium_accepts_it():
     check_env(gymnasium.make("ers_env:OnePile-v0").unwrapped, skip_render_check=True)
 
 
-def test_it_renders():
+def test_its_text_changes_as_the_game_goes_on():
     env = OnePileEnv(render_mode="ansi")
     env.reset(seed=0)
     empty = env.render()
@@ -175,11 +177,6 @@ def test_numbers_as_people_write_them():
 def test_mistakes_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
-
-
-def test_frameskip_is_refused_as_torchrl_expects():
-    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
-        gymnasium.make("ers_env:OnePile-v0", frameskip=1)
 
 
 def test_no_step_after_the_collection():

@@ -1,7 +1,6 @@
 """The manual's SuperSuit recipe, and the traps that it warns of."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +8,9 @@ import supersuit
 from stable_baselines3 import PPO
 
 from ers_env import ers_v0
+from tables import ROOT
 
-PAGE = (Path(__file__).parents[2] / "docs" / "libraries.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "libraries.md").read_text(encoding="utf-8")
 RECIPE = re.search(r"^import supersuit\n.*?(?=^model =)", PAGE, re.M | re.S)[0]
 
 
@@ -46,7 +46,7 @@ def test_the_vector_has_no_seed_and_hides_how_a_game_ended():
         PPO("MlpPolicy", vector, seed=0)
 
 
-def test_the_wrappers():
+def test_frame_skip_agent_indicator_and_black_death_do_as_the_manual_says():
     def first_step(wrapper, *arguments, **table):
         env = wrapper(ers_v0.parallel_env(**table), *arguments)
         env.reset(seed=0)

@@ -11,7 +11,8 @@ from ers_training.judge.matches import Fixture, play
 from tables import SAMPLES, UNUSUAL
 
 HEURISTICS = "never random reflex sloppy risk risk:after_letter=1 gambler counter"
-GOLDEN = SAMPLES / "golden.json"
+HEURISTICS += " shark hothead miser"
+GOLDEN = json.loads((SAMPLES / "golden.json").read_text())
 
 
 def playthrough(options):
@@ -36,10 +37,10 @@ def games_of(name):
 
 
 @pytest.mark.parametrize("table", range(len(UNUSUAL)))
-def test_v0(table):
-    assert playthrough(UNUSUAL[table]) == json.loads(GOLDEN.read_text())["tables"][table]
+def test_v0_plays_as_it_did(table):
+    assert playthrough(UNUSUAL[table]) == GOLDEN["tables"][table]
 
 
-@pytest.mark.parametrize("name", [*HEURISTICS.split(), "shark", "hothead", "miser"])
-def test_heuristic(name):
-    assert games_of(name) == json.loads(GOLDEN.read_text())["heuristics"][name]
+@pytest.mark.parametrize("name", HEURISTICS.split())
+def test_a_heuristic_plays_as_it_did(name):
+    assert games_of(name) == GOLDEN["heuristics"][name]

@@ -14,17 +14,8 @@ from ers_agents import load_agent
 from ers_env import BatchEnv, InputError, Options, ers_v0, make_policy
 from ers_env.options import OPTION_NAMES
 from ers_training.settings import TRAINING_NAMES, read_settings, split_settings
+from fuzzing import ANYTHING, TEXT
 from tables import table_options
-
-WORDS = st.sampled_from(
-    [*"J=1 human 1/2/3 1e400 nan -1 5e2 1_0 qh 10♠ * , : = / double risk min_pile p".split(), " "]  # noqa: SIM905
-)
-TEXT = st.text(max_size=12) | st.lists(WORDS, max_size=5).map("".join)
-ANYTHING = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | TEXT | st.binary(max_size=3),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(TEXT, inner, max_size=3),
-    max_leaves=8,
-)
 
 
 @contextlib.contextmanager
@@ -165,28 +156,28 @@ def test_settings_files_as_people_save_them(tmp_path, encoding):
 
 
 @given(st.sampled_from([*OPTION_NAMES, *TRAINING_NAMES, "tables", "version"]) | TEXT, ANYTHING)
-def test_fuzzed_settings(name, value):
+def test_any_setting_gives_a_table_or_a_clear_error(name, value):
     with result_or_clear_error():
         _, tables = split_settings({name: value}).parse()
         assert BatchEnv(1, **tables[0].as_dict()).reset(0).min() >= 0
 
 
 @given(st.sampled_from(["hands", "first", "latency_ms"]), ANYTHING | st.lists(TEXT, min_size=2))
-def test_fuzzed_resets(name, value):
+def test_any_reset_gives_a_game_or_a_clear_error(name, value):
     env = BatchEnv(1, num_players=2)
     with result_or_clear_error():
         assert env.observation_space.contains(env.reset(0, {name: value})[0, 0])
 
 
 @given(st.sampled_from(["", "risk:", "random:p=", "risk:min_pile=", "sloppy:miss="]), TEXT)
-def test_fuzzed_policy_names(start, text):
+def test_any_name_gives_a_policy_or_a_clear_error(start, text):
     for load in (make_policy, load_agent):
         with result_or_clear_error():
             assert hasattr(load(start + text), "act")
 
 
 @given(st.binary(max_size=40) | TEXT.map(lambda text: f"burn = {text}".encode()))
-def test_fuzzed_settings_files(tmp_path_factory, data):
+def test_any_file_gives_settings_or_a_clear_error(tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "fuzzed.toml"
     path.write_bytes(data)
     with result_or_clear_error():

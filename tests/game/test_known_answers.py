@@ -15,7 +15,7 @@ BEGGAR = {"patterns": (), "slap_in": False, "flip_ms": 100}
 @pytest.mark.parametrize(
     "case", json.loads((SAMPLES / "rounds.json").read_text()), ids=lambda case: case["name"]
 )
-def test_short_round(case):
+def test_a_short_round_ends_as_worked_out_by_hand(case):
     env = ers_v0.env(**case["options"])
     env.reset(options={"hands": case["hands"]})
     for tick in range(case["after"]["tick"]):
@@ -37,7 +37,7 @@ def beggar(*hands, **options):
         (("---AJ--Q---------QAKQJJ-QK", "-----A----KJ-K--------A---"), 8344, 1164, 1),  # Nessler
     ],
 )
-def test_record_deal(hands, flips, collections, winner):
+def test_a_record_deal_lasts_as_long_as_published(hands, flips, collections, winner):
     game = beggar(*hands).run(10_000)
     assert (game["flips"], game["collections"], game["winner"]) == (flips, collections, winner)
     assert game["tick"] == flips + collections

@@ -72,6 +72,17 @@ def test_equal_times_make_a_fixed_hand_however_they_are_held(times):
     assert measured_latency(times) == "q:300/300"
 
 
+def test_latencies_have_their_mean_and_deviation_and_are_never_negative():
+    env = BatchEnv(20_000, num_players=2, latency_ms=["human", "0/50/0"], tick_ms=1)
+    seen = env.layout.read(env.reset(0)[0, 0])
+    env.step(np.ones((20_000, 2), int))
+    state = env.state_layout.read(env.state())
+    drawn = state["lands_in"][:, 0] + 1
+    assert (seen["latency_mean"], seen["latency_deviation"]) == (446, 85)
+    assert (drawn.mean(), drawn.std()) == pytest.approx((446, 85.3), abs=2)
+    assert np.mean(state["flights"][:, 1] == 0) == pytest.approx(0.51, abs=0.02)
+
+
 def test_observations_and_the_state_show_the_true_mean_and_deviation():
     env = BatchEnv(1, num_players=2, latency_ms=["q:200/300/800", "quick"], sight_ms=[100, 0])
     seen = env.layout.read(env.reset(0)[0, 0])

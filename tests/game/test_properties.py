@@ -3,10 +3,7 @@
 import copy
 import itertools
 import os
-import subprocess
-import sys
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ers_env import BatchEnv
-from ers_env.cards import JACK, RANKS, SEEN
+from ers_env.cards import JACK, RANKS
 from ers_env.layout import LEVELS
 from game.test_rules import patterns_as_written
+from programs import python
 from soak import fingerprint
-from tables import random_actions, table_options
+from tables import ROOT, random_actions, scramble_hidden, table_options
 
 games = given(table_options(), st.integers(0, 2**32), st.sampled_from([0.01, 0.1, 0.5]))
 
@@ -53,20 +51,6 @@ def test_cards_and_rewards_are_conserved(options, seed, slap):
             assert totals[table] == pytest.approx(paid)
         elif options["reward"] == "win":
             assert not totals[table].any()
-
-
-def scramble_hidden(env, rng):
-    """Change all that no seat may know: unseen cards, the gap, and when hands will land."""
-    for table in env._tables.records:
-        places = [(table["burnt"], place) for place in range(table["burnt_count"])]
-        for seat in table["seats"]:
-            places += [(seat["cards"], (seat["top"] + n) % 64) for n in range(seat["count"])]
-            seat["due_ms"] += rng.integers(1, 999)
-        places = [(array, place) for array, place in places if not array[place] & SEEN]
-        shuffled = rng.permutation([array[place] for array, place in places])
-        for (array, place), card in zip(places, shuffled, strict=True):
-            array[place] = card
-        table["gap"] += 1
 
 
 @settings(max_examples=40)
@@ -164,14 +148,13 @@ def test_levels_are_prefixes_and_seats_count_from_the_observer(options, seed, sl
             assert not seen[name][:, seats:].any()
 
 
-@pytest.mark.parametrize("mode", ["NUMBA_DISABLE_JIT", "NUMBA_BOUNDSCHECK"])
+# Unoptimised code compiles sooner. It has a cache of its own, or a long soak would load it too.
+CHECKED = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
+CHECKED["NUMBA_CACHE_DIR"] = str(ROOT / "tests" / "__pycache__" / "unoptimised")
+
+
+@pytest.mark.parametrize("mode", [{"NUMBA_DISABLE_JIT": "1"}, CHECKED], ids=["plain", "checked"])
 def test_plain_and_checked_kernels_play_the_same_games(mode):
     code = "from soak import fingerprint; print(fingerprint())"
-    done = subprocess.run(
-        [sys.executable, "-W", "error::RuntimeWarning", "-c", code],
-        env=os.environ | {mode: "1"},
-        cwd=Path(__file__).parents[1],
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout.strip() == fingerprint(), done.stderr
+    words = "-W", "error::RuntimeWarning", "-c", code
+    assert python(*words, env=os.environ | mode, cwd=ROOT / "tests").stdout.strip() == fingerprint()

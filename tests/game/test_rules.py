@@ -91,17 +91,6 @@ def test_first_seats_gaps_and_top_cards_are_even():
     assert set(state["gap"]) == {600, 700, 800, 900}
 
 
-def test_latencies_have_their_mean_and_deviation_and_are_never_negative():
-    env = BatchEnv(20_000, num_players=2, latency_ms=["human", "0/50/0"], tick_ms=1)
-    seen = env.layout.read(env.reset(0)[0, 0])
-    env.step(np.ones((20_000, 2), int))
-    state = env.state_layout.read(env.state())
-    drawn = state["lands_in"][:, 0] + 1
-    assert (seen["latency_mean"], seen["latency_deviation"]) == (446, 85)
-    assert (drawn.mean(), drawn.std()) == pytest.approx((446, 85.3), abs=2)
-    assert np.mean(state["flights"][:, 1] == 0) == pytest.approx(0.51, abs=0.02)
-
-
 def test_one_seats_extra_slap_shifts_no_other_draw():
     def draws(slappers):
         game = Game("2 3 4", "5 6 7", latency_ms="human", flip_ms=(100, 900), burn=0)
@@ -212,7 +201,7 @@ def test_the_last_seat_in_takes_the_table_at_once():
 
 def test_without_slap_in_a_seat_may_slap_until_it_is_passed_over():
     def game():
-        return Game("7", "7 3 8", "4 9", slap_in=False, latency_ms=[0, 0, 0]).run(2)
+        return Game("7", "7 3 8", "4 9", slap_in=False).run(2)
 
     assert game().run(slap=[0])["hands"][0] == ["7", "7"]
     passed = game().run().run(slap=[0], latency_ms=[500, 0, 0])
@@ -223,7 +212,7 @@ def test_without_slap_in_a_collection_puts_the_cardless_out():
     assert Game("7", "7 3", "4", slap_in=False).run(2).run(slap=[2])["out"] == [0]
 
 
-def test_manual_flips():
+def test_a_manual_flip_is_the_owners_and_comes_within_the_gap():
     def game():
         return Game("2 3", "4 5", flip="manual", flip_ms=(200, 400))
 
@@ -245,13 +234,11 @@ def test_card_rewards_pay_an_uneven_deal_with_the_first_tick():
     assert game.run().rewards.tolist() == [-0.25, 0.25]
 
 
-def test_what_memory_gives():
+def test_memory_gives_letters_and_the_next_chance():
     game = Game("J 5 5", "7 2", "9")
     assert game.run().sees("next_chance") == pytest.approx(0)
-    assert (game.sees("pile_letters"), game.sees("card_counts", 1)[:4]) == (
-        [1, 0, 0, 0],
-        [2, 1, 2, 0],
-    )
+    assert game.sees("pile_letters") == [1, 0, 0, 0]
+    assert game.sees("card_counts", 1)[:4] == [2, 1, 2, 0]
     assert (game.run().sees("collect_next"), game.sees("next_chance")) == (True, 0)
     assert game.run().sees("own_letters") == [0, 0, 1, 0]  # 5 5 J 7
     assert game.run().sees("next_chance") == pytest.approx(1 / 3)  # of 5, 2 and 9

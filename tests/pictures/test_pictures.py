@@ -1,33 +1,18 @@
-"""The render modes `rgb_array` and `human`, and what a picture shows."""
+"""What a picture of a table shows."""
 
-import copy
-import os
-import pickle
-import subprocess
-import sys
-
-import gymnasium
 import numpy as np
 import pygame
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pettingzoo.test import render_test
 
-from ers_env import SLAP, Options, ers_v0
+from ers_env import SLAP, Options
 from ers_env.cards import RANKS
 from ers_env.render import captions, paint
 from ers_env.render.picture import HEIGHT, PLATE, STRIP, WIDTH, Picture
 from ers_env.render.scene import LINGER_MS, Playback, Scene
 from ers_env.render.sprites import card_face
 from ers_env.replay import Replay
-
-KINDS = {
-    "aec": (ers_v0.env, lambda env: env.step(SLAP)),
-    "parallel": (ers_v0.parallel_env, lambda env: env.step({"player_0": SLAP})),
-    "single": (lambda **o: gymnasium.make("ers_env:ERS-v0", **o), lambda env: env.step(SLAP)),
-    "vector": (lambda **o: gymnasium.make_vec("ers_env:ERS-v0", 2, **o), lambda e: e.step([1, 0])),
-}
 
 
 def race():
@@ -44,106 +29,6 @@ def scene_at(ms, replay=None):
 
 def shot(scene, ms, viewer=None):
     return Picture(["Ann", "Bo"], viewer).pixels(scene, ms)
-
-
-def test_pettingzoo_render_test():
-    render_test(lambda **options: ers_v0.env(tick_ms=10, **options))
-
-
-def test_record_video_writes_every_tick(tmp_path):
-    from moviepy import VideoFileClip
-
-    env = gymnasium.make("ers_env:ERS-v0", render_mode="rgb_array", max_cycles=9)
-    with gymnasium.wrappers.RecordVideo(env, tmp_path / "videos") as env:
-        env.reset(seed=0)
-        while not env.step(SLAP)[3]:
-            pass
-    [video] = (tmp_path / "videos").glob("*.mp4")
-    with VideoFileClip(video) as clip:
-        assert (clip.size, clip.fps) == ([WIDTH, HEIGHT], 10)
-        assert clip.duration in (0.9, 1)  # moviepy may round the last frame away
-
-
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("mode", ["rgb_array", "human"])
-def test_a_copy_made_in_mid_game_draws_alike(kind, mode):
-    make, step = KINDS[kind]
-    env = make(render_mode=mode, tick_ms=5, flip_ms=10, latency_ms=15)
-    env.reset(seed=0)
-    for _ in range(9):
-        step(env)
-        env.render()
-    twins = [env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
-    frames = []
-    for twin in twins:
-        step(twin)
-        frames.append(twin.render())
-        twin.close()
-    if mode == "human":
-        assert frames == [None] * 3
-    else:
-        assert np.shape(frames[0])[-3:] == (HEIGHT, WIDTH, 3)
-        assert all(np.array_equal(frame, frames[0]) for frame in frames)
-
-
-def test_a_frame_belongs_to_the_caller_and_a_reset_leaves_no_trace():
-    env = ers_v0.parallel_env(render_mode="rgb_array")
-    env.reset(seed=0)
-    first = env.render()
-    kept = first.copy()
-    for _ in range(15):
-        env.step({"player_1": SLAP})
-        later = env.render()
-    assert np.array_equal(first, kept) and not np.array_equal(first, later)
-    first[:] = 0
-    env.reset(seed=0)
-    assert np.array_equal(env.render(), kept)
-
-
-@pytest.mark.parametrize("mode", ["rgb_array", "human"])
-def test_drawing_goes_on_after_another_environment_shuts_pygame_down(mode):
-    env = ers_v0.parallel_env(render_mode=mode, tick_ms=1)
-    env.reset(seed=0)
-    before = env.render()
-    pygame.display.quit()
-    pygame.quit()
-    paint.lettering.cache_clear()
-    assert np.array_equal(env.render(), before)
-    env.close()
-
-
-def test_a_closed_window_stays_closed_and_the_game_goes_on():
-    env = ers_v0.parallel_env(render_mode="human", tick_ms=1)
-    env.reset(seed=0)
-    pygame.event.post(pygame.event.Event(pygame.WINDOWCLOSE))
-    for _ in range(3):
-        env.step({})
-    assert env._renderer._window is None and env.snapshot()["tick"] == 3
-
-
-def test_pygame_comes_with_the_first_picture_and_needs_no_display_or_system_font():
-    script = """if True:
-        import sys
-        from ers_env import ers_v0
-        env = ers_v0.env(render_mode="rgb_array")
-        env.reset()
-        assert "pygame" not in sys.modules
-        assert env.render().std() > 20
-        import pygame.sysfont
-        assert not pygame.display.get_init() and not pygame.sysfont.Sysfonts
-        assert "matplotlib" not in sys.modules
-        ers_v0.env(render_mode="human").reset()
-    """
-    blind = os.environ | {"SDL_VIDEODRIVER": "none"}
-    done = subprocess.run([sys.executable, "-c", script], env=blind, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, ""), done.stderr
-    assert "needs a display" in done.stderr and "rgb_array" in done.stderr
-
-
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr("ers_env.extras.find_spec", lambda _: None)
-    with pytest.raises(ImportError, match=r"\[render\]"):
-        ers_v0.env(render_mode="rgb_array")
 
 
 def test_a_blind_hand_travels_before_the_card_turns():
@@ -193,7 +78,7 @@ def test_a_player_sees_neither_hands_in_flight_nor_a_hint():
         {"over": True, "winner": 1},
     ],
 )
-def test_each_fact_shows(change):
+def test_each_fact_of_the_table_changes_the_picture(change):
     snapshot = scene_at(700).snapshot
     assert not np.array_equal(shot(Scene(snapshot), 700), shot(Scene(snapshot | change), 700))
 

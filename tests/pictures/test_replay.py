@@ -2,7 +2,6 @@
 
 import json
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +10,9 @@ from hypothesis import strategies as st
 
 from ers_env import BatchEnv, InputError
 from ers_env.replay import Replay
+from tables import SAMPLES
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "replay.json"
+SAMPLE = SAMPLES / "replay.json"
 STORED = json.loads(SAMPLE.read_text())
 
 

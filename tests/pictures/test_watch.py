@@ -13,9 +13,10 @@ from PIL import Image, ImageSequence
 from ers_env.render.movie import FRAME_MS, Movie
 from ers_env.render.viewer import HOLD_MS, Viewer
 from ers_env.replay import Replay
+from tables import ROOT, SAMPLES
 
-DOCS = Path(__file__).parents[2] / "docs"
-SAMPLE = Path(__file__).parents[1] / "samples" / "replay.json"
+DOCS = ROOT / "docs"
+SAMPLE = SAMPLES / "replay.json"
 GAME = ("random:p=0.3", "reflex", "--seed", 1)
 
 
@@ -104,7 +105,7 @@ def test_the_documented_command_for_the_gif_shows_a_blind_slap_win(ers, tmp_path
     assert (DOCS / "images" / "blind-slap.gif").stat().st_size < 10**6
 
 
-def test_pause_step_and_speed():
+def test_the_keys_pause_step_and_change_the_speed():
     replay = Replay.load(SAMPLE)
     viewer = Viewer(replay.snapshots(), replay.names, 0, 1)
 

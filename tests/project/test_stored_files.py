@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shutil
+import tomllib
 import zipfile
 
 import numpy as np
@@ -14,17 +15,16 @@ from hypothesis import strategies as st
 from ers_agents import load_agent
 from ers_agents.policy_file import read_tensors, write_tensors
 from ers_env import InputError, Options
-from ers_env.files import write_whole
 from ers_training import evaluate
-from ers_training.settings import read_settings
-from game.test_input import ANYTHING
+from ers_training.settings import as_toml, read_settings
+from fuzzing import ANYTHING
 from tables import SAMPLES
 
 RUN = SAMPLES / "run-v1"
 POLICY = RUN / "policy.safetensors"
 
 
-def test_version_1_of_a_run_its_policy_and_its_results(ers, tmp_path):
+def test_version_1_of_a_run_gives_its_results_again_and_goes_on(ers, tmp_path):
     training, (table,) = read_settings(RUN / "settings.toml").parse()
     assert (training.recurrent, training.self_play, table.num_players) == (True, True, 2)
     (stored,) = json.loads((RUN / "evaluations.json").read_text())
@@ -83,19 +83,17 @@ def test_a_bad_run_folder_is_named_as_such(ers, tmp_path, name, change, message)
 
 
 @given(st.sampled_from(sorted(read_tensors(POLICY, "policy", 99)[1])), ANYTHING)
-def test_fuzzed_policy_metadata(tmp_path_factory, key, value):
+def test_a_policy_with_any_metadata_plays_or_is_refused(tmp_path_factory, key, value):
     path = tmp_path_factory.getbasetemp() / "fuzzed.safetensors"
     rewritten(path, **{key: json.loads(json.dumps(value, default=str))})
     with contextlib.suppress(InputError):
         assert evaluate(path, games=1, max_cycles=2)["results"][0]["games"] == 4
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
-    def full(_):
-        raise OSError(28, "No space left on device")
-
-    write_whole(tmp_path / "kept", "old")
-    monkeypatch.setattr("os.fsync", full)
-    with pytest.raises(OSError, match="kept"):
-        write_whole(tmp_path / "kept", "new")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"kept": "old"}
+def test_settings_survive_toml():
+    tables = [{"chances": {"*": 5, "10": 1}, "first": None}, {"chances": {}}]
+    written = as_toml({"against": ('C:\\é "\x7f🂡"', "\udce9"), "cut": None, "tables": tables})
+    assert tomllib.loads(written) == {
+        "against": ['C:\\é "\x7f🂡"', "\\udce9"],
+        "tables": [{"chances": {"*": 5, "10": 1}}, {"chances": {}}],
+    }

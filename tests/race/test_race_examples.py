@@ -1,18 +1,15 @@
 """The two examples on the race, at a small size."""
 
 import re
-import runpy
-from pathlib import Path
 
 import pytest
 
 from ers_env import race
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
+from programs import load_example
 
 
 def test_open_spiels_cfr_and_exploitability_agree_with_ours():
-    example = runpy.run_path(str(EXAMPLES / "open_spiel_race.py"))
+    example = load_example("open_spiel_race")
     rows = example["compare"]("ers_race(longest_gap_ms=600)", iterations=200)
     for their_value, our_value, theirs, ours in rows.values():
         assert [our_value, ours] == pytest.approx([their_value, theirs], abs=0.001)
@@ -22,14 +19,14 @@ def test_open_spiels_cfr_and_exploitability_agree_with_ours():
 
 
 def test_ppo_learns_a_best_response():
-    example = runpy.run_path(str(EXAMPLES / "independent_ppo.py"))
+    example = load_example("independent_ppo")
     on_sight = example["slap_from"](900)
     gain = example["learned_gain"](on_sight, rounds=15, seed=0)
     assert 0.85 < gain / race.exploitability(on_sight) <= 1 + 1e-9
 
 
 def test_independent_ppo_reports_and_plots(tmp_path, capsys):
-    example = runpy.run_path(str(EXAMPLES / "independent_ppo.py"))
+    example = load_example("independent_ppo")
     example["main"](rounds=1, seeds=[0], plot=tmp_path / "curves.svg")
     printed = capsys.readouterr().out
     assert len(re.findall(r"seed 0: exploitability \d", printed)) == 2

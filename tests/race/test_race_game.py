@@ -12,10 +12,10 @@ from ers_env import InputError, race
 FIXED = {"flip_ms": 500, "latency_ms": [150, 250]}  # hands land in their second and third tick
 
 
-def play(slaps, seed=0, **options):
+def play(slaps, **options):
     """The last step of a race in which each seat slaps in the ticks that are listed for it."""
     env = race.parallel_env(render_mode="ansi", **options)
-    env.reset(seed)
+    env.reset(seed=0)
     for tick in range(env.options.ticks):
         step = env.step({f"player_{seat}": tick in slaps[seat] for seat in (0, 1)})
         if not env.agents:
@@ -76,8 +76,8 @@ def test_every_interface_plays_the_race_of_a_seed():
         for table in range(3):
             chosen[table].append(actions[table])
         for row, table in enumerate(ended["table"]):
-            finished.append((ended["game_seed"][row], chosen[table], rewards[table]))
-            finished[-1] += (ended["final_obs"][row],)
+            seed, views = ended["game_seed"][row], ended["final_obs"][row]
+            finished.append((seed, chosen[table], rewards[table], views))
             chosen[table] = []
 
     env = race.env(**options)

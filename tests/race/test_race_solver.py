@@ -17,11 +17,11 @@ def slap_from(ms):
     return lambda seen: seen["age"] >= ms
 
 
-def random_strategy(rng, ticks):
+def random_strategy(rng, ticks, tick_ms):
     """One that heeds everything that a seat has seen and done."""
     by_tick, weights = rng.normal(-0.5, 1.5, ticks + 1), rng.normal(0, 2, 3 * ticks)
 
-    def strategy(seen, tick_ms):
+    def strategy(seen):
         logits = (
             by_tick[(seen["age"] // tick_ms).astype(int)] + seen.observations[..., 2:] @ weights
         )
@@ -58,10 +58,7 @@ def test_the_model_agrees_with_the_kernel(seed):
         "tick_ms": tick_ms,
         "flip_ms": gap * tick_ms,
     }
-    a, b = (
-        lambda seen, strategy=random_strategy(rng, gap[1]): strategy(seen, tick_ms)  # noqa: B008
-        for _ in range(2)
-    )
+    a, b = (random_strategy(rng, gap[1], tick_ms) for _ in range(2))
     assert_mean(played(a, b, seed, **options), race.value(a, b, **options))
 
 
@@ -145,7 +142,8 @@ def test_the_landings_left_out_move_no_figure_by_its_stated_error(monkeypatch):
     strategies = [slap_from(0), slap_from(200)]
     best, usual = figures()
     monkeypatch.setattr(hands, "LEFT_OUT", 1e-9)
-    assert figures()[1] == pytest.approx(usual, abs=0.005) and figures()[1] != usual
+    _, finer = figures()
+    assert finer == pytest.approx(usual, abs=0.005) and finer != usual
     assert race.exploitability(*best.strategies, **options) < 0.002
     model_of.cache_clear()
 
