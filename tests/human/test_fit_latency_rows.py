@@ -1,51 +1,15 @@
 """`ers fit-latency` fits trials and nothing else, and says what it left out."""
 
-import json
 import re
 import shlex
-import tomllib
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ers_agents import load_agent
 from ers_env import InputError
 from ers_env.latency import parse_latency
 from ers_training.reaction_times.reading import read_reaction_times
-from ers_training.settings import read_settings
-
-SAMPLES = Path(__file__).parents[1] / "samples" / "reaction_times"
-TIMES = [414, 535, 412, 362, 437, 465, 382, 457, 575, 469, 441, 597, 1203, 388]
-SLOWER = [ms + 200 for ms in TIMES]
-
-
-def lines(pattern, times=TIMES):
-    """A row for each time, from `{n}`, `{ms}`, `{s}`, `{onset}` and the alternating `{side}`."""
-    return "".join(
-        pattern.format(n=n, ms=ms, s=ms / 1000, onset=1500 * n, side=("left", "right")[n % 2])
-        + "\n"
-        for n, ms in enumerate(times, 1)
-    )
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(content, name="times.csv"):
-        (tmp_path / name).write_text(content)
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
-def fit(ers):
-    def run(*words):
-        status, out, err = ers("fit-latency", *words, "--json")
-        assert status == 0, err
-        return json.loads(out)
-
-    return run
+from human.reaction_files import EXPORTS, NUMBERED, SLOWER, TIMES, lines
 
 
 @pytest.mark.parametrize(
@@ -71,13 +35,13 @@ def fit(ers):
         ("spaces.txt", ["--column", 5], "5", 20, "325.2/20.8/94.3"),
     ],
 )
-def test_exports(fit, name, flags, column, n, latency):
-    found = fit(SAMPLES / name, *flags)
+def test_a_programs_export_is_fitted_by_its_trials(fit, name, flags, column, n, latency):
+    found = fit(EXPORTS / name, *flags)
     assert (found["column"], found["n"]) == (column, n)
     assert parse_latency(found["latency_ms"]) == pytest.approx(parse_latency(latency), abs=1)
 
 
-NUMBERED, NAMED = "trial,rt\n" + lines("{n},{ms}"), "name,rt\n" + lines("Max,{ms}")
+NAMED = "name,rt\n" + lines("Max,{ms}")
 FORMS = {
     "a participant called Max": NAMED,
     "a summary in German": "Nr;Zeit (ms)\n" + lines("{n};{ms}") + "Mittelwert;510\nSumme;7137\n",
@@ -186,14 +150,14 @@ BLOCKS = "block,name,rt\n" + "".join(
         (["2==Bo"], 3),
     ],
 )
-def test_where(save, where, blocks):
+def test_where_keeps_the_rows_that_it_names(save, where, blocks):
     found = read_reaction_times(save(BLOCKS), where=where)
     assert list(found.ms) == TIMES * blocks
     assert found.reasons == {"left out by --where": 14 * (6 - blocks)}
 
 
 def test_where_settles_a_doubt_and_a_mistyped_value_is_noticed():
-    path = SAMPLES / "opensesame_timeouts.csv"
+    path = EXPORTS / "opensesame_timeouts.csv"
     assert len(read_reaction_times(path, where=["response=*"]).ms) == 34
     with pytest.warns(UserWarning, match="no row .* has 'spcae'"):
         read_reaction_times(path, where=["response!=spcae"])
@@ -218,7 +182,7 @@ def test_where_settles_a_doubt_and_a_mistyped_value_is_noticed():
         (NAMED, {"where": ["name!=Max"]}, "--where leaves no row"),
     ],
 )
-def test_refusals(save, content, choices, message):
+def test_rows_that_cannot_be_trials_are_refused_with_the_cause(save, content, choices, message):
     with pytest.raises(InputError, match=message):
         read_reaction_times(save(content), **choices)
 
@@ -229,7 +193,7 @@ def test_refusals(save, content, choices, message):
 )
 def test_a_screens_time_copied_down_is_refused(column, message):
     with pytest.raises(InputError, match=message):
-        read_reaction_times(SAMPLES / "eprime_constant_auto.txt", column=column)
+        read_reaction_times(EXPORTS / "eprime_constant_auto.txt", column=column)
 
 
 def test_sorted_times_of_a_coarse_clock_are_no_copies(save):
@@ -248,67 +212,3 @@ def test_skipped_rows_are_counted_by_reason(ers, fit, save):
         "a summary, or unlike the trials": 1,
     }
     assert "rows skipped: 6\n#   2 skipped: no time\n" in ers("fit-latency", path)[1]
-
-
-def test_several_files_are_fitted_together_and_each_once(fit, save, tmp_path):
-    first = save("name,rt\n" + lines("Ann,{ms}", TIMES[:7]) + "Mean,430\n", "a.csv")
-    save("name,rt\n" + lines("Ann,{s}", TIMES[7:]), "b.csv")
-    other = save("name,latency\n" + lines("Max,{ms}", SLOWER), "c.txt")
-    found = fit(tmp_path / "*.csv", first, other)
-    assert (found["n"], found["tau"], found["skipped"]) == (28, 247.9, 1)
-    assert (found["column"], found["unit"]) == ("rt, latency", "ms, s")
-
-
-@pytest.mark.parametrize(
-    ("extra", "warning"),
-    [
-        ([], ""),
-        (range(900, 960), "give --measured"),
-        ([1504, 1505, 1504], "3 times lie at 1,505 ms"),
-    ],
-)
-def test_warnings(ers, save, extra, warning):
-    rng = np.random.default_rng(0)
-    times = (rng.normal(330, 40, 200) + rng.exponential(80, 200)) // 17 * 17
-    status, _, err = ers("fit-latency", save(lines("{ms}", [*times, *extra])))
-    assert status == 0 and (warning in err if warning else not err)
-
-
-def test_a_plot_replaces_only_a_picture(ers, save, tmp_path):
-    times, plot = save(NUMBERED), tmp_path / "fit.svg"
-    plot.write_text("<svg/>")
-    assert ers("fit-latency", times, "--plot", plot)[0] == 0
-    assert "14 measured times" in plot.read_text() and "361.9/0/147.9" in plot.read_text()
-    for kept in times, save("notes", "notes.png"), save("%PDF-1.7 a paper", "paper.pdf"):
-        before = kept.read_text()
-        assert ers("fit-latency", times, "--plot", kept)[0] == 2
-        assert kept.read_text() == before
-
-
-def test_measured_times_keep_both_their_peaks(ers, save, tmp_path):
-    rng = np.random.default_rng(0)
-    times = np.concatenate([rng.normal(300, 15, 150), rng.normal(700, 15, 50)]).round()
-    path = save(lines("{ms}", rng.permutation(times)))
-    status, out, err = ers("fit-latency", path, "--measured", "--plot", tmp_path / "fit.png")
-    assert (status, err) == (0, "")
-    latency = parse_latency(tomllib.loads(out)["latency_ms"])
-    assert latency.cdf([250, 400, 600, 800]) == pytest.approx([0, 0.75, 0.75, 1], abs=0.015)
-
-
-DRILL = "trial,stimulus,slapped,rt_ms\n" + lines("{n},pattern,1,{ms}")
-ERRORS = "15,pattern,0,\n16,pattern,1,\n17,near_miss,1,\n18,other,1,\n" + "19,near_miss,0,\n" * 3
-
-
-def test_a_drills_last_time_is_no_summary_though_it_is_the_mean(save):
-    path = save(DRILL + "15,other,0,\n16,pattern,1,510\n")
-    assert list(read_reaction_times(path).ms) == [*TIMES, 510]
-
-
-def test_the_drills_errors_become_the_rival_of_a_training_run(ers, fit, save):
-    assert fit(save(DRILL))["against"] == "sloppy:miss=0"
-    out = ers("fit-latency", save(DRILL + ERRORS))[1]
-    assert "patterns missed: 1 of 16" in out and "which sloppy never does: 1" in out
-    settings = read_settings(save(out, "me.toml"))
-    [rival] = settings.training["against"]
-    assert load_agent(rival).parameters() == (0.062, 0.25)
-    assert settings.tables == [{"latency_ms": "361.9/0/147.9"}]

@@ -188,12 +188,20 @@ def test_watch_leaves_a_persons_game_alone(ers, monkeypatch, tmp_path, names, pr
         ),
     ],
 )
-def test_levels_and_rivals(ers, monkeypatch, tmp_path, words, rivals, latency, ticks):
+def test_the_level_and_the_flags_choose_the_rivals(
+    ers, monkeypatch, tmp_path, words, rivals, latency, ticks
+):
     Script(monkeypatch, [(0, SPACE), (0, ESCAPE), (0, ESCAPE)])
     assert ers("play", *words, "--save", tmp_path / "game.json")[0] == 0
     replay = Replay.load(tmp_path / "game.json")
     assert (replay.names, replay.options.max_cycles) == (["You", *rivals], ticks)
     assert list(map(str, replay.options.latency_ms)) == ["0/0/0", *[latency] * len(rivals)]
+
+
+def test_only_the_rivals_see_late(ers, monkeypatch, tmp_path):
+    Script(monkeypatch, [(0, SPACE), (200, ESCAPE), (200, ESCAPE)])
+    assert ers("play", *JOKERS, "--sight-ms", 300, "--save", tmp_path / "game.json")[0] == 0
+    assert Replay.load(tmp_path / "game.json").options.sight_ms == (0, 300)
 
 
 @pytest.mark.parametrize(
@@ -246,9 +254,3 @@ def test_a_real_space_bar_wins_a_game_in_a_real_window(screen, tmp_path):
     *early, (landed_ms, outcome) = landings(Replay.load(saved))
     assert outcome == "won" and landed_ms >= 2000
     assert {outcome for _, outcome in early} <= {"empty"}
-
-
-def test_only_the_rivals_see_late(ers, monkeypatch, tmp_path):
-    Script(monkeypatch, [(0, SPACE), (200, ESCAPE), (200, ESCAPE)])
-    assert ers("play", *JOKERS, "--sight-ms", 300, "--save", tmp_path / "game.json")[0] == 0
-    assert Replay.load(tmp_path / "game.json").options.sight_ms == (0, 300)

@@ -1,3 +1,5 @@
+"""What the screens of `ers play` tell a person."""
+
 import pygame
 import pytest
 

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+import scipy.optimize  # noqa: F401  (it loads a BLAS of its own, which must be there to be limited)
+from threadpoolctl import threadpool_limits
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """Where the cores are busy, a fit takes four times as long with more."""
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write text or bytes to a file, and give its path."""
+
+    def write(content, name="times.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def fit(ers):
+    """What `ers fit-latency --json` prints."""
+
+    def run(*words):
+        status, out, err = ers("fit-latency", *words, "--json")
+        assert status == 0, err
+        return json.loads(out)
+
+    return run
