@@ -1,18 +1,16 @@
 """The manual's code runs, and its commands are ones that `ers` takes. See also test_tutorials."""
 
+import os
 import re
 import shlex
-import subprocess
-import sys
-from importlib import import_module
-from pathlib import Path
 
 import pytest
 
 from ers_env.options import OPTION_NAMES
 from ers_training.cli import COMMANDS
+from programs import command_module, python
+from tables import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -26,14 +24,12 @@ WITH_PYTHON = [page for page in PAGES if blocks(page, "python") and page.name !=
 @pytest.mark.parametrize("page", WITH_PYTHON, ids=lambda page: page.name)
 def test_python_samples_run(page, tmp_path):
     (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    python("page.py", cwd=tmp_path, env=os.environ | {"OMP_NUM_THREADS": "1"})  # cores are shared
 
 
 def test_commands_parse(ers, monkeypatch):
     for name in COMMANDS:
-        module = import_module(f"ers_training.cli.{name.replace('-', '_')}")
-        monkeypatch.setattr(module, "run", lambda args: None)
+        monkeypatch.setattr(command_module(name), "run", lambda args: None)
     scripts = "".join(block for page in PAGES for block in blocks(page, "bash")).replace("\\\n", "")
     commands = re.findall(r"^ers ([a-z].*?)(?: [|>&#].*)?$", scripts, re.M)
     assert len(commands) > 20

@@ -4,20 +4,15 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import gymnasium
-import pytest
 
 from ers_env import BatchEnv, Options
 from ers_env.replay import Replay
 from ers_training.bench.suites import SUITES
 from ers_training.settings import join_settings, read_settings
-from tables import SAMPLES, Game
-
-ROOT = Path(__file__).parents[2]
+from programs import python
+from tables import ROOT, SAMPLES, Game
 
 
 def what_must_stay():
@@ -63,28 +58,15 @@ def make_the_pages_edits(root):
         (root / name).write_text(text.replace(old, new), encoding="utf-8")
 
 
-@pytest.fixture(scope="module")
-def grown(tmp_path_factory):
-    root = tmp_path_factory.mktemp("grown")
-    shutil.copytree(ROOT / "ers_env", root / "ers_env", ignore=shutil.ignore_patterns("__pyc*"))
-    make_the_pages_edits(root)
+def test_a_new_option_and_a_new_pattern_work_and_change_nothing_else(tmp_path):
+    shutil.copytree(ROOT / "ers_env", tmp_path / "ers_env", ignore=shutil.ignore_patterns("__pyc*"))
+    make_the_pages_edits(tmp_path)
     code = (
         "from project.test_growing import *; print(json.dumps([what_must_stay(), what_is_new()]))"
     )
-    path = os.pathsep.join(map(str, [root, ROOT / "tests", ROOT / "agents", ROOT / "training"]))
-    done = subprocess.run(
-        [sys.executable, "-c", code],
-        env=os.environ | {"PYTHONPATH": path, "NUMBA_DISABLE_JIT": "1"},
-        cwd=root,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
-def test_a_new_option_and_a_new_pattern_work_and_change_nothing_else(grown):
-    stayed, new = grown
+    path = os.pathsep.join(map(str, [tmp_path, ROOT / "tests", ROOT / "agents", ROOT / "training"]))
+    plain = os.environ | {"PYTHONPATH": path, "NUMBA_DISABLE_JIT": "1"}
+    stayed, new = json.loads(python("-c", code, env=plain, cwd=tmp_path).stdout)
     assert stayed == json.loads(json.dumps(what_must_stay()))
     assert new == {
         "locked out": [0],

@@ -3,19 +3,14 @@
 import os
 import shlex
 import shutil
-import subprocess
 import sys
-import threading
-import tomllib
-import tracemalloc
 from pathlib import Path
 
 import pytest
 
 from ers_env import InputError, Options
-from ers_env.files import MAX_FILE_BYTES, read_bytes, write_whole
 from ers_env.parsing import command_line
-from ers_training.settings import as_toml
+from programs import python
 from tables import SAMPLES
 
 
@@ -128,17 +123,8 @@ def test_a_value_too_deep_to_print_is_refused_all_the_same():
         Options(burn=deep)
 
 
-def test_settings_survive_toml():
-    tables = [{"chances": {"*": 5, "10": 1}, "first": None}, {"chances": {}}]
-    written = as_toml({"against": ('C:\\é "\x7f🂡"', "\udce9"), "cut": None, "tables": tables})
-    assert tomllib.loads(written) == {
-        "against": ['C:\\é "\x7f🂡"', "\\udce9"],
-        "tables": [{"chances": {"*": 5, "10": 1}}, {"chances": {}}],
-    }
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems' names are always Unicode")
-def test_names_that_the_locale_cannot_encode(tmp_path):
+def test_a_name_that_the_locale_cannot_encode_works_or_is_explained(tmp_path):
     shutil.copy(SAMPLES / "run-v1" / "policy.safetensors", tmp_path / "été")
     (tmp_path / "grid.toml").write_text('against = "./été"', encoding="utf-8")
     script = """if True:
@@ -150,43 +136,6 @@ def test_names_that_the_locale_cannot_encode(tmp_path):
         assert main(["eval", "never", *table, "--games-out", "\\xe9.csv"]) == 2
     """
     in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = [sys.executable, "-c", script, "été"]
-    done = subprocess.run(command, cwd=tmp_path, env=in_ascii, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    done = python("-c", script, "été", cwd=tmp_path, env=in_ascii)
     assert done.stderr.count("PYTHONUTF8=1") == 2 and ".draft" not in done.stderr
     assert len((tmp_path / "été.csv").read_text(encoding="utf-8").splitlines()) == 3
-
-
-@pytest.mark.parametrize("step", ["touch", "replace"])
-def test_an_error_names_the_users_file_and_not_its_draft(tmp_path, monkeypatch, step):
-    def refuse(draft, *target):
-        raise PermissionError(13, "Permission denied", str(draft), None, *map(str, target))
-
-    monkeypatch.setattr("ers_env.files.RENAME_PAUSES", [0])
-    monkeypatch.setattr(Path, step, refuse)
-    monkeypatch.setattr(Path, "unlink", refuse)  # as on a disk that is read-only
-    with pytest.raises(PermissionError) as caught:
-        write_whole(tmp_path / "mine.csv", "")
-    assert str(caught.value).endswith(f"Permission denied: {str(tmp_path / 'mine.csv')!r}")
-
-
-def test_a_file_over_the_limit_is_refused_unread(tmp_path):
-    with (tmp_path / "large").open("wb") as file:
-        file.truncate(MAX_FILE_BYTES + 1)
-    tracemalloc.start()
-    with pytest.raises(InputError, match="over the limit of 256 MiB"):
-        read_bytes(tmp_path / "large", "replay")
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 2**20
-
-
-@pytest.mark.skipif(os.name != "posix", reason="named pipes")
-def test_a_limit_can_be_given_and_holds_for_a_pipe(tmp_path):
-    (tmp_path / "file").write_bytes(b"12345")
-    assert read_bytes(tmp_path / "file", "replay", limit=5) == b"12345"
-    os.mkfifo(tmp_path / "pipe")
-    threading.Thread(target=(tmp_path / "pipe").write_bytes, args=[b"12345"]).start()
-    for name in "pipe", "file":
-        with pytest.raises(InputError, match="over the limit"):
-            read_bytes(tmp_path / name, "replay", limit=4)

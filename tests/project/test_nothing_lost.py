@@ -104,19 +104,6 @@ def test_only_our_own_drafts_are_cleared_away(tmp_path):
         assert theirs.exists() and not ours.exists()
 
 
-def test_a_rename_that_is_refused_twice_loses_nothing(tmp_path, monkeypatch):
-    replace, refusals = Path.replace, [PermissionError(errno.EACCES, "Access is denied")] * 2
-
-    def scanned(draft, target):
-        if refusals:
-            raise refusals.pop()
-        return replace(draft, target)
-
-    monkeypatch.setattr(Path, "replace", scanned)
-    write_whole(tmp_path / "checkpoint", "new")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"checkpoint": "new"}
-
-
 def test_a_held_folder_names_its_lock_in_case_the_holder_was_killed(tmp_path):
     named = re.escape(f"If none is running, delete {tmp_path / '.lock'}")
     with claimed(tmp_path), pytest.raises(InputError, match=named), claimed(tmp_path):

@@ -1,14 +1,14 @@
 """An output flag replaces only a file of its own kind, and refuses any other before it works."""
 
-import argparse
 import shutil
-from importlib import import_module
 
 import pytest
+from matplotlib.figure import Figure
 
 from ers_env import InputError
 from ers_training.cli import COMMANDS
 from ers_training.output.targets import PLOT, check_target, page, sheet
+from programs import arguments_of
 from tables import SAMPLES
 
 OLD = SAMPLES / "outputs-0.2"
@@ -34,9 +34,7 @@ INPUTS = {"--config", "--replay", "--add", "--start-from", "--core"}
 def test_every_flag_that_names_a_file_is_tried_here():
     found = set()
     for name in COMMANDS:
-        parser = argparse.ArgumentParser()
-        import_module(f"ers_training.cli.{name.replace('-', '_')}").add_arguments(parser)
-        files = [each for each in parser._actions if str(each.metavar).startswith("FILE")]
+        files = [each for each in arguments_of(name) if str(each.metavar).startswith("FILE")]
         found |= {(name, flag) for each in files for flag in set(each.option_strings) - INPUTS}
     assert found == FLAGS.keys()
 
@@ -82,8 +80,6 @@ def test_a_table_to_which_a_user_added_a_column_is_theirs(tmp_path):
 
 
 def test_a_plot_replaces_a_plot_but_no_paper(tmp_path):
-    from matplotlib.figure import Figure
-
     for suffix in PLOT.suffixes:
         Figure((1, 1)).savefig(path := tmp_path / f"plot{suffix}")
         assert PLOT.may_replace(path)

@@ -4,10 +4,7 @@ import argparse
 import ast
 import os
 import shutil
-import subprocess
-import sys
 from graphlib import TopologicalSorter
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -16,9 +13,10 @@ import ers_agents
 import ers_env
 import ers_training
 from ers_env.kernel.jit import SOURCES
+from ers_env.seeds import branch
 from ers_training.cli import COMMANDS
-
-ROOT = Path(__file__).parents[2]
+from programs import arguments_of, python
+from tables import ROOT
 
 
 def imports(path):
@@ -27,12 +25,6 @@ def imports(path):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield node.module
-
-
-def python(code, **settings):
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **settings)
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 @pytest.mark.parametrize(
@@ -54,19 +46,18 @@ def test_imports_run_one_way_among_the_folders_of_ers_training():
 
 
 def test_importing_is_light():
-    loaded = python("import sys, ers_training.cli.eval; print(*sys.modules)").split()
+    loaded = python("-c", "import sys, ers_training.cli.eval; print(*sys.modules)").stdout.split()
     assert not {"torch", "pygame", "matplotlib", "jinja2", "ray", "scipy.stats"} & set(loaded)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_explains_every_flag(ers, capsys, name):
-    parser = argparse.ArgumentParser()
-    import_module(f"ers_training.cli.{name.replace('-', '_')}").add_arguments(parser)
-    assert [action.dest for action in parser._actions if not action.help] == []
+    arguments = arguments_of(name)
+    assert [action.dest for action in arguments if not action.help] == []
     with pytest.raises(SystemExit, match="0"):
         ers(name, "--help")
     printed = capsys.readouterr().out
-    shown = [action for action in parser._actions if action.help != argparse.SUPPRESS]
+    shown = [action for action in arguments if action.help != argparse.SUPPRESS]
     assert [flag for each in shown for flag in each.option_strings if flag not in printed] == []
 
 
@@ -91,29 +82,31 @@ def test_the_cache_stamp_covers_all_that_the_kernel_imports():
         assert {name for name in imports(path) if name.startswith("ers_")} <= stamped
 
 
-DRAW = "import ers_env.seeds as s; print(s.branch(1, [1], 2)[0], s.__file__)"
+@pytest.fixture
+def copy(tmp_path):
+    """Of `ers_env`, with nothing compiled."""
+    source, caches = Path(ers_env.__file__).parent, shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(source, tmp_path / "ers_env", ignore=caches)
 
 
-def test_an_edit_in_another_file_never_runs_stale_code(tmp_path):
-    source = Path(ers_env.__file__).parent
-    copy = shutil.copytree(
-        source, tmp_path / "ers_env", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    before = python(DRAW, cwd=tmp_path)
-    assert str(tmp_path) in before and list(copy.rglob("*.nbi"))
+def draw(copy, **settings):
+    """A number from the kernel of that copy."""
+    code = "import ers_env.seeds as s; print(s.branch(1, [1], 2)[0], s.__file__)"
+    number, file = python("-c", code, cwd=copy.parent, **settings).stdout.split(maxsplit=1)
+    assert str(copy) in file
+    return int(number)
+
+
+def test_an_edit_in_another_file_never_runs_stale_code(copy):
+    before = draw(copy)
+    assert list(copy.rglob("*.nbi"))
     chance = copy / "kernel" / "chance.py"
     chance.write_text(chance.read_text().replace("np.uint64(30)", "np.uint64(7)"))
-    assert python(DRAW, cwd=tmp_path) != before
+    assert draw(copy) != before
 
 
-def test_it_works_where_no_cache_can_be_written(tmp_path):
-    source = Path(ers_env.__file__).parent
-    copy = shutil.copytree(
-        source, tmp_path / "ers_env", ignore=shutil.ignore_patterns("__pycache__")
-    )
+def test_it_works_where_no_cache_can_be_written(copy):
     blocker = copy / "kernel" / "__pycache__"
     blocker.touch()  # a file in the folder's place stops even root
-    homeless = os.environ | dict.fromkeys(
-        ["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocker)
-    )
-    assert python(DRAW, cwd=tmp_path, env=homeless).split()[0] == python(DRAW).split()[0]
+    homeless = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocker))
+    assert draw(copy, env=os.environ | homeless) == branch(1, [1], 2)[0]

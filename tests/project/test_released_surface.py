@@ -3,7 +3,6 @@
 `samples/surface-0.2.json` is what `surface()` gave in that release, whose user docs show them.
 """
 
-import argparse
 import inspect
 import json
 from importlib import import_module
@@ -14,6 +13,7 @@ from gymnasium.envs.registration import load_env_creator
 
 from ers_env.policy import policy_names
 from ers_training.cli import COMMANDS
+from programs import arguments_of
 from tables import SAMPLES
 
 WHOLE_MODULES = (
@@ -57,9 +57,7 @@ def described(path, thing):
 
 
 def flags(command):
-    parser = argparse.ArgumentParser()
-    import_module(f"ers_training.cli.{command.replace('-', '_')}").add_arguments(parser)
-    return [f"*{flag}=" for action in parser._actions for flag in action.option_strings]
+    return [f"*{flag}=" for action in arguments_of(command) for flag in action.option_strings]
 
 
 def surface():

@@ -2,14 +2,14 @@
 
 import runpy
 import sys
-from pathlib import Path
 
 import pytest
 
 from ers_training.bench.suites import SUITES
 from small_bench import QUICK, SMALL
+from tables import ROOT
 
-TUTORIALS = Path(__file__).parents[2] / "docs" / "tutorials"
+TUTORIALS = ROOT / "docs" / "tutorials"
 SCRIPT = runpy.run_path(str(TUTORIALS / "follow.py"))
 SMALLER = {
     "train.md": {"5e5": "5e4", "games 200": "games 4", "games 40": "games 4"},

@@ -47,7 +47,7 @@ crypto.getRandomValues = (words) => words.fill(BigInt(Math.floor(Math.random() *
 
 
 @contextmanager
-def launch(scale=0.25):
+def launch():
     """A profile, whose tabs share their storage. Few pixels make drawing cheap."""
     playwright = pytest.importorskip("playwright.sync_api")
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
@@ -55,7 +55,7 @@ def launch(scale=0.25):
         pytest.skip("no Chromium: install one, or set CHROMIUM to its path")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, args=FLAGS)
-        yield browser.new_context(offline=True, has_touch=True, device_scale_factor=scale)
+        yield browser.new_context(offline=True, has_touch=True, device_scale_factor=0.25)
         browser.close()
 
 

@@ -45,6 +45,14 @@ def setup_of(deal, agents):
     return {"deal": text_of(deal), "rivals": [pack_agent(agent, deal.options) for agent in agents]}
 
 
+def games_in_node(games):
+    """Each game is given as the arguments of `in_python`."""
+    cases = [setup_of(deal, agents) | {"moves": moves} for deal, agents, moves in games]
+    results = in_node("game", cases)
+    assert [found for found in results if "error" in found] == []
+    return results
+
+
 def moves_of(replay):
     """The person's action and latency in each tick."""
     moves = [[0, DRAWN]] * replay.ticks
@@ -70,3 +78,8 @@ def in_python(deal, agents, moves):
         course.update(tables.observe(np.array([tick % tables.shape[1]])))
     rulebook = tables._rulebook.tobytes().hex()
     return {"rulebook": rulebook, "dealt": dealt, "course": course.hexdigest(), "replay": replay}
+
+
+def assert_rivals_played_as_in_python(replay, agent):
+    assert any(seat for _, seat, *_ in replay.actions)
+    assert in_python(replay, [agent] * 3, moves_of(replay))["replay"] == replay

@@ -3,12 +3,11 @@
 import csv
 import json
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
 from chromium import PROJECTOR, Tab, launch
-from node import in_python, moves_of
+from node import assert_rivals_played_as_in_python
 from random_networks import write_random_network
 
 from ers_agents import load_agent
@@ -17,8 +16,8 @@ from ers_env.replay import Replay
 from ers_training.cli import main
 from ers_training.human.live_game import LiveGame
 from ers_training.web.rivals import CHAMPION
+from tables import SAMPLES
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 MARKUP = "<img></script>{{ script }}"
 
 
@@ -76,11 +75,6 @@ def saved_drill(tab, folder):
     path = tab.saved("#save-drill", folder)
     rows = list(csv.DictReader(path.read_text().splitlines()))
     return path, rows, [int(row["rt_ms"]) for row in rows if row["rt_ms"]]
-
-
-def assert_rivals_played_as_in_python(replay, agent):
-    assert any(seat for _, seat, *_ in replay.actions)
-    assert in_python(replay, [agent] * 3, moves_of(replay))["replay"] == replay
 
 
 def test_a_game_ends_on_places_and_close_races_and_python_takes_its_files(visit, ers, tmp_path):

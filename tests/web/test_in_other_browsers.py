@@ -2,7 +2,7 @@
 
 import pytest
 from chromium import FRAMES_BY_HAND
-from node import in_python, moves_of, replay_of
+from node import assert_rivals_played_as_in_python, replay_of
 from other_browsers import firefox, wait_for, webkit
 
 from ers_training.web.page import game_page
@@ -56,7 +56,7 @@ class DrivenTab:
 
 
 @pytest.mark.parametrize("browser", [firefox, webkit])
-def test_a_game_and_the_drill(browser, tmp_path):
+def test_a_game_and_the_drill_are_played_and_saved(browser, tmp_path):
     page = tmp_path / "page.html"
     page.write_text(game_page({"ranks": "2 3 4", "max_cycles": 80}, [CHAMPION]), "utf-8")
     with browser(tmp_path) as send:
@@ -72,8 +72,7 @@ def test_a_game_and_the_drill(browser, tmp_path):
             tab.click(control)
         replay = replay_of(tab.value("window.saved"))
         assert [row for row in replay.actions if row[1] == 0] == [[20, 0, 1, 0], [50, 0, 1, 0]]
-        assert any(seat for _, seat, *_ in replay.actions)
-        assert in_python(replay, [CHAMPION] * 3, moves_of(replay))["replay"] == replay
+        assert_rivals_played_as_in_python(replay, CHAMPION)
 
         for control in "#results .go-home", "#drill", "#start-drill", "#start-new":
             tab.click(control)

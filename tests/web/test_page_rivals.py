@@ -2,20 +2,20 @@
 
 import json
 from base64 import b64encode
-from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-from node import in_node, in_python, needs_node, replay_of, setup_of
+from node import games_in_node, in_node, in_python, needs_node, replay_of
 from random_networks import KINDS, write_random_network
 
 from ers_agents.policy_file import read_tensors
 from ers_env import Options
 from ers_env.replay import Replay
 from ers_training.web.rivals import CHAMPION
+from tables import SAMPLES
 
 pytestmark = needs_node
-RUN = Path(__file__).parents[1] / "samples" / "run-v1"
+RUN = SAMPLES / "run-v1"
 
 
 def test_every_kind_of_network_takes_the_actions_that_it_takes_in_python(tmp_path):
@@ -23,7 +23,7 @@ def test_every_kind_of_network_takes_the_actions_that_it_takes_in_python(tmp_pat
         ([CHAMPION, "net-memory-v1", CHAMPION], Options(), 1500),
         (["net-raw-v1", "net-pattern-v1", "net-raw-v2"], Options(), 1500),
     ]
-    stored = [str(path) for path in sorted(RUN.with_name("policies-v2").glob("*.safetensors"))]
+    stored = [str(path) for path in sorted(SAMPLES.glob("policies-v2/*.safetensors"))]
     tables.append((stored, Options(burn=0), 1500))
     for kind in KINDS:
         agents = [
@@ -38,9 +38,7 @@ def test_every_kind_of_network_takes_the_actions_that_it_takes_in_python(tmp_pat
         (Replay(options, 5, list("abcd")), agents, [[0, -1]] * ticks)
         for agents, options, ticks in tables
     ]
-    cases = [setup_of(deal, agents) | {"moves": moves} for deal, agents, moves in games]
-    for game, found in zip(games, in_node("game", cases), strict=True):
-        assert "error" not in found, found
+    for game, found in zip(games, games_in_node(games), strict=True):
         actions = replay_of(found["replay"]).actions
         assert actions == in_python(*game)["replay"].actions, game[1]
         assert sum(seat == 1 for _, seat, _ in actions) >= 10
@@ -50,8 +48,9 @@ def test_a_file_that_cannot_be_played_is_told_why():
     good = (RUN / "policy.safetensors").read_bytes()
     tensors, about = read_tensors(RUN / "policy.safetensors", "policy", 1)
 
-    def changed(more_tensors={}, **more):  # noqa: B006
-        return safetensors.numpy.save(tensors | more_tensors, {"ers": json.dumps(about | more)})
+    def changed(more_tensors=(), **more):
+        metadata = {"ers": json.dumps(about | more)}
+        return safetensors.numpy.save(tensors | dict(more_tensors), metadata)
 
     bias = tensors["dense.0.bias"]
     cases = [

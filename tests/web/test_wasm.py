@@ -2,26 +2,26 @@
 
 import importlib.util
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
-from node import in_node, in_python, needs_node, replay_of, setup_of, text_of
+from node import games_in_node, in_node, in_python, needs_node, replay_of, text_of
 
-from ers_env import Options
+from ers_env import WAIT, Options
 from ers_env.cards import LETTERS, RANKS
 from ers_env.kernel import entry
 from ers_env.layout import PATTERNS, PENALTIES
 from ers_env.options import OPTION_NAMES
-from ers_env.replay import Replay
+from ers_env.replay import DRAWN, Replay
 from ers_training.web import wasm
+from tables import SAMPLES
 
 BASELINES = (
     *("never", "random:p=0.1", "reflex", "sloppy", "risk:min_pile=3", "gambler", "counter"),
     *("shark", "hothead", "miser"),
 )
 MEASURED = "q:0/300", "q:50.1/110.7/110.7/133.3/420/901"
-SAMPLE = Path(__file__).parents[1] / "samples" / "replay.json"
+SAMPLE = SAMPLES / "replay.json"
 
 
 def test_the_module_is_not_stale():
@@ -96,11 +96,9 @@ def random_game(seed):
 @needs_node
 def test_random_tables_are_dealt_played_and_seen_as_natively():
     games = [random_game(seed) for seed in range(40)]
-    cases = [setup_of(deal, agents) | {"moves": moves} for deal, agents, moves in games]
     ended_early = 0
-    for game, found in zip(games, in_node("game", cases), strict=True):
+    for game, found in zip(games, games_in_node(games), strict=True):
         native = in_python(*game)
-        assert "error" not in found, found
         saved, expected = replay_of(found.pop("replay")), native.pop("replay")
         assert found == native, game[0]
         assert saved == expected
@@ -116,10 +114,8 @@ def test_replays_end_as_natively():
     assert len(texts) > 5
     for text, found in zip(texts, in_node("replay", texts), strict=True):
         replay = replay_of(text)
-        tables, rows = (
-            replay.deal(),
-            np.full((replay.ticks, 2, 1, len(replay.names)), [[[0]], [[-1]]]),
-        )
+        tables = replay.deal()
+        rows = np.full((replay.ticks, 2, *tables.shape), [[[WAIT]], [[DRAWN]]])
         for tick, seat, *move in replay.actions:
             rows[tick, : len(move), 0, seat] = move
         for actions, latencies in rows:

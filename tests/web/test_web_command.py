@@ -1,3 +1,5 @@
+"""`ers web`: what its page holds, and what it refuses."""
+
 import json
 import re
 from collections import Counter
@@ -11,8 +13,7 @@ from ers_env.replay import Replay
 from ers_training.human.levels import LEVELS
 from ers_training.web import wasm
 from ers_training.web.examples import examples
-
-SAMPLES = Path(__file__).parents[1] / "samples"
+from tables import SAMPLES
 
 
 def content_of(page):
@@ -79,7 +80,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(flags, words, ers, tmp_path, m
     Path("mine.py").write_text("def policy(seen):\n    return seen['slappable']\n")
     Path("long.json").write_text((SAMPLES / "replay.json").read_text().replace(": 71", ": 99"))
     status, _, err = ers("web", *flags.split())
-    assert status != 0 and words in err
+    assert status == 2 and words in err
     assert Path("mine.html").read_text() == "<p>Mine</p>" and not Path("page.html").exists()
 
 
