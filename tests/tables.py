@@ -1,5 +1,6 @@
 """Ways to set up and play tables, and the folders that the tests read."""
 
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,11 @@ class Game:
 
 def random_actions(rng, shape, slap=0.1):
     return rng.choice(3, shape, p=[0.8 - slap, slap, 0.2])
+
+
+def twin_of(env):
+    """A copy, in half the time of `deepcopy`."""
+    return pickle.loads(pickle.dumps(env))
 
 
 def scramble_hidden(env, rng):

@@ -1,7 +1,5 @@
 """Event steps are the tick game exactly, whoever carries out the plans."""
 
-import copy
-
 import gymnasium
 import numpy as np
 import pytest
@@ -11,7 +9,7 @@ from hypothesis import strategies as st
 from ers_env import BatchEnv, InputError, Policy, ers_v0
 from ers_env.layout import LEVELS
 from ers_env.policy import make_policy
-from tables import scramble_hidden, table_options
+from tables import scramble_hidden, table_options, twin_of
 
 RULES = ["never", "random:p=0.2", "reflex", "sloppy", "risk", "gambler", "counter"]
 RULES += ["shark", "hothead", "miser"]
@@ -60,7 +58,7 @@ def test_no_step_shows_a_hand_in_flight(options, seed, sight):
     env.reset(seed)
     slow = np.full((1, env.num_players), 60_000)
     for _ in range(20):
-        twin, plans = copy.deepcopy(env), random_plans(rng, slow.shape)
+        twin, plans = twin_of(env), random_plans(rng, slow.shape)
         others = plans.copy()
         others[0, 1:, 0] = rng.integers(1, 11, env.num_players - 1)
         plans[0, 1:, 1] = others[0, 1:, 1] = 0  # a slap would put off a flip, which is public
@@ -73,7 +71,7 @@ def test_no_step_shows_a_hand_in_flight(options, seed, sight):
 def test_a_step_that_shows_nothing_depends_on_nothing_hidden():
     env = BatchEnv(1, decide="event", flip_ms=(1500, 1900))
     env.reset(0)
-    twin = copy.deepcopy(env)
+    twin = twin_of(env)
     scramble_hidden(twin, np.random.default_rng(0))
     assert np.array_equal(*(each.step([[0] * 4])[0] for each in (env, twin)))
     assert env.snapshot()["tick"] == 10

@@ -1,6 +1,5 @@
 """What holds for any options and any actions."""
 
-import copy
 import itertools
 import os
 from collections import Counter
@@ -16,7 +15,7 @@ from ers_env.layout import LEVELS
 from game.test_rules import patterns_as_written
 from programs import python
 from soak import fingerprint
-from tables import ROOT, random_actions, scramble_hidden, table_options
+from tables import ROOT, random_actions, scramble_hidden, table_options, twin_of
 
 games = given(table_options(), st.integers(0, 2**32), st.sampled_from([0.01, 0.1, 0.5]))
 
@@ -35,8 +34,8 @@ def test_cards_and_rewards_are_conserved(options, seed, slap):
     env.reset(seed)
     deck, seats, totals = cards(env.snapshot()), env.num_players, 0
     assert set(deck.values()) == {1}
-    for tick in range(300):
-        views, rewards, won, cut, _ = env.step(random_actions(rng, (4, seats), slap))
+    for tick, actions in enumerate(random_actions(rng, (300, 4, seats), slap)):
+        views, rewards, won, cut, _ = env.step(actions)
         totals += rewards
         assert np.abs(rewards.sum(axis=1)).max() < 1e-12
         assert ((views >= 0) & (views <= env.observation_space.high)).all()
@@ -61,7 +60,7 @@ def test_no_observation_depends_on_anything_hidden(options, seed, slap):
     env.reset(seed)
     shape = (1, env.num_players)
     for _ in range(60):
-        twin = copy.deepcopy(env)
+        twin = twin_of(env)
         scramble_hidden(twin, rng)
         actions = random_actions(rng, shape, slap)
         others = np.where(np.arange(shape[1]) == 0, actions, random_actions(rng, shape, slap))
@@ -122,8 +121,8 @@ def test_the_raw_stream_yields_the_other_levels(options, seed, slap):
     env, rng = BatchEnv(1, autoreset=False, **options), np.random.default_rng(seed)
     raw = LEVELS["raw"]
     recall = Recall(raw.read(env.reset(seed)[0, 0]), env.options)
-    for _ in range(400):
-        views, _, won, cut, _ = env.step(random_actions(rng, (1, env.num_players), slap / 3))
+    for actions in random_actions(rng, (400, 1, env.num_players), slap / 3):
+        views, _, won, cut, _ = env.step(actions)
         if won or cut:
             break
         recall.update(seen := raw.read(views[0, 0]))
@@ -137,8 +136,7 @@ def test_levels_are_prefixes_and_seats_count_from_the_observer(options, seed, sl
     rng, seats = np.random.default_rng(seed), options["num_players"]
     for env in envs:
         env.reset(seed)
-    for _ in range(60):
-        actions = random_actions(rng, (2, seats), slap)
+    for actions in random_actions(rng, (60, 2, seats), slap):
         *lower, views = (env.step(actions)[0] for env in envs)
         assert all(np.array_equal(each, views[..., : each.shape[-1]]) for each in lower)
         seen = LEVELS["memory"].read(views[0])
