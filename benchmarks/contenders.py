@@ -7,17 +7,21 @@ observation, and every finished game is dealt anew on the clock.
 import random
 import time
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium
 import numpy as np
+from pettingzoo import AECEnv
 
 from ers_env import BatchEnv
 
 Run = Callable[[], float]
+Choose = Callable[[np.ndarray, np.random.Generator], np.ndarray]  # actions, from `slappable`
 TABLES, TICKS = 1024, 400
+AEC_STEPS, SPIEL_GAMES = 20_000, 4000
 
 
-def timed(play: Callable[[], int], prepare: Callable[[], object] = lambda: None) -> Run:
+def timed(play: Callable[[], float], prepare: Callable[[], object] = lambda: None) -> Run:
     """`play` returns its count of agent steps. `prepare` comes before it, off the clock."""
 
     def run() -> float:
@@ -56,7 +60,13 @@ def uniform(slappable: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return rng.random(slappable.shape) < 0.5
 
 
-def _replayer(env, reset, choose, steps: int, count=lambda: 0) -> Run:
+def _replayer(
+    env: Any,
+    reset: Callable[[], np.ndarray],
+    choose: Choose,
+    steps: int,
+    count: Callable[[], float] | None = None,
+) -> Run:
     """Records the actions of one play from a seed, then plays them again.
 
     `count` gives what to report in place of agent steps, once they have been played.
@@ -65,9 +75,9 @@ def _replayer(env, reset, choose, steps: int, count=lambda: 0) -> Run:
     for _ in range(steps):
         actions.append(choose(env.layout.read(views)["slappable"], rng).astype(np.int64))
         views = env.step(actions[-1])[0]
-    made = count() or steps * actions[0].size
+    made = count() if count else steps * actions[0].size
 
-    def run() -> int:
+    def run() -> float:
         for chosen in actions:
             env.step(chosen)
         return made
@@ -75,12 +85,14 @@ def _replayer(env, reset, choose, steps: int, count=lambda: 0) -> Run:
     return timed(run, reset)
 
 
-def batch(choose=sensible, tables: int = TABLES, ticks: int = TICKS, **settings) -> Run:
+def batch(
+    choose: Choose = sensible, tables: int = TABLES, ticks: int = TICKS, **settings: Any
+) -> Run:
     env = BatchEnv(tables, **settings)
     return _replayer(env, lambda: env.reset(seed=0), choose, ticks)
 
 
-def game_time(choose, steps: int, **settings) -> Run:
+def game_time(choose: Choose, steps: int, **settings: Any) -> Run:
     """Gives seconds of game a second. No game lasts so few steps, so the clocks tell it all."""
     env = BatchEnv(TABLES, **settings)
 
@@ -90,7 +102,7 @@ def game_time(choose, steps: int, **settings) -> Run:
     return _replayer(env, lambda: env.reset(seed=0), choose, steps, seconds)
 
 
-def vector(choose=sensible, opponents: str = "reflex", **settings) -> Run:
+def vector(choose: Choose = sensible, opponents: str = "reflex", **settings: Any) -> Run:
     env = gymnasium.make_vec("ers_env:ERS-v0", TABLES, opponents=opponents, **settings)
     return _replayer(env, lambda: env.reset(seed=0)[0], choose, TICKS)
 
@@ -107,15 +119,16 @@ def ceiling(tables: int = TABLES, ticks: int = TICKS) -> Run:
     return timed(run)
 
 
-def aec(env, steps: int = 20_000) -> Run:
+def aec(env: AECEnv) -> Run:
     """PettingZoo's usual loop, with uniformly random actions."""
-    choices = np.random.default_rng(0).integers(env.action_space("player_0").n, size=steps).tolist()
+    actions = env.action_space("player_0").n
+    choices = np.random.default_rng(0).integers(actions, size=AEC_STEPS).tolist()
 
     def run() -> int:
         made = 0
         env.reset(seed=0)
-        while made < steps:
-            for _ in env.agent_iter(steps - made):
+        while made < AEC_STEPS:
+            for _ in env.agent_iter(AEC_STEPS - made):
                 _, _, terminated, truncated, _ = env.last()
                 over = terminated or truncated
                 env.step(None if over else choices[made])
@@ -152,12 +165,12 @@ def pgx_game(name: str) -> Run:
     return timed(run)
 
 
-def open_spiel_game(name: str, bare: bool, games: int = 4000) -> Run:
+def open_spiel_game(name: str, bare: bool) -> Run:
     """Uniformly random games, replayed. The bare loop knows them, and asks the state nothing."""
     import pyspiel
 
     game, rng, histories = pyspiel.load_game(name), random.Random(0), []
-    for _ in range(games):
+    for _ in range(SPIEL_GAMES):
         state, history = game.new_initial_state(), []
         while not state.is_terminal():
             history.append((not state.is_chance_node(), rng.choice(state.legal_actions())))

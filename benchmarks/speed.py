@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -36,8 +37,8 @@ FIRST_STEPS = {
     "`ERS-v0`": "import gymnasium; e = gymnasium.make('ers_env:ERS-v0'); e.reset(); e.step(0)",
 }
 SIZES = [4**power for power in range(9)]
-LIBRARIES = "numpy", "numba", "gymnasium", "pettingzoo", "pgx", "jax", "open_spiel"
-LIBRARIES += "torch", "stable_baselines3"
+LIBRARIES = ["numpy", "numba", "gymnasium", "pettingzoo", "pgx", "jax", "open_spiel"]
+LIBRARIES += ["torch", "stable_baselines3"]
 KUHN, LEDUC = "Pgx Kuhn poker", "Pgx Leduc hold'em"
 RPS, SPIEL = "PettingZoo rock-paper-scissors `env()`", "OpenSpiel Leduc poker"
 BARE_SPIEL = f"{SPIEL}, bare replay"
@@ -93,11 +94,12 @@ def game_times() -> list[str]:
 
 def scaling(tables: int) -> tuple[float, ...]:
     """Nanoseconds for one table's step in each of `SCALED`, and its bytes of state."""
-    size = {"tables": tables, "ticks": int(np.clip(2**20 // tables, 100, 2000))}
-    runs = play.batch(**size, copy=False), play.batch(**size), play.ceiling(**size)
+    ticks = int(np.clip(2**20 // tables, 100, 2000))
+    batch = partial(play.batch, tables=tables, ticks=ticks)
+    runs = batch(copy=False), batch(), play.ceiling(tables, ticks)
     found = play.rates(dict(zip(SCALED, runs, strict=False)))
     use_cores(2)
-    found |= play.rates({SCALED[-1]: play.batch(**size, copy=False, num_threads=2)})
+    found |= play.rates({SCALED[-1]: batch(copy=False, num_threads=2)})
     use_cores(1)
     tracemalloc.start()
     env = BatchEnv(tables)
