@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from ers_agents.held_out import trained_against_held_out
 from ers_agents.loading import KnownAgent, agent_path, digest_of, know_agent
 from ers_env import InputError
@@ -12,8 +14,8 @@ from ers_env.parsing import spelling
 from ers_env.policy import policy_names
 from ers_training.bench.folder import BenchFolder, Entrant
 from ers_training.bench.suite import Suite
+from ers_training.judge.match_pool import Job, play_job
 from ers_training.judge.matches import Fixture, play
-from ers_training.migrations.bench import plays_as_stored
 from ers_training.output.terminal import say
 from ers_training.parallel.loaded_agent import LoadedAgent
 
@@ -98,4 +100,14 @@ def _keeps_its_rows(folder: BenchFolder, name: str, players: Mapping[str, Loaded
         return before.stopped and before.digest == agent.digest
     if before.digest:
         return before.digest == agent.digest
-    return plays_as_stored(folder, name, players)
+    # Version 1 kept no digest. A built-in name always means the same, and a file is tried.
+    if not agent.files:
+        return True
+    for match in (folder.suite.scenario_match(name, each) for each in folder.suite.scenarios):
+        if match in folder:
+            fixture = Fixture(match.seats, match.latencies)
+            [again] = play_job(
+                players, Job({0: fixture}, match.table, match.seed, range(match.deals))
+            )
+            return np.array_equal(again.games, folder[match].games)
+    return False
