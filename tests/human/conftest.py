@@ -1,15 +1,6 @@
 import json
 
 import pytest
-import scipy.optimize  # noqa: F401  (it loads a BLAS of its own, which must be there to be limited)
-from threadpoolctl import threadpool_limits
-
-
-@pytest.fixture(autouse=True, scope="module")
-def one_thread():
-    """Where the cores are busy, a fit takes four times as long with more."""
-    with threadpool_limits(1, "blas"):
-        yield
 
 
 @pytest.fixture

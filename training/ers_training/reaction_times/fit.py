@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from ers_env.latency import MAX_MS, Latency
 
@@ -31,17 +32,18 @@ def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
     starts = [(-tau, np.sqrt(1 - tau**2), tau) for tau in (0.1, 0.7)]
     starts.append((scores[0] - 0.01, 0.003, -scores[0]))
     lowest_mu, spread = -mean / deviation, np.log([_LEAST, MAX_MS / deviation])
-    fits = [
-        minimize(
-            surprise,
-            [max(mu, lowest_mu), np.log(sigma), np.log(tau)],
-            method="L-BFGS-B",
-            jac="3-point",
-            bounds=[(lowest_mu, scores[-1]), spread, spread],
-            tol=1e-12,
-        )
-        for mu, sigma, tau in starts
-    ]
+    with threadpool_limits(1, "blas"):  # on a busy machine, more take four times as long
+        fits = [
+            minimize(
+                surprise,
+                [max(mu, lowest_mu), np.log(sigma), np.log(tau)],
+                method="L-BFGS-B",
+                jac="3-point",
+                bounds=[(lowest_mu, scores[-1]), spread, spread],
+                tol=1e-12,
+            )
+            for mu, sigma, tau in starts
+        ]
     best = min(fits, key=lambda fit: fit.fun).x
     parts = max(0.0, mean + deviation * best[0]), *(deviation * np.exp(best[1:]))
     return Latency(*(round(float(part), 1) for part in parts))
