@@ -10,6 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from small_runs import EXAMPLE_CORES, LEAKY, TEN, resumed, task_trainer, trained
 
 from ers_agents import Autopilot, load_agent
 from ers_agents.loading import is_built_in
@@ -21,33 +22,8 @@ from ers_training.cores.check import check_core
 from ers_training.cores.core import Core
 from ers_training.cores.naming import CoreName
 from ers_training.cores.own import OwnCore
-from ers_training.learn.trainer import Trainer
-from ers_training.runs.folder import open_run
-from ers_training.settings import split_settings
 from tables import SAMPLES
 
-TEN = "CardCount10-v0"
-TINY = {"task": TEN, "num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
-TINY |= {"layers": [12, 10], "steps": 256}
-LEAKY = """\
-import torch
-
-
-class Leaky(torch.nn.Module):
-    def __init__(self, inputs, units=8):
-        super().__init__()
-        self.write, self.units = torch.nn.Linear(inputs, units), units
-
-    def initial_state(self, rows):
-        return torch.zeros(rows, self.units)
-
-    def forward(self, x, starts, state):
-        outputs = []
-        for new, start in zip(self.write(x).tanh(), starts):
-            state = 0.9 * state * ~start[:, None] + 0.1 * new
-            outputs.append(state)
-        return torch.stack(outputs), state
-"""
 INIT = "super().__init__()"
 
 
@@ -57,10 +33,7 @@ def scratch(tmp_path, monkeypatch):
 
 
 def train(folder, resume=False, **settings):
-    with open_run(Path(folder), split_settings(TINY | settings), resume) as run:
-        trainer = Trainer(run)
-        trainer.train(lambda steps: None)
-    return trainer
+    return trained(task_trainer(Path(folder), resume, **settings))
 
 
 def refusal(changes, core="mine.py:Leaky"):
@@ -148,9 +121,9 @@ def test_the_agent_plays_after_its_folder_has_moved_and_its_source_has_gone(ers)
     shutil.rmtree("code")
     Path("run").rename("moved")
     agent = "moved/agent.py:policy"
-    stored, trained = load_agent(agent).tensors, trainer.export().tensors
+    stored, learnt = load_agent(agent).tensors, trainer.export().tensors
     assert stored["core.write.weight"].shape == (5, 12)
-    assert all(np.array_equal(stored[name], trained[name]) for name in trained)
+    assert all(np.array_equal(stored[name], learnt[name]) for name in learnt)
 
     status, out, _ = ers("eval", agent, "--task", TEN, "--games", 20, "--json")
     assert status == 0
@@ -194,13 +167,10 @@ def test_a_run_resumes_with_the_code_that_it_began_with():
         train("run", True, core="mine.py:Leaky", steps=512)
     with pytest.raises(InputError, match="name it again"):
         train("run", True, core="run/core/mine.py:Leaky:units=9", steps=512)
-    again = split_settings({"core": "run/core/mine.py:Leaky", "steps": 512})
-    with open_run(Path("run"), again, resume=True) as run:
-        second = Trainer(run)
+    second = resumed(Path("run"), core="run/core/mine.py:Leaky", steps=512)
     assert len(second.league.members) == 3
     assert all(np.array_equal(each, stored[name]) for name, each in second.learner.state().items())
-    second.train(lambda steps: None)
-    assert second.done == 512
+    assert trained(second).done == 512
 
 
 def test_a_run_starts_from_another_with_the_same_core():
@@ -217,8 +187,7 @@ def test_a_run_starts_from_another_with_the_same_core():
 
 @pytest.mark.parametrize("name", ["GRU", "MinGRU", "LRU"])
 def test_an_example_passes_the_check_and_remembers(name):
-    examples = SAMPLES.parents[1] / "examples" / "cores.py"
-    core = OwnCore(CoreName.parse(f"{examples}:{name}"), checked_with=6).make(6)
+    core = OwnCore(CoreName.parse(f"{EXAMPLE_CORES}:{name}"), checked_with=6).make(6)
     x = torch.ones(4, 2, 6)
     x[0, 0] = 0
     outputs, _ = core(x, torch.zeros(4, 2, dtype=torch.bool), core.blank(2))
@@ -231,8 +200,7 @@ def test_a_sample_of_a_run_with_its_own_core_plays_as_it_did_and_resumes():
     stored = json.loads((folder / "results.json").read_text())
     assert {key: result[key] for key in stored} == stored
     shutil.copytree(folder, "run")
-    again = split_settings({"core": "run/core/mine.py:Leaky:units=4", "steps": 20_000})
-    with open_run(Path("run"), again, resume=True) as run:
-        restored = Trainer(run).export().tensors
+    again = resumed(Path("run"), core="run/core/mine.py:Leaky:units=4", steps=20_000)
+    restored = again.export().tensors
     for name, tensor in load_agent("run/agent.py:policy").tensors.items():
         assert np.allclose(restored[name], tensor, atol=1e-4), name

@@ -4,6 +4,9 @@ import pytest
 
 from ers_training.settings import join_settings, split_settings
 
+SHAPING = "decide steps num_tables batch_size learning_rate ent_coef mirror varied_hands".split()  # noqa: SIM905
+TEN = "CardCount10-v0"
+
 
 def parsed(**given):
     return split_settings(given).parse()
@@ -26,10 +29,6 @@ def test_only_a_run_that_is_given_its_memory_has_an_informed_critic(given, infor
     training, tables = parsed(**given)
     assert training.informed_critic is informed
     assert parsed(**join_settings(training, tables)) == (training, tables)
-
-
-SHAPING = "decide steps num_tables batch_size learning_rate ent_coef mirror varied_hands".split()  # noqa: SIM905
-TEN = "CardCount10-v0"
 
 
 @pytest.mark.parametrize(

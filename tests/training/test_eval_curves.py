@@ -1,12 +1,12 @@
 """`--eval-every`: the same games throughout, whole after a kill, and no effect on learning."""
 
-import csv
 import json
 import os
 import shutil
 
 import numpy as np
 import pytest
+from small_runs import column
 
 from ers_agents import load_agent
 from ers_env import Options
@@ -16,20 +16,14 @@ from ers_training.learn import trainer
 from ers_training.runs.eval_curves import EvaluationGames, deal_win_rates, read_points
 from tables import SAMPLES
 
-TABLE = "--num-players", 2, "--ranks", "2 3 4", "--max-cycles", 400
-SMALL = *TABLE, "--num-tables", 8, "--n-steps", 16, "--batch-size", 32, "--eval-games", 6
+SMALL = "--num-players", 2, "--ranks", "2 3 4", "--max-cycles", 400
+SMALL += "--num-tables", 8, "--n-steps", 16, "--batch-size", 32, "--eval-games", 6
 MEDDLER = """
 import numpy as np, torch
-def rival(seen):
-    return seen["slappable"]
 def meddler(seen):
     np.random.random(), torch.rand(1)
     return seen["slappable"]
 """
-
-
-def column(path, name):
-    return [row[name] for row in csv.DictReader(path.read_text().splitlines())]
 
 
 @pytest.mark.parametrize(
@@ -42,8 +36,9 @@ def column(path, name):
     ],
     ids=" ".join,
 )
-def test_evaluating_changes_nothing_that_is_learnt(ers, tmp_path, monkeypatch, learner):
-    monkeypatch.setattr("ers_training.cli.train.BASELINES", ())
+def test_evaluating_changes_nothing_that_is_learnt(
+    ers, tmp_path, monkeypatch, no_baselines, learner
+):
     rival = tmp_path / "rival.py"
     rival.write_text(MEDDLER)
     words = "train", *SMALL, *learner, "--steps", 640, "--against", "reflex"
@@ -85,9 +80,8 @@ def test_the_mean_return_is_what_the_environment_pays():
 
 
 @pytest.mark.parametrize("kill_at", [1, 2, 3])
-def test_the_curve_is_whole_after_a_kill(ers, tmp_path, monkeypatch, kill_at):
+def test_the_curve_is_whole_after_a_kill(ers, tmp_path, monkeypatch, no_baselines, kill_at):
     """The kill comes when a point is on disk and its checkpoint is not."""
-    monkeypatch.setattr("ers_training.cli.train.BASELINES", ())
     monkeypatch.setattr(trainer, "CHECKPOINT_SECONDS", 0)
     write, calls = trainer.write_checkpoint, []
 
@@ -106,8 +100,9 @@ def test_the_curve_is_whole_after_a_kill(ers, tmp_path, monkeypatch, kill_at):
     assert closing["results"][0]["win_rate"] == read_points(tmp_path)[-1]["win_rate"]
 
 
-def test_a_released_run_takes_it_up_and_resume_rewrites_stale_files(ers, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.cli.train.BASELINES", ())
+def test_a_released_run_takes_it_up_and_resume_rewrites_stale_files(
+    ers, tmp_path, no_baselines, pictures
+):
     run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
     assert ers("train", "--out", run, "--resume", "--steps", 128, "--eval-every", 32)[0] == 0
     assert set(column(run / "eval_curves.csv", "steps")) == {"96", "128"}
@@ -125,7 +120,7 @@ def test_a_released_run_takes_it_up_and_resume_rewrites_stale_files(ers, tmp_pat
     assert status == 2 and "eval_curves.json is damaged: it lacks 'wins'" in err
 
 
-def test_version_1_of_the_file():
+def test_a_stored_curve_of_version_1_is_read():
     first, last = read_points(SAMPLES / "eval-curves-v1")
     assert (first["steps"], last["steps"], last["against"]) == (0, 507904, "reflex")
     assert deal_win_rates(last).mean() == last["win_rate"] == 0.985

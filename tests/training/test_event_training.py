@@ -1,12 +1,12 @@
 """`ers train` on event steps: when it takes them, that it learns, and what it leaves."""
 
-import csv
 import json
 import tomllib
 
 import numpy as np
 import pytest
 import torch
+from small_runs import flags, rows, trainer
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from ers_agents import load_agent
@@ -15,7 +15,6 @@ from ers_env import InputError
 from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.runs.curves import CHECKPOINT_VERSION
-from training.test_train import flags, trainer
 
 TINY = ["--num-tables", 4, "--batch-size", 64, "--eval-games", 0, "--steps", 128]
 
@@ -33,8 +32,7 @@ def test_a_few_seconds_of_event_steps_beat_reflex_and_every_tool_takes_the_agent
 
     status, out, _ = ers("eval", run, "--games", 4, "--events", events, "--json")
     assert status == 0 and json.loads(out)["results"][0]["games"] == 4
-    rows = list(csv.DictReader(events.read_text().splitlines()))
-    assert any(row["blind"] == "1" and row["seat"] == row["agent_seat"] for row in rows)
+    assert any(row["blind"] == "1" and row["seat"] == row["agent_seat"] for row in rows(events))
     assert ers("watch", run, "reflex", "--seconds", 60, "--save", replay)[0] == 0
     assert any(
         event["kind"] == "sent"

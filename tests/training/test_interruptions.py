@@ -1,6 +1,5 @@
 """Kill `ers train`, or fill the disk under it: nothing finished is lost."""
 
-import csv
 import itertools
 import os
 import signal
@@ -9,18 +8,25 @@ import sys
 import time
 
 import pytest
+from small_runs import column
 
-ERS = sys.executable, "-m", "ers_training.cli"
 SMALL = "--num-tables", 8, "--n-steps", 16, "--eval-games", 0, "--self-play", "--snapshots", 2
 SMALL += "--mirror", 0
+SAVES_AT_EVERY_UPDATE = """
+import runpy
+from ers_training.learn import trainer
+trainer.CHECKPOINT_SECONDS = 0
+runpy.run_module("ers_training.cli", run_name="__main__")
+"""
 
 
 def steps_of(run):
-    return [int(row["steps"]) for row in csv.DictReader((run / "curves.csv").read_text().split())]
+    return [int(steps) for steps in column(run / "curves.csv", "steps")]
 
 
-def test_training_goes_on_after_a_full_disk_at_any_write(ers, tmp_path, monkeypatch):
+def test_training_goes_on_after_a_full_disk_at_any_write(ers, tmp_path, monkeypatch, pictures):
     monkeypatch.setattr("ers_training.learn.trainer.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
     for failing in itertools.count():
         run, writes = tmp_path / str(failing), itertools.count()
 
@@ -44,7 +50,7 @@ def test_training_goes_on_after_a_full_disk_at_any_write(ers, tmp_path, monkeypa
 def test_training_goes_on_after_a_signal(ers, tmp_path, stop):
     words = map(str, ("train", "--out", tmp_path, "--steps", "1e9", *SMALL))
     with subprocess.Popen(
-        [*ERS, *words],
+        [sys.executable, "-c", SAVES_AT_EVERY_UPDATE, *words],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:

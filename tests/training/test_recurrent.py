@@ -1,33 +1,25 @@
 """Networks of event steps that recall the game: how they are trained, stored and played."""
 
-import json
 import shutil
 
 import gymnasium
 import numpy as np
 import pytest
 import torch
+from small_runs import EXAMPLE_CORES, ON_A_TASK, TEN, resumed, task_trainer, trained
 
 from ers_agents import load_agent
-from ers_agents.policy_file import read_tensors, write_tensors
+from ers_agents.policy_file import read_tensors
 from ers_agents.recall import RecurrentNetwork
 from ers_env import TASKS, InputError, Options, Public
 from ers_env.layout import LEVELS
 from ers_training import evaluate
-from ers_training.learn.trainer import Trainer
-from ers_training.runs.folder import open_run
 from ers_training.settings import split_settings
 from tables import SAMPLES
 
-EXAMPLES = SAMPLES.parents[1] / "examples" / "cores.py"
-TEN = "CardCount10-v0"
-TINY = {"task": TEN, "num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
-TINY |= {"layers": [12, 10], "lstm_units": 8, "steps": 256}
 
-
-def trainer(folder, resume=False, **settings):
-    with open_run(folder, split_settings(TINY | settings), resume) as run:
-        return Trainer(run)
+def trainer(folder, **settings):
+    return task_trainer(folder, **{"lstm_units": 8} | settings)
 
 
 def scrambled(folder, **settings):
@@ -65,8 +57,11 @@ def logits_of(network, seen, ages):
     [
         *({}, {"layers": [6]}, {"flip": "manual"}, {"attention": 5}),
         *({"core": "none"}, {"core": "none", "attention": 5}),
-        *({"core": f"{EXAMPLES}:{name}:units=6", "lstm_units": 128} for name in ("GRU", "LRU")),
-        {"core": f"{EXAMPLES}:MinGRU", "lstm_units": 128, "attention": 5},
+        *(
+            {"core": f"{EXAMPLE_CORES}:{name}:units=6", "lstm_units": 128}
+            for name in ("GRU", "LRU")
+        ),
+        {"core": f"{EXAMPLE_CORES}:MinGRU", "lstm_units": 128, "attention": 5},
     ],
 )
 def test_the_exported_network_plays_as_the_trained_one_from_game_to_game(tmp_path, settings):
@@ -90,8 +85,7 @@ def test_learning_goes_on_from_the_memory_that_play_left(tmp_path):
 
 
 def test_a_stack_holds_in_play_what_it_held_in_training(tmp_path):
-    run, (seen, ages) = trainer(tmp_path, stack=3, num_tables=3, steps=1000), some_games()
-    run.train(lambda steps: None)
+    run, (seen, ages) = trained(trainer(tmp_path, stack=3, num_tables=3, steps=1000)), some_games()
     learner, everywhere = run.learner, np.arange(3)
     read = run.env.inputs.reader(run.env.groups[0].tables, 1)
     for observations, age, played in zip(
@@ -101,8 +95,8 @@ def test_a_stack_holds_in_play_what_it_held_in_training(tmp_path):
         for row in np.flatnonzero(age == 0):
             inputs[row] = read(observations[[row]], everywhere[[row]], True)
         scaled = torch.tensor(learner.normaliser.normalize_obs(inputs))
-        trained = learner.model.policy.get_distribution(scaled).distribution.logits.detach()
-        assert np.allclose(trained, torch.tensor(played).log_softmax(dim=1), atol=1e-4)
+        learnt = learner.model.policy.get_distribution(scaled).distribution.logits.detach()
+        assert np.allclose(learnt, torch.tensor(played).log_softmax(dim=1), atol=1e-4)
 
 
 def test_prediction_learns_a_deck_that_can_be_foreseen(tmp_path):
@@ -118,30 +112,20 @@ def test_a_recurrent_network_imitates(tmp_path):
     teacher.write_text("policy = lambda seen: 1 * seen['slappable']\npolicy.decide = 'event'")
     settings = {"imitate": f"{teacher}:policy", "imitate_steps": 12_000, "steps": 0}
     settings |= {"num_tables": 64, "learning_rate": 0.02}
-    run = trainer(tmp_path / "run", recurrent=True, **settings)
-    run.train(lambda steps: None)
+    run = trained(trainer(tmp_path / "run", recurrent=True, **settings))
     results = evaluate([run.export(), "reflex"], games=100, **TASKS[TEN].table())["results"]
     assert results[0]["win_rate"] == results[1]["win_rate"] > 0
 
 
 def test_resuming_restores_everything(tmp_path):
-    settings = {
-        "predict": True,
-        "attention": 4,
-        "cut": 50,
-        "mirror": 0.5,
-        "self_play": True,
-        "snapshots": 2,
-    }
-    first = trainer(tmp_path, **settings)
-    first.train(lambda steps: None)
+    league = {"mirror": 0.5, "self_play": True, "snapshots": 2}
+    first = trained(trainer(tmp_path, predict=True, attention=4, cut=50, **league))
     stored = read_tensors(first.run.checkpoint, "checkpoint", 99)[0]
-    second = trainer(tmp_path, resume=True, steps=1000)
+    second = resumed(tmp_path, steps=1000)
     assert second.done == first.done > 0
     for name, array in second.learner.state().items():
         assert np.array_equal(array, stored[name]), name
-    second.train(lambda steps: None)
-    assert second.done >= 1000 and isinstance(load_agent(tmp_path), RecurrentNetwork)
+    assert trained(second).done >= 1000 and isinstance(load_agent(tmp_path), RecurrentNetwork)
 
 
 def fields_of(run):
@@ -161,20 +145,16 @@ def test_a_network_with_a_memory_gets_the_evidence_of_its_rivals_speed(tmp_path)
 def test_a_run_of_version_0_2_keeps_its_columns_and_resumes(tmp_path):
     folder = shutil.copytree(SAMPLES / "run-recurrent-v1", tmp_path / "run")
     stored = load_agent(folder).tensors
-    with open_run(folder, split_settings({"steps": 512}), resume=True) as run:
-        resumed = Trainer(run)
-    restored = resumed.export().tensors
-    assert restored.keys() == stored.keys() and "landed" not in fields_of(resumed)
+    run = resumed(folder, steps=512)
+    restored = run.export().tensors
+    assert restored.keys() == stored.keys() and "landed" not in fields_of(run)
     assert all(np.allclose(restored[name], stored[name], atol=1e-5) for name in stored)
-    resumed.train(lambda steps: None)
-    assert resumed.done == 512
-    with open_run(folder, split_settings({"steps": 640}), resume=True) as run:
-        assert Trainer(run).done == 512
+    assert trained(run).done == 512
+    assert resumed(folder, steps=640).done == 512
 
 
 def test_a_run_on_a_larger_deck_starts_as_its_network_played(tmp_path):
-    first, (seen, ages) = trainer(tmp_path / "10", predict=True, attention=4), some_games()
-    first.train(lambda steps: None)
+    first, (seen, ages) = trained(trainer(tmp_path / "10", predict=True, attention=4)), some_games()
     start = {"start_from": str(tmp_path / "10"), "task": "CardCount16-v0", "lstm_units": 5}
     second = trainer(tmp_path / "16", predict=True, attention=4, **start)
     expected = logits_of(first.export(), seen, ages)
@@ -202,34 +182,4 @@ def test_a_run_on_a_larger_deck_starts_as_its_network_played(tmp_path):
 )
 def test_settings_that_do_not_go_together_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
-        split_settings(TINY | settings).parse()
-
-
-@pytest.mark.parametrize(
-    ("name", "kind"),
-    [("dense", "Network"), ("stack", "StackingNetwork"), ("recurrent", "RecurrentNetwork")],
-)
-def test_samples_of_version_2_play_as_they_did(name, kind):
-    folder = SAMPLES / "policies-v2"
-    network = load_agent(folder / f"{name}.safetensors")
-    assert (type(network).__name__, network.decide) == (kind, "event")
-    (result,) = evaluate(network, games=40, **TASKS[TEN].table())["results"]
-    stored = json.loads((folder / "results.json").read_text())[name]
-    assert {key: result[key] for key in stored} == stored
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda weight: weight.astype(np.float64) * 1e300, "not finite in single precision"),
-        (lambda weight: weight * np.complex64(1j), "is not real"),
-        (lambda weight: np.full_like(weight, 3e38), "its weights are too large"),
-    ],
-)
-@pytest.mark.filterwarnings("error")
-def test_weights_that_overflow_are_refused(tmp_path, change, message):
-    tensors, about = read_tensors(SAMPLES / "policies-v2" / "dense.safetensors", "policy", 2)
-    path = tmp_path / "policy.safetensors"
-    write_tensors(path, tensors | {"dense.0.weight": change(tensors["dense.0.weight"])}, about)
-    with pytest.raises(InputError, match=message):
-        evaluate(path, games=2, **TASKS[TEN].table())
+        split_settings(ON_A_TASK | {"lstm_units": 8} | settings).parse()

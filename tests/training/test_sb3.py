@@ -14,14 +14,18 @@ from ers_env import InputError, Options, Public
 from ers_training.learn import make_vec_env, save_policy
 
 ROLLOUT = {"n_steps": 64, "seed": 0}
+ONE_EPOCH = ROLLOUT | {"n_epochs": 1}
 MODELS = {
     "plain": lambda env: A2C("MlpPolicy", env, **ROLLOUT),
     "relu": lambda env: PPO(
-        "MlpPolicy", env, policy_kwargs={"activation_fn": torch.nn.ReLU, "net_arch": [9]}, **ROLLOUT
+        "MlpPolicy",
+        env,
+        policy_kwargs={"activation_fn": torch.nn.ReLU, "net_arch": [9]},
+        **ONE_EPOCH,
     ),
-    "normalised": lambda env: PPO("MlpPolicy", VecNormalize(env, clip_obs=3), **ROLLOUT),
+    "normalised": lambda env: PPO("MlpPolicy", VecNormalize(env, clip_obs=3), **ONE_EPOCH),
     "recurrent": lambda env: RecurrentPPO(
-        "MlpLstmPolicy", VecNormalize(env), policy_kwargs={"lstm_hidden_size": 16}, **ROLLOUT
+        "MlpLstmPolicy", VecNormalize(env), policy_kwargs={"lstm_hidden_size": 16}, **ONE_EPOCH
     ),
 }
 
@@ -78,7 +82,7 @@ def test_truncation_is_flagged_for_bootstrapping(max_cycles, truncated):
 @pytest.mark.filterwarnings("error")
 def test_sb3_can_evaluate_on_it():
     env = make_vec_env(4, seed=0, max_cycles=20)
-    _, lengths = evaluate_policy(PPO("MlpPolicy", env), env, 4, return_episode_rewards=True)
+    _, lengths = evaluate_policy(PPO("MlpPolicy", env, seed=0), env, 4, return_episode_rewards=True)
     assert lengths == [20] * 4
 
 
@@ -92,7 +96,7 @@ def test_a_model_reloaded_into_a_fresh_normaliser_is_refused(tmp_path):
     def normalised():
         return VecNormalize(make_vec_env(8, seed=0))
 
-    PPO("MlpPolicy", normalised(), **ROLLOUT).learn(512).save(tmp_path / "model")
+    PPO("MlpPolicy", normalised(), **ONE_EPOCH).learn(512).save(tmp_path / "model")
     with pytest.raises(InputError, match="missing or blank"):
         save_policy(PPO.load(tmp_path / "model", env=normalised()), tmp_path / "p")
     assert not (tmp_path / "p").exists()
@@ -106,7 +110,7 @@ def test_a_model_reloaded_into_a_fresh_normaliser_is_refused(tmp_path):
     ],
 )
 def test_a_model_whose_wrappers_change_its_observations_is_refused(tmp_path, wrap):
-    model = PPO("MlpPolicy", wrap(gymnasium.make("ers_env:ERS-v0")), **ROLLOUT).learn(64)
+    model = PPO("MlpPolicy", wrap(gymnasium.make("ers_env:ERS-v0")), **ONE_EPOCH).learn(64)
     torch.nn.init.normal_(model.policy.action_net.weight)
     with pytest.raises(InputError, match="would not play as the model does"):
         save_policy(model, tmp_path / "p")
@@ -115,13 +119,14 @@ def test_a_model_whose_wrappers_change_its_observations_is_refused(tmp_path, wra
 @pytest.mark.parametrize("flip", ["auto", "manual"])
 def test_a_model_of_event_steps_is_exported_to_plan_as_it_does(tmp_path, flip):
     env = gymnasium.make("ers_env:ERS-v0", decide="event", flip=flip)
-    model = PPO("MlpPolicy", gymnasium.wrappers.ClipReward(env, -1, 1), **ROLLOUT).learn(64)
+    model = PPO("MlpPolicy", gymnasium.wrappers.ClipReward(env, -1, 1), **ONE_EPOCH).learn(64)
     for weights in model.policy.parameters():  # so that its plans vary
         torch.nn.init.normal_(weights)
     save_policy(model, tmp_path / "p")
     network = load_agent(tmp_path / "p")
     network.start(Public(env.unwrapped.options, env.unwrapped.layout, 50))
-    views = np.array([env.step(env.action_space.sample() * 0)[0] for _ in range(50)])
+    wait = np.zeros(env.action_space.shape, int)
+    views = np.array([env.step(wait)[0] for _ in range(50)])
     plans = model.predict(views, deterministic=True)[0]
     assert network.decide == "event" and len(np.unique(plans)) > 1
     assert np.array_equal(network.plan(views, np.arange(50)), plans)
@@ -138,7 +143,7 @@ def test_the_vec_env_has_what_video_recorders_and_callbacks_ask_for():
     assert [image.ndim for image in env.get_images()] == [3, 3]
 
 
-def test_actions_may_be_tensors_that_need_detaching():
+def test_actions_may_be_tensors_but_only_of_integers():
     env = make_vec_env(2, seed=0)
     env.reset()
     assert env.step(torch.ones(2, dtype=torch.int64))[0].shape == (2, 170)

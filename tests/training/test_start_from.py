@@ -33,9 +33,8 @@ def start(tmp_path):
 
 def logits(agent, **table):
     env = BatchEnv(8, decide="event", **table)
-    views = [env.reset(seed=0)] + [
-        env.step(np.eye(8, env.num_players, dtype=int))[0] for _ in "abc"
-    ]
+    plans = np.eye(8, env.num_players, dtype=int)
+    views = [env.reset(seed=0)] + [env.step(plans)[0] for _ in range(3)]
     rows, network = np.reshape(views, (-1, LEVELS["memory"].width)), load_agent(agent)
     network.start(Public(Options(**table), LEVELS["memory"], len(rows)))
     return network.logits(rows, np.arange(len(rows)))
@@ -76,7 +75,7 @@ def test_a_held_out_rival_is_refused(ers, tmp_path, name):
 
 
 @pytest.mark.parametrize("flag", ["--against", "--start-from", "--imitate"])
-def test_so_is_a_copy_of_its_file(ers, tmp_path, flag):
+def test_a_copy_of_a_held_out_rivals_file_is_refused(ers, tmp_path, flag):
     weights = Path(ers_agents.__file__).with_name("weights")
     copy = shutil.copy(weights / "net-rival-b.safetensors", tmp_path / "mine.safetensors")
     status, _, err = ers("train", "--out", tmp_path / "run", flag, copy)

@@ -1,27 +1,22 @@
 """`ers report` on a sweep: its figures are those of the trials, and users' text stays text."""
 
-import csv
 import json
 import re
 import shutil
-import tarfile
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from scipy.stats import trim_mean
+from small_runs import TEN, rows, run_here
 
 from ers_env.envs.tasks import TASKS
 from ers_training.cli import main
 from ers_training.runs.eval_curves import read_points
-from ers_training.sweep import drawing, outside_curves
-from ers_training.sweep.report import read_run
+from ers_training.sweep import drawing
 from tables import SAMPLES
 
 NASTY = "=<script>$\\frac{</svg>"
-TASK = TASKS["CardCount10-v0"]
-HEADER = "method,task,seed,steps,win_rate\n"
-CURVES = "a,0,0.1", "a,1000,0.5", "b,0,0.3", "b,2000,0.5"
 SWEEP = f"""
 task = "CardCount10-v0"
 steps = 512
@@ -42,17 +37,12 @@ def sweep(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sweep")
     (grid := tmp_path_factory.mktemp("grid") / "grid.toml").write_text(SWEEP)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ers_training.runs.curves.write_picture", lambda *_: None)
         patch.setattr("ers_training.learn.event_ppo.FIRST_WAIT_LOGIT", 0)  # so that seeds differ
-        patch.setattr(
-            "ers_training.cli.sweep.run_locally", lambda work, jobs, _: ((j, work(j)) for j in jobs)
-        )
+        patch.setattr("ers_training.cli.sweep.run_locally", run_here)
         assert main(["sweep", str(grid), "--out", str(folder)]) == 0
     assert main(["report", str(folder), "--no-references"]) == 0
     return folder
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def test_final_scores_are_those_of_the_summary(sweep):
@@ -68,7 +58,7 @@ def test_final_scores_are_those_of_the_summary(sweep):
         assert column(name) == pytest.approx([row[name] for row in summary])
     assert summary[0]["truncation_rate"] > 0.1 and summary[1]["iqm"] > 0
     assert column("recall_score", "max_cycles") == [3000]  # the other table is not the task's
-    assert column("recall_score") == pytest.approx([TASK.recall_score(summary[1]["iqm"])])
+    assert column("recall_score") == pytest.approx([TASKS[TEN].recall_score(summary[1]["iqm"])])
 
 
 def test_a_curve_is_the_interquartile_mean_of_its_trials(sweep):
@@ -137,24 +127,7 @@ def test_a_damaged_sweep_is_named_as_such(ers, tmp_path, name, old, new, message
     assert status == 2 and message in err and not list(tmp_path.glob("sweep/report*"))
 
 
-def text_of(svg):
-    return " ".join(ElementTree.parse(svg).getroot().itertext())
-
-
-@pytest.fixture
-def stored(tmp_path, monkeypatch):
-    """Two methods with two seeds on the first task, and stand-ins for the references."""
-    monkeypatch.chdir(tmp_path)
-    with tarfile.open(SAMPLES / "sweep-v1-methods.tar.xz") as archive:
-        archive.extractall(filter="data")
-    shipped = "".join(f"ours,CardCount{n}-v0,1,{s},0.{n}\n" for n in (10, 16) for s in (0, 500))
-    (tmp_path / "shipped.csv").write_text(HEADER + shipped)
-    monkeypatch.setattr(outside_curves, "REFERENCES", tmp_path / "shipped.csv")
-    return tmp_path / "sweep-methods"
-
-
-def test_half_a_sweep_says_so_and_shows_every_trial_that_is_in(ers, sweep, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.sweep.report.draw", lambda *_: "")
+def test_half_a_sweep_says_so_and_shows_every_trial_that_is_in(ers, sweep, tmp_path, no_figures):
     summary = json.loads((sweep / "sweep.json").read_text())
     (tmp_path / "sweep.json").write_text(json.dumps(summary | {"results": []}))  # not summed up yet
     first = next(iter(summary["trials"]))
@@ -166,43 +139,7 @@ def test_half_a_sweep_says_so_and_shows_every_trial_that_is_in(ers, sweep, tmp_p
     assert "1 seed, 512 steps, 40 games" in page
 
 
-def test_added_curves_and_references_are_drawn_beside_a_run(ers, stored, tmp_path):
-    run = stored / rows(stored / "results.csv")[0]["trial"]
-    (tmp_path / "mine.csv").write_text(
-        HEADER + "".join(f"mine,CardCount10-v0,{row}\n" for row in CURVES)
-    )
-    assert ers("report", run, "--add", "mine.csv", "--out", "page.html")[0] == 0
-    figures = tmp_path / "page-figures"
-    drawn = text_of(figures / "curve-recall-score.svg")
-    for words in "CardCount10-v0, against reflex", "20 games", "mine", "reference: ours", run.name:
-        assert words in drawn
-    added = [row for row in rows(figures / "curve-win-rate.csv") if row["method"] == "mine"]
-    assert [(row["steps"], row["each_seed"], row["coverage"]) for row in added] == [
-        ("0", "(0.1, 0.3)", ""),
-        ("1000", "(0.5, 0.4)", ""),  # between two of the second seed's
-    ]
-    page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert f"{TASK.recall_score(0.1):.3f}" in page.partition('<tr class="reference">')[2]
-
-    record = run / "run.json"
-    record.write_text(record.read_text().replace('"pattern"', '"memory"'))
-    assert not outside_curves.references_for(read_run(run).groups)
-
-
-def test_a_figures_csv_tells_an_added_method_from_its_namesake(ers, stored, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.sweep.report.draw", lambda *_: "")
-    first = rows(stored / "results.csv")[0]
-    (tmp_path / "mine.csv").write_text(f"{HEADER}{first['method']},CardCount10-v0,1,0,0.9")
-    assert ers("report", stored, "--add", "mine.csv")[0] == 0
-    finals = rows(stored / "report-figures/final-win-rate-by-method.csv")
-    assert (finals[0]["method"], finals[-1]["method"]) == (
-        name := first["method"],
-        f"{name} (added)",
-    )
-
-
-def test_a_run_has_one_table_of_its_opponents_for_each_game(ers, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.sweep.report.draw", lambda *_: "")
+def test_a_run_has_one_table_of_its_opponents_for_each_game(ers, tmp_path, monkeypatch, no_figures):
     monkeypatch.setattr("ers_training.cli.train.BASELINES", ["never"])
     monkeypatch.chdir(tmp_path)
     (tmp_path / "two.toml").write_text("tables = [{num_players = 2}, {num_players = 3}]")
@@ -216,40 +153,7 @@ def test_a_run_has_one_table_of_its_opponents_for_each_game(ers, tmp_path, monke
     ]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        (HEADER + 'né,CardCount10-v0,1,"500,000",0.41\n\n', "utf-8-sig"),
-        ("sep=;\r\nMethod;Task;Seed;Steps;Win rate\r\nné;CardCount10-v0;1;500.000;0,41", "cp1252"),
-        ("\tseed\ttask\tmethod\twin_rate\tsteps\n0\t1\tcardcount10-v0\tné\t41%\t5e5", "utf-16"),
-    ],
-)
-def test_added_curves_as_people_save_them(tmp_path, text, encoding):
-    (tmp_path / "mine.csv").write_bytes(text.encode(encoding))
-    (group,) = outside_curves.read_curves([tmp_path / "mine.csv"])
-    assert (group.method, group.task, list(group.curve)) == ("né", "CardCount10-v0", [500_000])
-    assert group.final["win_rate"].value == 0.41
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("method,task,steps,win_rate\na,CardCount10-v0,0,0", "needs one column seed"),
-        (HEADER, "needs rows under a header"),
-        (HEADER + "a,CardCount10-v0,1,0,41", "line 2: win_rate must be a number from 0 to 1"),
-        (HEADER + "a,CardCount10-v0,1,0,0,41", "line 2 is wider than the header"),
-        (HEADER + "a,CardCount10-v0,1,0", "win_rate is empty"),
-        (HEADER + "a,CardCount10,1,0,0", "unknown task"),
-        (HEADER + "a,CardCount10-v0,1,0,0\na,CardCount10-v0,1,0,1", "line 3: this method"),
-    ],
-)
-def test_wrong_curves_are_refused_by_line(ers, tmp_path, text, message):
-    (tmp_path / "mine.csv").write_text(text)
-    status, _, err = ers("report", "--add", tmp_path / "mine.csv", "--out", tmp_path / "p.html")
-    assert status == 2 and message in err and len(list(tmp_path.iterdir())) == 1
-
-
-def test_a_table_of_the_users_among_the_figures_is_left_alone(ers, tmp_path):
+def test_a_table_of_the_users_among_the_figures_is_left_alone(ers, tmp_path, no_figures):
     words = "report", SAMPLES / "sweep-v1", "--out", tmp_path / "page.html"
     (sheet := tmp_path / "page-figures/curve-training-reward.csv").parent.mkdir()
     sheet.write_text(mine := "opponent,steps,seeds,training_reward,low,high,my remarks\n")

@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from small_runs import LEAKY, run_here
 
 from ers_training.judge.matches import play
 from ers_training.learn import trainer
@@ -18,30 +19,12 @@ from ers_training.sweep.trials import read_trials
 from tables import SAMPLES
 
 TINY = "steps = 96\nnum_tables = 8\nn_steps = 4\ntask = 'CardCount10-v0'\neval_games = 20\n"
-CORE = """
-import torch
-from rates import KEPT
-class Leaky(torch.nn.Module):
-    def __init__(self, inputs, units):
-        super().__init__()
-        self.write, self.units = torch.nn.Linear(inputs, units), units
-    def initial_state(self, rows):
-        return torch.zeros(rows, self.units)
-    def forward(self, x, starts, state):
-        outputs = []
-        for new, start in zip(self.write(x), starts):
-            outputs.append(state := KEPT * state * ~start[:, None] + new)
-        return torch.stack(outputs), state
-"""
 
 
 @pytest.fixture(autouse=True)
 def in_this_process(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("ers_training.runs.curves.write_picture", lambda *_: None)
-    monkeypatch.setattr(
-        "ers_training.cli.sweep.run_locally", lambda work, jobs, _: ((j, work(j)) for j in jobs)
-    )
+    monkeypatch.setattr("ers_training.cli.sweep.run_locally", run_here)
 
 
 def trials_of(text):
@@ -203,7 +186,7 @@ def test_a_wrong_sweep_is_refused_before_any_trial(ers, text, message):
 
 def test_a_core_is_copied_and_its_trial_can_be_a_rival_and_a_start(ers):
     Path("rates.py").write_text("KEPT = 0.9")
-    Path("cores.py").write_text(CORE)
+    Path("cores.py").write_text("from rates import KEPT\n" + LEAKY.replace("0.9", "KEPT"))
     (trial,) = trials_of(text := TINY + "core = 'cores.py:Leaky:units=4'\nlayers = [8]\n")
     Path("rates.py").write_text("KEPT = 0.5")
     keep(Path("out"), trial, run_elsewhere(trial))

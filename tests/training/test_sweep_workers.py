@@ -74,6 +74,16 @@ class FakeRay:
         return SimpleNamespace(remote=submit)
 
 
+@pytest.fixture
+def fake_ray(monkeypatch):
+    def install(resources):
+        monkeypatch.setitem(sys.modules, "ray", ray := FakeRay(resources))
+        monkeypatch.setattr("ers_env.extras.find_spec", lambda name: name)
+        return ray
+
+    return install
+
+
 @pytest.mark.parametrize(
     ("address", "resources", "asked", "remark"),
     [
@@ -83,27 +93,23 @@ class FakeRay:
     ],
 )
 def test_a_cuda_trial_asks_ray_for_a_gpu(
-    ers, tmp_path, monkeypatch, address, resources, asked, remark
+    ers, tmp_path, fake_ray, address, resources, asked, remark
 ):
-    ray, environment = FakeRay(resources), dict(os.environ)
-    monkeypatch.setitem(sys.modules, "ray", ray)
-    monkeypatch.setattr("ers_env.extras.find_spec", lambda name: name)
+    ray, environment = fake_ray(resources), dict(os.environ)
     (tmp_path / "grid.toml").write_text("[grid]\ndevice = ['cpu', 'GPU']")
     _, _, err = ers("sweep", tmp_path / "grid.toml", "--out", tmp_path / "out", "--ray", address)
     assert ray.asked == asked and remark in err and ("no GPU" in err) == bool(remark)
     assert dict(os.environ) == environment
 
 
-def test_by_default_it_uses_only_its_share_of_the_cores(ers, tmp_path, monkeypatch):
-    asked, ray = [], FakeRay({})
+def test_by_default_it_uses_only_its_share_of_the_cores(ers, tmp_path, monkeypatch, fake_ray):
+    asked, ray = [], fake_ray({})
 
     def run_nothing(work, trials, workers):
         asked.append(workers)
         yield from ()
 
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
-    monkeypatch.setitem(sys.modules, "ray", ray)
-    monkeypatch.setattr("ers_env.extras.find_spec", lambda name: name)
     monkeypatch.setattr("ers_training.cli.sweep.run_locally", run_nothing)
     (tmp_path / "one.toml").write_text("[grid]\nseed = [1]\n")
     for where in [], ["--ray"]:

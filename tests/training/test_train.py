@@ -1,53 +1,39 @@
-import csv
+"""`ers train`: its folder, going on from it, and what it refuses. Mostly on ticks."""
+
 import json
 
 import numpy as np
 import pytest
+from small_runs import column, flags, resumed, trained, trainer
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ers_agents import load_agent
 from ers_agents.policy_file import read_tensors
+from ers_env.layout import LEVELS
 from ers_training import evaluate
 from ers_training.learn.league import League
-from ers_training.learn.trainer import Trainer
 from ers_training.output.folders import claimed
-from ers_training.runs.folder import default_folder, open_run
-from ers_training.settings import read_settings, split_settings
-
-TINY = {"decide": "tick", "num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
+from ers_training.runs.folder import default_folder
+from ers_training.settings import read_settings
 
 
-def flags(**settings):
-    pairs = (TINY | settings).items()
-    return [word for key, value in pairs for word in (f"--{key}", *np.atleast_1d(value))]
-
-
-def trainer(folder, resume=False, **settings):
-    with open_run(folder, split_settings(TINY | settings), resume) as run:
-        return Trainer(run)
-
-
-def curves(folder, column):
-    return [row[column] for row in csv.DictReader((folder / "curves.csv").read_text().splitlines())]
+def curves(folder, name):
+    return column(folder / "curves.csv", name)
 
 
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_ppo_learns_to_beat_reflex(ers, tmp_path):
-    assert (
-        ers("train", "--out", tmp_path, "--steps", "1.2e6", "--eval-games", 0, "--decide", "tick")[
-            0
-        ]
-        == 0
-    )
+def test_ppo_on_ticks_learns_to_beat_reflex(ers, tmp_path):
+    words = "--steps", "1.2e6", "--eval-games", 0, "--decide", "tick"
+    assert ers("train", "--out", tmp_path, *words)[0] == 0
     assert evaluate(tmp_path, games=200)["results"][0]["win_rate"] > 0.85
     other_table = evaluate(tmp_path, games=200, num_players=2, jokers=2, short_challenge="forfeit")
     assert other_table["results"][0]["win_rate"] > 0.6
 
 
-def test_a_run_folder_and_its_settings_train_the_same_policy_again(ers, tmp_path):
+def test_a_run_folder_and_its_settings_train_the_same_policy_again(ers, tmp_path, pictures):
     first, second = tmp_path / "première run", tmp_path / "second"
     given = flags(steps=256, seed=3, num_players=2, eval_games=2, max_cycles=50, hide="flight")
     status, out, _ = ers("train", "--out", first, *given)
@@ -61,7 +47,7 @@ def test_a_run_folder_and_its_settings_train_the_same_policy_again(ers, tmp_path
     assert "trained on another table: num_players 2" in ers("eval", first, "--max-cycles", 5)[2]
 
     policy = load_agent(first)
-    flight = trainer(tmp_path / "x").env.groups[0].tables.layout.slices["flight"]
+    flight = LEVELS["memory"].slices["flight"]
     assert policy.hidden_fields == ["flight"] and not policy.tensors["dense.0.weight"][flight].any()
 
 
@@ -73,7 +59,7 @@ def test_runs_that_differ_only_in_seed_are_summed_up(ers, tmp_path):
     assert group["agents"] == [str(run) for run in runs[:2]]
 
 
-def test_a_finished_run_is_never_overwritten_but_can_go_further(ers, tmp_path):
+def test_a_finished_run_is_never_overwritten_but_can_go_further(ers, tmp_path, pictures):
     ers("train", "--out", tmp_path, *flags(steps=256))
     before = files(tmp_path)
     assert ers("train", "--out", tmp_path, *flags())[0] == 2
@@ -88,14 +74,14 @@ def test_a_finished_run_is_never_overwritten_but_can_go_further(ers, tmp_path):
 
 
 @pytest.mark.parametrize("recurrent", [False, True])
-def test_resuming_restores_everything_and_deals_new_games(tmp_path, recurrent):
+def test_resuming_restores_everything_and_deals_new_games(tmp_path, pictures, recurrent):
     settings = {"steps": 512, "self_play": True, "snapshots": 2, "cut": 20, "recurrent": recurrent}
     first = trainer(tmp_path, **settings)
     first_deals = set(first.env.groups[0].tables.records["seed"])
-    first.train(lambda steps: None)
+    trained(first)
     stored, snapshots = read_tensors(first.run.checkpoint, "checkpoint", 2), files(first.run.league)
 
-    second = trainer(tmp_path, resume=True, steps=1024)
+    second = resumed(tmp_path, steps=1024)
     assert not first_deals & set(second.env.groups[0].tables.records["seed"])
     second.save()
     again = read_tensors(first.run.checkpoint, "checkpoint", 2)
@@ -106,7 +92,7 @@ def test_resuming_restores_everything_and_deals_new_games(tmp_path, recurrent):
             if "obs_rms" in name
             else np.array_equal(again[0][name], tensor, equal_nan=True)
         )
-    second.train(lambda steps: None)
+    trained(second)
     assert len(snapshots) == 2 and snapshots.items() < files(first.run.league).items()
     assert float(curves(tmp_path, "learning_rate")[4]) == 0.001
     assert all(curves(tmp_path, "rating"))
@@ -115,7 +101,6 @@ def test_resuming_restores_everything_and_deals_new_games(tmp_path, recurrent):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--against", "shark"], "held out"),
         (["--against", "nobody"], "unknown policy"),
         (["--hide", "slappable", "--observation", "raw"], "field of the raw level"),
         (["--steps", "1e99"], "steps must be"),
@@ -145,7 +130,7 @@ def test_several_tables_side_by_side_with_drawn_latencies(ers, tmp_path):
     assert ers("train", "--out", run, "--config", *configs, *given)[0] == 0
     tables = read_settings(run / "settings.toml").parse()[1]
     assert [(table.num_players, table.burn) for table in tables] == [(2, 2), (5, 2)]
-    records = trainer(run, resume=True).env.groups[1].tables.records
+    records = resumed(run).env.groups[1].tables.records
     mu = records["seats"]["latency"][:, :5, 0]
     assert 200 <= mu.min() < 300 < 500 < mu.max() <= 600
     assert len(set(records["last_tick"])) == 4 and records["last_tick"].max() <= 3000
@@ -190,7 +175,7 @@ def test_a_run_that_failed_before_learning_leaves_its_folder_free(ers, tmp_path)
     assert ers(*given)[0] == 0
 
 
-def test_awkward_sizes_still_train(ers, tmp_path):
+def test_awkward_sizes_still_train(ers, tmp_path, pictures):
     sizes = flags(steps=1, batch_size=127, imitate="reflex", imitate_steps=1, lstm_units=2)
     assert ers("train", "--out", tmp_path, "--recurrent", *sizes)[0] == 0
     assert [bool(loss) for loss in curves(tmp_path, "value_loss")] == [False, True]
