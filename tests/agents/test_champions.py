@@ -1,13 +1,13 @@
 """net-memory-v2, and the scripts behind the manual's page on the shipped networks."""
 
 import runpy
-from pathlib import Path
 
 import pytest
 
 from ers_training import evaluate
+from tables import ROOT
 
-RECIPES = Path(__file__).parents[2] / "recipes"
+RECIPES = ROOT / "recipes"
 
 
 @pytest.mark.parametrize(("rival", "least"), [("reflex", 0.94), ("shark", 0.4)])

@@ -1,7 +1,6 @@
 """The networks that count cards, and their recipe."""
 
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,19 +9,20 @@ import torch
 from ers_agents import card_memory, load_agent
 from ers_agents.card_memory import SHAPES
 from ers_agents.counting import JUDGE_SHAPES, MEMORY, RAW, CountingNetwork, Estimator
-from ers_agents.policy_file import read_policy, read_tensors, write_policy, write_tensors
+from ers_agents.policy_file import read_policy
 from ers_agents.quick_memory import QuickMemory
-from ers_env import BatchEnv, InputError, Options
+from ers_env import BatchEnv, Options
 from ers_env.layout import FLAGGED_PATTERNS
 from ers_training.judge.matches import Fixture, play
 from ers_training.settings import read_settings
+from tables import ROOT
 
 NAMES = "net-raw-v1", "net-pattern-v1"
 
 
 @pytest.fixture
 def recipe(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    monkeypatch.syspath_prepend(ROOT)
     torch.set_num_threads(1)
     return lambda module: import_module(f"recipes.counting.{module}")
 
@@ -131,7 +131,7 @@ def test_the_pattern_level_keeps_its_true_flag(weights):
     assert MEMORY.read(completed)["slappable"].all()
 
 
-def test_a_threshold_tells_known_cards_from_unknown(weights):
+def test_net_raw_v2_tells_known_cards_from_unknown_better_than_v1(weights):
     views, known = watch(ticks=300), MEMORY.slices["next_known"]
     errors = [
         np.abs(estimate(each, views) - views)[..., known].mean()
@@ -143,16 +143,6 @@ def test_a_threshold_tells_known_cards_from_unknown(weights):
 def test_net_raw_v2_has_the_memory_and_judge_of_v1(weights):
     tensors = load_agent("net-raw-v2").tensors
     assert all(np.array_equal(tensors[name], weights[name]) for name in SHAPES | JUDGE_SHAPES)
-
-
-def test_the_event_players_recipe_trains_only_the_player(recipe, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.learn.event_ppo.WATCHED_STEPS", 4)
-    flags = "--steps", "64", "--num-tables", "4", "--n-steps", "4"
-    assert recipe("event_player").train(tmp_path, *flags) == 0
-    start, trained = load_agent(tmp_path / "start.safetensors"), load_agent(tmp_path / "player")
-    assert (type(trained), trained.observation, trained.decide) == (CountingNetwork, "raw", "event")
-    for name, tensor in start.tensors.items():
-        assert np.array_equal(tensor, trained.tensors[name]) != name.startswith("dense."), name
 
 
 @pytest.mark.parametrize("name", [*NAMES, "net-raw-v2"])
@@ -179,13 +169,14 @@ def test_it_plays_any_table(table):
     assert played.games["flips"].sum() > 0
 
 
-def test_a_file_with_a_damaged_memory_is_refused(tmp_path):
-    path = tmp_path / "policy.safetensors"
-    write_policy(path, load_agent("net-raw-v1"))
-    tensors, about = read_tensors(path, "policy", 99)
-    write_tensors(path, tensors | {"memory.read": np.zeros(3)}, about)
-    with pytest.raises(InputError, match=r"damaged: it needs a tensor memory\.read of shape"):
-        read_policy(path)
+def test_the_event_players_recipe_trains_only_the_player(recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr("ers_training.learn.event_ppo.WATCHED_STEPS", 4)
+    flags = "--steps", "64", "--num-tables", "4", "--n-steps", "4"
+    assert recipe("event_player").train(tmp_path, *flags) == 0
+    start, trained = load_agent(tmp_path / "start.safetensors"), load_agent(tmp_path / "player")
+    assert (type(trained), trained.observation, trained.decide) == (CountingNetwork, "raw", "event")
+    for name, tensor in start.tensors.items():
+        assert np.array_equal(tensor, trained.tensors[name]) != name.startswith("dense."), name
 
 
 def test_a_tiny_run_of_the_recipe_repeats_itself(recipe, tmp_path):

@@ -1,3 +1,5 @@
+"""What each held-out rival does, and that it is strong."""
+
 import numpy as np
 import pytest
 
@@ -82,12 +84,9 @@ def test_hothead_slaps_blind_only_in_the_pile_after_a_lost_race(collector, blind
     assert first_slap_ms(hothead, top_cards=jack) is None
 
 
-def test_shark_beats_three_counters():
-    [played] = play([Fixture(["shark"] + ["counter"] * 3)], Options(max_cycles=8000), 60, seed=0)
-    assert played.games["won"].mean() > 0.65
-
-
-@pytest.mark.parametrize("name", HELD_OUT_NETWORKS)
-def test_each_network_beats_three_counters(name):
+@pytest.mark.parametrize(
+    ("name", "least"), [("shark", 0.65), *((name, 0.35) for name in HELD_OUT_NETWORKS)]
+)
+def test_shark_and_each_network_beat_three_counters(name, least):
     [played] = play([Fixture([name] + ["counter"] * 3)], Options(max_cycles=8000), 60, seed=0)
-    assert played.games["won"].mean() > 0.35
+    assert played.games["won"].mean() > least

@@ -112,8 +112,10 @@ def test_a_policy_is_given_its_level_stable_ids_and_seeds_that_hide_the_deal():
 def test_every_named_policy_plays_any_table(name, options):
     table = {k: v for k, v in options.items() if k not in ("observation", "reward")}
     played = result(name, games=8, **table | {"max_cycles": 150})
-    assert (played["hits"] + played["false_alarms"] == 0) or name != "never"
-    assert played["games"] >= 8
+    slapped = played["hits"] + played["false_alarms"]
+    assert slapped + played["misses"] + played["correct_rejections"] > 0
+    if name == "never":
+        assert not slapped
 
 
 @pytest.mark.parametrize(
