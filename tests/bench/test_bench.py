@@ -1,6 +1,5 @@
-"""`ers bench` and `ers report`, on a small suite."""
+"""`ers bench` on a small suite: its results, what it plays again, and what it survives."""
 
-import csv
 import errno
 import json
 import os
@@ -8,91 +7,30 @@ import shutil
 import signal
 import subprocess
 import sys
-from dataclasses import replace
-from html.parser import HTMLParser
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pytest
+from bench_files import SLAPS, sheet, write_idle_network
 
 import small_bench
-from ers_agents.network import Network
-from ers_agents.policy_file import write_policy
-from ers_env.layout import LEVELS
 from ers_training import evaluate
-from ers_training.bench import references, runner
+from ers_training.bench import runner
 from ers_training.bench.folder import BenchFolder
-from ers_training.bench.suites import SUITES
 from ers_training.bench.suites.slap_v1 import TWO
 from ers_training.judge import match_pool as pool
 from ers_training.output.folders import claimed
-from small_bench import QUICK, SMALL
+from small_bench import SMALL
+from tables import SAMPLES
 
-SAMPLE = Path(__file__).parents[1] / "samples" / "bench"
-REAL_QUICK = SUITES[QUICK]
-SLAPS = "def policy(seen):\n    return seen['slappable']\n"
-
-
-@pytest.fixture(autouse=True, scope="module")
-def no_references(tmp_path_factory):
-    """The shipped ones are of the suite whose name the small one borrows."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(references, "FOLDER", tmp_path_factory.mktemp("references"))
-        yield
-
-
-@pytest.fixture(autouse=True)
-def small_suite(monkeypatch, tmp_path):
-    monkeypatch.setitem(SUITES, QUICK, SMALL)
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    """A folder in which `counter` has finished, and its summary."""
-    out = tmp_path_factory.mktemp("bench")
-    return out, runner.run_bench(["counter"], out, SMALL)
-
-
-@pytest.fixture
-def out(finished):
-    return Path(shutil.copytree(finished[0], "out"))
-
-
-@pytest.fixture
-def bench(ers):
-    def run(*agents):
-        status, printed, err = ers("bench", *agents, "--quick", "--out", "out", "--json")
-        assert status == 0, err
-        return json.loads(printed)
-
-    return run
+pytestmark = pytest.mark.usefixtures("small_suite")
 
 
 def stored(folder):
     """Each file's bytes, the locks apart."""
     files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock")
     return {path.relative_to(folder): path.read_bytes() for path in files}
-
-
-def sheet(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.attributes, self.texts = [], [], []
-        self.feed(Path(path).read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes += attributes
-
-    def handle_data(self, data):
-        self.texts.append(data)
 
 
 def test_results_agree_with_eval_and_with_the_spreadsheets(finished):
@@ -157,47 +95,20 @@ def test_stopped_code_goes_on_only_if_its_files_are_unchanged(
 
 
 def test_one_agent_has_one_row_however_it_is_spelt_until_its_bytes_change(out, bench):
-    def train(bias):
-        tensors = {
-            "dense.0.weight": np.zeros((LEVELS["raw"].width, 2), np.float32),
-            "dense.0.bias": np.array([bias, 0], np.float32),
-        }
-        write_policy(Path("runs/1/policy.safetensors"), Network(tensors, "raw"))
-
     def rated(*agents):
         return {row["agent"] for row in bench(*agents)["ratings"]} - {"counter", "reflex"}
 
-    shutil.copytree(SAMPLE.with_name("run-v1"), "runs/1")
-    train(1)
+    shutil.copytree(SAMPLES / "run-v1", "runs/1")
+    write_idle_network(Path("runs/1/policy.safetensors"), bias=1)
     assert rated("runs/1") == {"runs/1"}
     before = stored(out / "rows")
     shutil.copy("runs/1/policy.safetensors", "copy.safetensors")
     assert rated("runs/1/", "copy.safetensors", "runs/../runs/1/policy.safetensors") == {"runs/1"}
     assert stored(out / "rows") == before
-    train(1.001)
+    write_idle_network(Path("runs/1/policy.safetensors"), bias=1.001)
     assert rated("copy.safetensors", "runs/1/") == {"runs/1", "copy.safetensors"}
     entrants = BenchFolder.read(out).players
     assert entrants["runs/1"].fingerprint != entrants["copy.safetensors"].fingerprint
-
-
-def test_several_agents_open_with_which_is_better(out, bench, ers, monkeypatch):
-    monkeypatch.setitem(SUITES, QUICK, replace(SMALL, scenario_deals=20))
-    agents = "never", "counter", "risk:min_pile=54", "reflex"
-    summary = bench(*agents)
-    scores = {row["agent"]: row["score"] for row in summary["results"]}
-    last = summary["comparisons"][-1]
-    assert (last["agent"], last["minus"], last["cause"]) == ("counter", "never", "missed_patterns")
-    assert last["difference"] == pytest.approx(scores["counter"] - scores["never"])
-    assert 0 < last["difference_ci"][0] < last["difference"] < last["difference_ci"][1]
-    [tie] = bench(*agents[2:])["comparisons"]  # no pile is ever that large
-    assert (tie["difference"], tie["cause"]) == (0, None)
-    assert tie["difference_ci"][0] < 0 < tie["difference_ci"][1] and "do not tell" in tie["verdict"]
-
-    assert ers("bench", *agents, "--quick", "--out", out)[1].startswith("counter is better than")
-    ers("report", out)
-    text = "".join(Page(out / "report.html").texts)
-    assert text.index(last["verdict"]) < text.index(last["why"]) < text.index("Leaderboard")
-    assert text.count("Its d′") == 3  # not of the one that never slaps
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
@@ -275,56 +186,3 @@ def test_mistakes_are_refused_before_anything_is_written(out, finished, ers):
         assert "another command" in ers("bench", "counter", "--quick", "--out", out)[2]
     assert stored(out) == stored(finished[0])
     assert Path("other/games.csv").read_text() == "mine"
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"version": 3}, "newer version"),
-        ({"format": "ers-run"}, "not an ers bench file"),
-        ({"suite": "slap-v9"}, "unknown suite"),
-        ({"agents": ["nobody"]}, "lacks 'nobody'"),
-        ({"players": 3}, "damaged"),
-    ],
-)
-def test_a_foreign_or_damaged_index_is_named(out, ers, change, message):
-    index = out / "bench.json"
-    index.write_text(json.dumps(json.loads(index.read_text()) | change))
-    status, _, err = ers("report", out)
-    assert (status, message in err) == (2, True)
-
-
-def test_the_sample_folder_opens(monkeypatch):
-    monkeypatch.setitem(SUITES, QUICK, REAL_QUICK)
-    folder = BenchFolder.read(SAMPLE)
-    games = folder[folder.suite.duel("reflex", "counter")].games
-    assert (folder.agents, games.shape, games["won"].sum()) == (["reflex"], (10, 2), 20)
-
-
-def test_the_report_is_one_repeatable_page_that_needs_no_network(out, finished, ers):
-    assert ers("report", out)[:2] == (0, f"{out / 'report.html'}\n")
-    ers("report", out, "--out", "again.html")
-    assert Path("again.html").read_bytes() == (out / "report.html").read_bytes()
-    page = Page("again.html")
-    assert page.tags.count("svg") == 2
-    assert f"{finished[1]['results'][0]['score']:.3f}" in "".join(page.texts)
-    ids = [value for name, value in page.attributes if name == "id"]
-    links = {value for name, value in page.attributes if name.endswith(("href", "src"))}
-    assert len(ids) == len(set(ids))
-    assert links <= {f"#{each}" for each in ids}
-
-    assert "ends in .html" in ers("report", out, "--out", out / "bench.json")[2]
-    assert "no bench.json" in ers("report", "elsewhere")[2]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="no such file name")
-def test_a_name_stays_text(out, bench, ers):
-    name = '=1+1,"<script>$\\x$ {{é}} [b].py:policy'
-    Path(name.removesuffix(":policy")).write_text(SLAPS)
-    assert bench(name)["results"][0]["agent"] == name
-    for file in "leaderboard.csv", "games.csv":
-        assert {row["agent"] for row in sheet(out / file)} == {"counter", "'" + name}
-    ers("report", out)
-    page = Page(out / "report.html")
-    assert "".join(page.texts).count(name) >= 3
-    assert "script" not in page.tags

@@ -136,7 +136,7 @@ def test_the_handicap_is_where_the_curve_leaves_a_fair_share(rates, expected):
     assert crossing(SHIFTS, np.array(rates), 0.25) == pytest.approx(expected)
 
 
-def test_the_handicaps_interval():
+def test_the_handicaps_interval_holds_it_and_needs_a_crossing():
     rates = np.array([1, 1, 0.9, 0.45, 0.05])
     wins = np.random.default_rng(0).random((5, 100, 4)) < rates[:, None, None]
     found, (low, high) = handicap(SHIFTS, wins, 0.25)

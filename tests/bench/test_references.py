@@ -1,6 +1,5 @@
 """The shipped references, and what a user is told beside them."""
 
-import csv
 import json
 import runpy
 import tarfile
@@ -11,12 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bench_files import sheet, write_idle_network
 
 from ers_agents import load_agent
 from ers_agents.counting import CountingNetwork
-from ers_agents.network import Network
-from ers_agents.policy_file import write_policy
-from ers_env.layout import LEVELS
 from ers_training.bench import references
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.references import profile_of, read_reference
@@ -26,10 +23,10 @@ from ers_training.bench.summary import performance, scenario_result
 from ers_training.judge.matches import Fixture, play
 from ers_training.output.terminal import with_interval
 from small_bench import EVEN, QUICK, SMALL
-from tables import SAMPLES
+from tables import ROOT, SAMPLES
 
 SHIPPED = sorted(path for suite in FULL for path in (references.FOLDER / suite).glob("*.json"))
-RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "recipes" / "references.py"))
+RECIPE = runpy.run_path(str(ROOT / "recipes" / "references.py"))
 
 
 def replay(suite, policy, scenario):
@@ -43,14 +40,6 @@ def released(tmp_path):
     with tarfile.open(SAMPLES / "bench-v1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     return tmp_path / "bench-v1"
-
-
-@pytest.fixture
-def small_suite(monkeypatch, tmp_path):
-    """With no references yet."""
-    monkeypatch.setitem(SUITES, QUICK, SMALL)
-    monkeypatch.setattr(references, "FOLDER", tmp_path / "references")
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("suite", SUITES)
@@ -152,10 +141,8 @@ def late(seen):
     ],
 )
 def test_a_planted_fault_is_named(policy, cause):
-    suite, harsh = (
-        replace(SMALL, scenario_deals=20),
-        EVEN._replace(table=replace(EVEN.table, burn=2)),
-    )
+    suite = replace(SMALL, scenario_deals=20)
+    harsh = EVEN._replace(table=replace(EVEN.table, burn=2))
     own, best = (
         {"agent": name, "scenarios": [scenario_result(name, harsh, replay(suite, each, harsh))]}
         for name, each in [("mine", policy), ("reflex", "reflex")]
@@ -174,23 +161,14 @@ def test_the_recipe_adds_one_agent_at_a_time(small_suite):
 
 
 def test_training_against_held_out_rivals_is_marked_everywhere(small_suite, ers):
-    tensors = {
-        "dense.0.weight": np.zeros((LEVELS["raw"].width, 2), np.float32),
-        "dense.0.bias": np.array([1, 0], np.float32),
-    }
-    met = ["shark", "<b>"]
-    write_policy(
-        Path("net.safetensors"), Network(tensors, "raw", training={"trained_against_held_out": met})
-    )
+    met = {"trained_against_held_out": ["shark", "<b>"]}
+    write_idle_network(Path("net.safetensors"), training=met)
     printed = ers("bench", "net.safetensors", "reflex", "--quick", "--out", "out")[1]
     assert printed.count("net.safetensors (!)") == 2  # by its score and by its rating
     assert "trained against held-out rivals: shark, <b>" in printed
     assert ("reflex (!)" in printed, "(ref)" in printed) == (False, False)
-    with Path("out/leaderboard.csv").open(newline="") as file:
-        assert [row["trained_against_held_out"] for row in csv.DictReader(file)] == [
-            "",
-            "shark + <b>",
-        ]
+    marks = [row["trained_against_held_out"] for row in sheet("out/leaderboard.csv")]
+    assert marks == ["", "shark + <b>"]
 
     ers("report", "out")
     page = Path("out/report.html").read_text(encoding="utf-8")
