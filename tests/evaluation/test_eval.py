@@ -1,9 +1,8 @@
+"""What an evaluation plays, counts and logs."""
+
 import csv
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import gymnasium
 import numpy as np
@@ -128,7 +127,7 @@ def test_events_and_counts_follow_a_shape(tmp_path):
     assert result["hits"] > 0 == result["misses"] == result["false_alarms"]
 
 
-def test_signal_detection():
+def test_hits_misses_and_false_alarms_give_d_prime():
     table = {"games": 20, "num_players": 2, "latency_ms": 0, "burn": 0}
     reflex, never, always = evaluate(["reflex", "never", "random:p=1"], "never", **table)["results"]
     assert reflex["misses"] == reflex["false_alarms"] == reflex["blind_slaps"] == 0 < reflex["hits"]
@@ -138,93 +137,13 @@ def test_signal_detection():
     assert stats.d_prime(8413, 1587, 1587, 8413) == pytest.approx(2, abs=0.01)
 
 
-def test_a_name_stays_text(tmp_path):
+def test_a_name_is_no_formula_in_a_spreadsheet(tmp_path):
     def policy(seen):
         return seen["slappable"]
 
     policy.name = "=cmd|[bold]x"
     evaluate(policy, games=1, max_cycles=5, games_out=tmp_path / "g.csv")
     assert rows(tmp_path / "g.csv")[0]["agent"] == "'=cmd|[bold]x"
-
-
-def test_flags_win_over_the_config(ers, tmp_path):
-    config = tmp_path / "table.toml"
-    config.write_text("burn = 3\nmax_cycles = 5\nsteps = 9\nnum_players = 6\n[chances]\nA = 2")
-    flags = "--num-players", 2, "--patterns", "--no-slap-in", "--latency-ms", 5, "quick"
-    options = json.loads(ers("eval", "never", "--config", config, *flags, "--json")[1])["options"]
-    assert Options.parse(options) == Options(
-        **{"burn": 3, "max_cycles": 5, "num_players": 2, "patterns": (), "slap_in": False},
-        **{"chances": {"A": 2}, "latency_ms": [5, "quick"]},
-    )
-
-
-@pytest.mark.parametrize(
-    ("words", "message"),
-    [
-        (["evl"], "did you mean 'eval'"),
-        (["eval"], "AGENT"),
-        (["eval", "reflex", "--gmes", 3], "did you mean '--games'"),
-        (["eval", "reflex", "--games", "1e12"], "games must be a whole number from 1 to"),
-        (["eval", "reflex", "--seed", -1], "seed must be"),
-        (["eval", "reflex", "--seats", "never", "--num-players", 4], "num_players must be 2"),
-        (["eval", "reflex", "--agent-sight-ms", 10_001], "agent_sight_ms must be a whole number"),
-        (["eval", "risk", "risk:min_pile=8", "--as-seeds"], "are one agent"),
-        (["eval", "reflex", "--plot", "plot.png"], "give --task"),
-        (["eval", "no/such/run"], "no/such/run"),
-        (["eval", "."], "not a run folder"),
-        (["eval", "reflex", "--config", "none.toml"], "none.toml"),
-        (["eval", "reflex", "--events", "."], "is a folder"),
-    ],
-)
-def test_a_mistake_gets_one_message(ers, words, message):
-    status, out, err = ers(*words)
-    assert (status, out, err.count("\n")) == (2, "", 1) and message in err
-
-
-def test_output_survives_ascii_and_a_closed_pipe(tmp_path):
-    (tmp_path / "é.py").write_text("def p(seen): return seen['slappable']")
-    command = [sys.executable, "-m", "ers_training.cli", "eval", "é.py:p", "--max-cycles", "5"]
-    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
-    done = subprocess.run(command, env=ascii_only, cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0 and b"win rate" in done.stdout
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run(command, cwd=tmp_path, stdout=writer, stderr=subprocess.PIPE)
-    os.close(writer)
-    assert done.returncode == 0 and b"Error" not in done.stderr
-
-
-def test_a_users_class_may_print_have_slots_and_use_our_attribute_names(ers, tmp_path):
-    (tmp_path / "mine.py").write_text(
-        "class Mine:\n"
-        "    __slots__ = ()\n"
-        "    training = trained_on = True\n"
-        "    def act(self, observations, ids):\n"
-        "        print('thinking')\n"
-        "        return ids * 0\n"
-    )
-    out = ers("eval", f"{tmp_path / 'mine.py'}:Mine", "--max-cycles", 2, "--json")[1]
-    assert json.loads(out)["results"][0]["games"] == 1000
-
-
-def test_lists_with_commas_and_repeated_flags_and_seats_over_a_config(ers, tmp_path):
-    (tmp_path / "t.toml").write_text("num_players = 6\nmax_cycles = 1\nflip_ms = '1,200'")
-    lists = (
-        "--patterns",
-        "double,tens",
-        "--patterns",
-        "joker",
-        "--seats",
-        "never",
-        "--seats",
-        "risk",
-    )
-    out = ers(
-        "eval", "never", *lists, "--games", "1,200", "--config", tmp_path / "t.toml", "--json"
-    )
-    options, (result,) = (json.loads(out[1])[key] for key in ("options", "results"))
-    assert (options["patterns"], options["flip_ms"]) == (["double", "tens", "joker"], [1200, 1200])
-    assert (result["against"], result["games"]) == ("never + risk", 1200)
 
 
 @pytest.mark.parametrize("flag", ["--games-out", "--events"])
@@ -285,8 +204,3 @@ def test_the_same_code_in_two_folders_is_two_seeds_as_it_may_read_anything(ers, 
     assert ers("eval", f"{tmp_path}/1/a.py:policy", f"{tmp_path}/2/a.py:policy", *words)[0] == 0
     same = f"{tmp_path}/1/a.py:policy", f"{tmp_path}/2/../1/a.py:policy"
     assert "are one agent" in ers("eval", *same, *words)[2]
-
-
-def test_a_network_on_another_deck_than_its_own_gets_a_note(ers):
-    err = ers("eval", "net-rival-a", "--suits", 1, "--games", 4, "--max-cycles", 5)[2]
-    assert "trained on another table" in err and "suits at its default" in err

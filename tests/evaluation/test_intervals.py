@@ -1,3 +1,5 @@
+"""Intervals of win rates and of paired differences. The manual quotes what is printed here."""
+
 from functools import cache
 
 import numpy as np
@@ -7,18 +9,14 @@ from scipy.stats import binom
 from ers_training.judge import stats
 
 
-@pytest.fixture
-def fewer_resamples(monkeypatch):
-    monkeypatch.setattr(stats, "RESAMPLES", 1000)
-
-
 def deals(rng, rate, luck):
     """Win rates of deals played from four seats. A deal's luck is common to its games."""
     return rng.binomial(4, rate + luck * min(rate, 1 - rate)) / 4
 
 
 @pytest.mark.parametrize("rate", [0.25, 0.5, 0.95])
-def test_intervals_cover_about_95_percent(rate, fewer_resamples):
+def test_intervals_cover_about_95_percent(rate, monkeypatch):
+    monkeypatch.setattr(stats, "RESAMPLES", 1000)
     rng, single, paired = np.random.default_rng(0), [], []
     for _ in range(800):
         luck = rng.uniform(-0.9, 0.9, 250)

@@ -99,20 +99,23 @@ def test_only_a_long_job_starts_workers_by_itself(monkeypatch):
 
 
 def test_games_are_played_on_one_thread():
-    threads = set()
+    blas, in_play = ThreadpoolController().select(user_api="blas"), set()
+    if not blas.info():
+        pytest.skip("the threads of this BLAS cannot be set")
+
+    def threads():
+        return {library["num_threads"] for library in blas.info()}
 
     def policy(seen):
-        threads.update(pool["num_threads"] for pool in blas.info())
+        in_play.update(threads())
         return seen["slappable"]
 
-    blas = ThreadpoolController().select(user_api="blas")
     with blas.limit(limits=2):
         evaluate(policy, games=1, max_cycles=1)
-        assert {pool["num_threads"] for pool in blas.info()} <= {2}
-    assert threads <= {1}
+        assert (in_play, threads()) == ({1}, {2})
 
 
-def test_mistakes_are_named():
+def test_no_workers_and_a_policy_that_cannot_be_sent_to_one_are_refused():
     with pytest.raises(InputError, match="workers must be a whole number"):
         evaluate("reflex", workers=0)
     lock = threading.Lock()
