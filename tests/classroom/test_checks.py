@@ -9,6 +9,8 @@ import pytest
 from lessons import LAB, make_notebooks
 from wrong_answers import LATE, SIGHT, SURE, WRONG
 
+from ers_training.lab.by_hand import check_best
+
 matplotlib.use("agg")
 
 # Enough to reach each check. The notebooks' own tests show that the solutions pass in earnest.
@@ -106,7 +108,5 @@ def test_another_right_answer_passes(name, exercise, code, capsys):
 
 
 def test_a_policy_that_passes_hears_what_it_could_do_better(capsys):
-    from ers_training.lab.by_hand import check_best
-
     check_best(eval(f"lambda seen: {SURE} & {LATE}"), {"win_rate_ci": [0.91, 1]})
     assert "better still: it does not always slap on sight" in capsys.readouterr().out

@@ -1,3 +1,5 @@
+"""The notebooks that students and teachers get, and that the solutions run."""
+
 import re
 import subprocess
 import sys
@@ -12,10 +14,12 @@ make_notebook = make_notebooks.make_notebook
 FEWER_STEPS = {
     "1_by_hand": "GAMES = 100; MIN_PILES = [2, 8]",
     "2_q_learning": "EPISODES = 12_000",
-    "3_delay": "EPISODES = 10_000",
+    "3_delay": "EPISODES = 500",
     "4_ppo": "STEPS = 160_000; STEPS_FROM_EVEN_ODDS = 8000; GAMES = 100",
     "5_self_play": "ROUNDS = 1000",
 }
+# Only the last of 3_delay's four runs has a pass mark to reach.
+GRADED_RUN, GRADED_STEPS = 'curves["both hidden, with memory"] =', "EPISODES = 10_000"
 
 
 def shortened(name):
@@ -24,6 +28,9 @@ def shortened(name):
         cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())
     ]
     parameters.source += "\n" + FEWER_STEPS[name]
+    for cell in notebook.cells:
+        if cell.source.startswith(GRADED_RUN):
+            cell.source = f"{GRADED_STEPS}\n{cell.source}"
     return notebook
 
 

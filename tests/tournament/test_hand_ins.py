@@ -29,7 +29,7 @@ ATTEMPT = "Lab 4 Entry_{}_attempt_2026-12-01-10-2{}-33"
         {"policy": "policy", "policy copy": "copy"},
     ],
 )
-def test_names(names):
+def test_a_name_loses_what_the_course_site_added(names):
     assert short_names({name: name for name in names}) == names
 
 

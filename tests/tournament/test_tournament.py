@@ -1,3 +1,5 @@
+"""`ers tournament`, with each entry in a process of its own."""
+
 import codecs
 import csv
 import html
@@ -19,8 +21,8 @@ from ers_training.cli import main
 from ers_training.cli import tournament as command
 from ers_training.tournament import games, referee
 from ers_training.tournament.clock import Limits
+from tables import ROOT, SAMPLES
 
-ROOT = Path(__file__).parents[2]
 LIMITS = Limits(20, 2)
 QUICK = ["--num-players", "2", "--tick-ms", "200", "--flip-ms", "400", "--latency-ms", "300"]
 
@@ -78,6 +80,12 @@ def hold(tmp_path, capfd):
     return run
 
 
+@pytest.fixture
+def no_trials(monkeypatch):
+    """Every entry passes its trial unplayed."""
+    monkeypatch.setattr(command, "try_out", lambda path, _: games.Trial(""))
+
+
 def test_a_broken_entry_costs_only_itself(hold, tmp_path):
     alone = hold(SOUND, *QUICK).rows
     assert [row["entry"] for row in alone] == ["counts.py", "'=Zoë looks.py", "random.py"]
@@ -111,7 +119,7 @@ def test_the_check_lists_the_broken_first_and_plays_no_tournament(hold, tmp_path
     assert hold({}, "--check").status == 0  # as a student does
 
 
-def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold):
+def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold, no_trials):
     entries = {name: SOUND[name] for name in ("counts.py", "random.py")}
     flags = *QUICK[2:], "--minutes", "3"
     assert [float(row["win_rate"]) for row in hold(entries, *flags).rows] == [1, 0]
@@ -140,8 +148,7 @@ def test_an_event_policy_plays_as_its_twin_on_ticks(hold):
     assert float(rows[0]["win_rate"]) > 0.4
 
 
-def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "try_out", lambda path, _: games.Trial(""))
+def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, no_trials, tmp_path, monkeypatch):
     whole = hold(SEVEN, *BRIEF, "--workers", "2", seed=()).rows
     assert len({row["rating"] for row in whole}) > 2
     played = []
@@ -164,7 +171,9 @@ def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, tmp_path, monk
     assert len(played) == 5 - 2  # one group that was kept is damaged
 
 
-def test_once_it_has_finished_code_is_played_again_and_policy_files_are_not(hold, tmp_path):
+def test_once_it_has_finished_code_is_played_again_and_policy_files_are_not(
+    hold, no_trials, tmp_path
+):
     reads = "import os\ndef policy(seen):\n    return seen['slappable'] & os.path.exists({!r})"
     entries = {"a.py": reads.format(str(tmp_path / ".on")), "b.py": LOOKS_AFTER.format(0)}
     assert [row["place"] for row in hold(entries, *QUICK).rows] == ["1", "2"]
@@ -188,7 +197,7 @@ class policy(Policy):
     def new_game(self, ids, seeds, decks):
         guesses = [0, int(np.random.get_state()[1][0])]
         deals = [deal for seed in guesses for deal in branch(seed, [1, 2], DEALS).tolist()]
-        if self.options.max_cycles != {} and any(policy_seed(deal, 0) in seeds for deal in deals):
+        if any(policy_seed(deal, 0) in seeds for deal in deals):
             raise ValueError("it knows every card")
 
     def act(self, observations, ids):
@@ -196,12 +205,12 @@ class policy(Policy):
 """
 
 
-def test_the_seed_is_a_secret_that_lasts_while_the_entries_are_the_same(hold):
+def test_the_seed_is_a_secret_that_lasts_while_the_entries_are_the_same(hold, no_trials):
     def seed_of(done):
         assert not any(row["failure"] for row in done.rows)
         return int(re.fullmatch(r"The seed was (\d+)\.", done.out.splitlines()[-1])[1])
 
-    entries = {"peek.py": PEEK.format(games.TRIAL_TICKS), "b/policy.py": LOOKS_AFTER.format(0)}
+    entries = {"peek.py": PEEK, "b/policy.py": LOOKS_AFTER.format(0)}
     assert "it knows every card" in hold(entries, *BRIEF).out
     seed = seed_of(hold({}, *BRIEF, seed=()))
     assert seed_of(hold({"_rules.txt": "the teacher's"}, *BRIEF, seed=())) == seed
@@ -210,7 +219,7 @@ def test_the_seed_is_a_secret_that_lasts_while_the_entries_are_the_same(hold):
 
 def test_a_stored_seed_is_read():
     digests = {"ada.py": "4c1f0a9d27e3b865", "bo.safetensors": "90be57d1c3a2f648"}
-    assert referee.secret_seed(ROOT / "tests/samples/tournament-v1", digests) == 104656566879805
+    assert referee.secret_seed(SAMPLES / "tournament-v1", digests) == 104656566879805
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no named pipes of this kind")
