@@ -6,7 +6,6 @@ import re
 import runpy
 import tomllib
 from collections import defaultdict
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -18,8 +17,8 @@ from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.settings import as_toml, join_settings, split_settings
 from ers_training.sweep.outside_curves import REFERENCES
+from tables import ROOT
 
-ROOT = Path(__file__).parents[2]
 RECIPES = ROOT / "recipes" / "tasks"
 TEN = "CardCount10-v0"
 
@@ -109,12 +108,13 @@ def test_the_reference_recipe_records_each_trial_once(tmp_path, monkeypatch):
     file, record = tmp_path / "reference.toml", tmp_path / "references.csv"
     main.__globals__.update(SETTINGS=file, RECORD=record)
     monkeypatch.chdir(ROOT)
-    for names in ["none"], ["none", "LRU, predicting"]:
+    both = ["none", "LRU, predicting"]
+    for names in both[:1], both:
         file.write_text(as_toml(settings | {"method": {name: methods[name] for name in names}}))
         main(tmp_path / "runs")
     rows = list(csv.DictReader(record.read_text().splitlines()))
     assert [(row["method"], row["steps"], bool(row["cpu_seconds"])) for row in rows] == [
-        (name, steps, steps == "256") for name in names for steps in ("0", "128", "256")
+        (name, steps, steps == "256") for name in both for steps in ("0", "128", "256")
     ]
 
 
