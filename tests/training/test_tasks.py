@@ -11,8 +11,10 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from small_runs import TEN, task_trainer, trained
 
-from ers_env import TASKS, InputError, Options
+from ers_agents import load_agent
+from ers_env import TASKS, InputError, Options, Public
 from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.settings import as_toml, join_settings, split_settings
@@ -20,7 +22,6 @@ from ers_training.sweep.outside_curves import REFERENCES
 from tables import ROOT
 
 RECIPES = ROOT / "recipes" / "tasks"
-TEN = "CardCount10-v0"
 
 
 def parsed(**given):
@@ -137,6 +138,26 @@ def test_the_general_network_foresees_cards_and_a_rule_without_memory_does_not()
     results = evaluate(agents, games=60, **TASKS["CardCount52-v0"].table())["results"]
     general, rule = (result["foresight"]["gap"] for result in results)
     assert general > 0.45 and abs(rule) < 0.15
+
+
+def test_a_widened_network_plays_as_before_and_can_be_trained_further(tmp_path):
+    narrow, wide = tmp_path / "narrow", tmp_path / "wide.safetensors"
+    trained(task_trainer(narrow, predict=True, attention=4, lstm_units=6))
+    runpy.run_path(str(RECIPES / "widen.py"))["widen"](narrow, wide)
+    networks, ids = [load_agent(narrow), load_agent(wide)], np.arange(3)
+    assert networks[1].hidden_layers() == [12, 128]
+    envs = gymnasium.make_vec(TEN, len(ids))
+    observations = envs.reset(seed=0)[0]
+    for network in networks:
+        network.start(Public(envs.options, envs.layout, len(ids)))
+    for _ in range(8):
+        before, after = (network.logits(observations, ids) for network in networks)
+        assert before[:, 1:].any() and np.allclose(after, before, 0, 1e-5)
+        observations = envs.step(0 * ids)[0]
+    settings = tomllib.loads((RECIPES / "climb-further.toml").read_text(encoding="utf-8"))
+    further = settings | {"start_from": str(wide), "num_tables": 2, "n_steps": 4, "steps": 8}
+    trained(task_trainer(tmp_path / "further", **further))
+    assert load_agent(tmp_path / "further").tensors["lstm.bias"].size == 4 * 128
 
 
 @pytest.mark.parametrize("name", TASKS)
