@@ -137,7 +137,7 @@ def test_the_general_network_foresees_cards_and_a_rule_without_memory_does_not()
     agents = [RECIPES / "general-52.safetensors", f"{RECIPES / 'rules.py'}:WithoutMemory"]
     results = evaluate(agents, games=60, **TASKS["CardCount52-v0"].table())["results"]
     general, rule = (result["foresight"]["gap"] for result in results)
-    assert general > 0.45 and abs(rule) < 0.15
+    assert general > 0.8 and abs(rule) < 0.15
 
 
 def test_a_widened_network_plays_as_before_and_can_be_trained_further(tmp_path):
