@@ -70,9 +70,10 @@ def keyed(name: str, values: Mapping[Any, Any], allowed: Iterable[str]) -> dict[
 def parameters(name: str, listed: str) -> dict[str, str]:
     """What follows a name, as in `sloppy:miss=0.1,fooled=0`."""
     pairs = [each.split("=") for each in re.split("[:,]", listed) if each.strip()]
-    if any(len(pair) != 2 for pair in pairs) or len({spelling(p[0]) for p in pairs}) < len(pairs):
+    given = {pair[0].strip(): pair[1].strip() for pair in pairs if len(pair) == 2}
+    if len(given) < len(pairs):
         raise InputError(f"parameters in {name!r} must be key=value, each once, apart by commas")
-    return {key.strip(): value.strip() for key, value in pairs}
+    return given
 
 
 def as_number(value: object) -> float:

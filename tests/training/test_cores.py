@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from small_runs import EXAMPLE_CORES, LEAKY, TEN, resumed, task_trainer, trained
+from small_runs import EXAMPLE_CORES, LEAKY, resumed, task_trainer, trained
 
 from ers_agents import Autopilot, load_agent
 from ers_agents.loading import is_built_in
@@ -22,7 +22,7 @@ from ers_training.cores.check import check_core
 from ers_training.cores.core import Core
 from ers_training.cores.naming import CoreName
 from ers_training.cores.own import OwnCore
-from tables import SAMPLES
+from tables import SAMPLES, TEN
 
 INIT = "super().__init__()"
 
@@ -105,6 +105,12 @@ def test_a_fault_is_told_by_name_and_line(changes, words):
 
 def test_a_wrong_parameter_is_named():
     assert "'unit'" in refusal({}, "mine.py:Leaky:unit=4")
+
+
+def test_a_cores_parameters_are_told_apart_by_case_and_a_policys_are_not():
+    assert CoreName.parse("mine.py:S4:n=4,N=8").parameters == {"n": 4, "N": 8}
+    with pytest.raises(InputError, match="'miss' is given twice"):
+        load_agent("sloppy:miss=0,MISS=1")
 
 
 def test_a_name_has_one_spelling():
