@@ -154,7 +154,8 @@ def _put_on_path(folder: str) -> None:
 
 def _usual() -> list[str]:
     """`sys.path` without what is there for scripts."""
-    return [each for each in sys.path if os.path.realpath(each) not in {*_folders, *_added}]
+    scripts = {*_folders, *_added}
+    return [each for each in sys.path if os.path.realpath(each) not in scripts]
 
 
 def _script_of(module: object) -> Script | None:
