@@ -1,5 +1,6 @@
-"""Ways to set up and play tables, and the folders that the tests read."""
+"""Ways to set up and play tables, and the files that the tests read."""
 
+import csv
 import pickle
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ers_env.layout import FLAGGED_PATTERNS, PATTERNS, PENALTIES
 
 SAMPLES = Path(__file__).parent / "samples"
 ROOT = Path(__file__).parents[1]
+TEN = "CardCount10-v0"
 UNUSUAL = [
     {},
     {"num_players": 2, "slap_in": False, "observation": "raw", "reward": "win", "max_cycles": 40},
@@ -55,6 +57,11 @@ class Game:
 
 def random_actions(rng, shape, slap=0.1):
     return rng.choice(3, shape, p=[0.8 - slap, slap, 0.2])
+
+
+def rows(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def twin_of(env):

@@ -9,9 +9,7 @@ from ers_agents import load_agent
 from ers_agents.policy_file import read_policy, read_tensors, write_policy, write_tensors
 from ers_env import TASKS, InputError
 from ers_training import evaluate
-from tables import SAMPLES
-
-TEN = "CardCount10-v0"
+from tables import SAMPLES, TEN
 
 
 @pytest.mark.parametrize(

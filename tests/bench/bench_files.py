@@ -1,7 +1,4 @@
-"""Agents to enter in a benchmark, and the spreadsheets that it writes."""
-
-import csv
-from pathlib import Path
+"""Agents to enter in a benchmark."""
 
 import numpy as np
 
@@ -19,8 +16,3 @@ def write_idle_network(path, bias=1, **about):
         "dense.0.bias": np.array([bias, 0], np.float32),
     }
     write_policy(path, Network(tensors, "raw", **about))
-
-
-def sheet(path):
-    with Path(path).open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from bench_files import SLAPS, sheet, write_idle_network
+from bench_files import SLAPS, write_idle_network
 
 import small_bench
 from ers_training import evaluate
@@ -22,7 +22,7 @@ from ers_training.bench.suites.slap_v1 import TWO
 from ers_training.judge import match_pool as pool
 from ers_training.output.folders import claimed
 from small_bench import SMALL
-from tables import SAMPLES
+from tables import SAMPLES, rows
 
 pytestmark = pytest.mark.usefixtures("small_suite")
 
@@ -46,9 +46,9 @@ def test_results_agree_with_eval_and_with_the_spreadsheets(finished):
     assert len(result["latency_curve"]) > len(SMALL.shifts_ms)
     assert result["rating"] > 100
 
-    [row] = sheet(out / "leaderboard.csv")
+    [row] = rows(out / "leaderboard.csv")
     assert (row["agent"], float(row["score"])) == ("counter", result["score"])
-    wins = [int(game["won"]) for game in sheet(out / "games.csv") if game["part"] == "faster"]
+    wins = [int(game["won"]) for game in rows(out / "games.csv") if game["part"] == "faster"]
     assert (len(wins), np.mean(wins)) == (8, faster["win_rate"])
 
 
@@ -75,7 +75,7 @@ def test_finished_code_plays_again_as_it_may_have_read_anything(out, bench, monk
     monkeypatch.setenv("AWAKE", "")
     [after] = bench("./mine.py:policy")["results"]
     assert (after["scenarios"][0]["win_rate"], after["handicap_ms"]) == (0.5, 0)
-    assert [row["agent"] for row in sheet(out / "leaderboard.csv")] == ["counter", "mine.py:policy"]
+    assert [row["agent"] for row in rows(out / "leaderboard.csv")] == ["counter", "mine.py:policy"]
     assert stored(out / "rows").items() > before.items()
 
 

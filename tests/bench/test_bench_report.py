@@ -7,10 +7,11 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from bench_files import SLAPS, sheet
+from bench_files import SLAPS
 
 from ers_training.bench.suites import SUITES
 from small_bench import QUICK, SMALL
+from tables import rows
 
 pytestmark = pytest.mark.usefixtures("small_suite")
 
@@ -71,7 +72,7 @@ def test_a_name_stays_text(out, bench, ers):
     Path(name.removesuffix(":policy")).write_text(SLAPS)
     assert bench(name)["results"][0]["agent"] == name
     for file in "leaderboard.csv", "games.csv":
-        assert {row["agent"] for row in sheet(out / file)} == {"counter", "'" + name}
+        assert {row["agent"] for row in rows(out / file)} == {"counter", "'" + name}
     ers("report", out)
     page = Page(out / "report.html")
     assert "".join(page.texts).count(name) >= 3

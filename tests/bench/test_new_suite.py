@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from bench_files import sheet
 
 from ers_training import evaluate
 from ers_training.bench import suites
+from tables import rows
 
 SUITE = """
 from ers_env import Options
@@ -48,7 +48,7 @@ def test_a_new_file_is_a_suite_with_its_own_rivals_and_handicap(ers, new_suite, 
     assert result["latency_curve"][0]["win_rate"] == pytest.approx(1 / 3)
     assert result["handicap_ms"] is not None
     assert {row["agent"] for row in summary["ratings"]} == {"counter", "gambler"}
-    rivals = {row["against"] for row in sheet(out / "games.csv") if row["part"] == "sweep"}
+    rivals = {row["against"] for row in rows(out / "games.csv") if row["part"] == "sweep"}
     assert rivals == {"counter + counter"}
     assert ers("report", out)[0] == 0
     assert "reflex" not in (out / "report.html").read_text(encoding="utf-8")

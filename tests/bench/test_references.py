@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from bench_files import sheet, write_idle_network
+from bench_files import write_idle_network
 
 from ers_agents import load_agent
 from ers_agents.counting import CountingNetwork
@@ -23,7 +23,7 @@ from ers_training.bench.summary import performance, scenario_result
 from ers_training.judge.matches import Fixture, play
 from ers_training.output.terminal import with_interval
 from small_bench import EVEN, QUICK, SMALL
-from tables import ROOT, SAMPLES
+from tables import ROOT, SAMPLES, rows
 
 SHIPPED = sorted(path for suite in FULL for path in (references.FOLDER / suite).glob("*.json"))
 RECIPE = runpy.run_path(str(ROOT / "recipes" / "references.py"))
@@ -167,7 +167,7 @@ def test_training_against_held_out_rivals_is_marked_everywhere(small_suite, ers)
     assert printed.count("net.safetensors (!)") == 2  # by its score and by its rating
     assert "trained against held-out rivals: shark, <b>" in printed
     assert ("reflex (!)" in printed, "(ref)" in printed) == (False, False)
-    marks = [row["trained_against_held_out"] for row in sheet("out/leaderboard.csv")]
+    marks = [row["trained_against_held_out"] for row in rows("out/leaderboard.csv")]
     assert marks == ["", "shark + <b>"]
 
     ers("report", "out")

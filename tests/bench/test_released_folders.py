@@ -6,11 +6,10 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from bench_files import sheet
 
 from ers_training.bench import entering, runner
 from ers_training.bench.folder import BenchFolder
-from tables import SAMPLES
+from tables import SAMPLES, rows
 
 
 @pytest.fixture
@@ -33,13 +32,13 @@ def test_a_released_folder_gives_its_leaderboard_with_no_new_rows(
     ers, monkeypatch, released_folders, folder, words
 ):
     leaderboard = Path(folder, "leaderboard.csv")
-    released = sheet(leaderboard)
+    released = rows(leaderboard)
     leaderboard.unlink()
     monkeypatch.setattr(runner, "_jobs", lambda _: pytest.fail("played again"))
     status, printed, err = ers("bench", *words, "--quick", "--out", folder, "--json")
     assert status == 0, err
     assert json.loads(printed)["results"][0]["score"] == float(released[0]["score"])
-    for now, then in zip(sheet(leaderboard), released, strict=True):
+    for now, then in zip(rows(leaderboard), released, strict=True):
         for column in "agent", "track", "score", "handicap_ms", "worst_scenario", "worst_score":
             assert now[column] == then[column]
         assert float(now["rating"]) == pytest.approx(float(then["rating"]))

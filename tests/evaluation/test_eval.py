@@ -1,6 +1,5 @@
 """What an evaluation plays, counts and logs."""
 
-import csv
 import json
 import shutil
 
@@ -13,13 +12,9 @@ from ers_env.files import write_whole
 from ers_training import evaluate
 from ers_training.judge import stats
 from ers_training.judge.matches import Fixture, play
-from tables import SAMPLES
+from tables import SAMPLES, rows
 
 DUEL = "--num-players", 2, "--games", 40
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
 def test_json_has_a_result_for_each_pair_and_whole_rounds(ers):

@@ -10,8 +10,7 @@ from ers_env import TASKS, Options, Policy
 from ers_training import evaluate
 from ers_training.judge.foresight import references
 from ers_training.judge.matches import Fixture, play
-
-TEN = "CardCount10-v0"
+from tables import TEN
 
 
 def test_foresight_is_what_the_agent_sees_of_its_own_hand():

@@ -1,15 +1,12 @@
 """Runs that take a moment, and ways to read what they leave."""
 
-import csv
-
 import numpy as np
 
 from ers_training.learn.trainer import Trainer
 from ers_training.runs.folder import open_run
 from ers_training.settings import split_settings
-from tables import ROOT
+from tables import ROOT, TEN, rows
 
-TEN = "CardCount10-v0"
 EXAMPLE_CORES = ROOT / "examples" / "cores.py"
 _TINY = {"num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0}
 ON_TICKS = _TINY | {"decide": "tick"}
@@ -69,10 +66,6 @@ def trained(trainer):
 def run_here(work, jobs, workers):
     """In place of a sweep's `run_locally`, which starts a process for each trial."""
     return ((job, work(job)) for job in jobs)
-
-
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def column(path, name):

@@ -4,12 +4,11 @@ import tarfile
 from xml.etree import ElementTree
 
 import pytest
-from small_runs import TEN, rows
 
 from ers_env.envs.tasks import TASKS
 from ers_training.sweep import outside_curves
 from ers_training.sweep.report import read_run
-from tables import SAMPLES
+from tables import SAMPLES, TEN, rows
 
 HEADER = "method,task,seed,steps,win_rate\n"
 CURVES = "a,0,0.1", "a,1000,0.5", "b,0,0.3", "b,2000,0.5"

@@ -3,9 +3,9 @@
 import pytest
 
 from ers_training.settings import join_settings, split_settings
+from tables import TEN
 
 SHAPING = "decide steps num_tables batch_size learning_rate ent_coef mirror varied_hands".split()  # noqa: SIM905
-TEN = "CardCount10-v0"
 
 
 def parsed(**given):

@@ -6,7 +6,7 @@ import tomllib
 import numpy as np
 import pytest
 import torch
-from small_runs import flags, rows, trainer
+from small_runs import flags, trainer
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from ers_agents import load_agent
@@ -15,6 +15,7 @@ from ers_env import InputError
 from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.runs.curves import CHECKPOINT_VERSION
+from tables import rows
 
 TINY = ["--num-tables", 4, "--batch-size", 64, "--eval-games", 0, "--steps", 128]
 

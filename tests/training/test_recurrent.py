@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from small_runs import EXAMPLE_CORES, ON_A_TASK, TEN, resumed, task_trainer, trained
+from small_runs import EXAMPLE_CORES, ON_A_TASK, resumed, task_trainer, trained
 
 from ers_agents import load_agent
 from ers_agents.policy_file import read_tensors
@@ -15,7 +15,7 @@ from ers_env import TASKS, InputError, Options, Public
 from ers_env.layout import LEVELS
 from ers_training import evaluate
 from ers_training.settings import split_settings
-from tables import SAMPLES
+from tables import SAMPLES, TEN
 
 
 def trainer(folder, **settings):

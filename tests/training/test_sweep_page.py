@@ -8,13 +8,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from scipy.stats import trim_mean
-from small_runs import TEN, rows, run_here
+from small_runs import run_here
 
 from ers_env.envs.tasks import TASKS
 from ers_training.cli import main
 from ers_training.runs.eval_curves import read_points
 from ers_training.sweep import drawing
-from tables import SAMPLES
+from tables import SAMPLES, TEN, rows
 
 NASTY = "=<script>$\\frac{</svg>"
 SWEEP = f"""

@@ -1,6 +1,5 @@
 """The card-counting tasks: their environments, their references, and `--task`."""
 
-import csv
 import json
 import re
 import runpy
@@ -11,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from small_runs import TEN, task_trainer, trained
+from small_runs import task_trainer, trained
 
 from ers_agents import load_agent
 from ers_env import TASKS, InputError, Options, Public
@@ -19,7 +18,7 @@ from ers_env.replay import Replay
 from ers_training import evaluate
 from ers_training.settings import as_toml, join_settings, split_settings
 from ers_training.sweep.outside_curves import REFERENCES
-from tables import ROOT
+from tables import ROOT, TEN, rows
 
 RECIPES = ROOT / "recipes" / "tasks"
 
@@ -113,15 +112,14 @@ def test_the_reference_recipe_records_each_trial_once(tmp_path, monkeypatch):
     for names in both[:1], both:
         file.write_text(as_toml(settings | {"method": {name: methods[name] for name in names}}))
         main(tmp_path / "runs")
-    rows = list(csv.DictReader(record.read_text().splitlines()))
-    assert [(row["method"], row["steps"], bool(row["cpu_seconds"])) for row in rows] == [
+    assert [(row["method"], row["steps"], bool(row["cpu_seconds"])) for row in rows(record)] == [
         (name, steps, steps == "256") for name in both for steps in ("0", "128", "256")
     ]
 
 
 def test_the_manual_gives_the_reference_results_that_reports_draw():
     finals = defaultdict(list)
-    for row in csv.DictReader(REFERENCES.read_text(encoding="utf-8").splitlines()):
+    for row in rows(REFERENCES):
         if row["cpu_seconds"]:
             assert 0 <= int(row["steps"]) - 2_500_000 < 512 * 32 and row["games"] == "2000"
             finals[row["task"], row["method"]].append(float(row["win_rate"]))
