@@ -1,6 +1,7 @@
 """What a course site exports: a folder or a zip, with a file or a folder for each student."""
 
 import re
+import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -38,10 +39,13 @@ class HandIn(NamedTuple):
 @contextmanager
 def unpacked(source: Path) -> Iterator[Path]:
     """The folder of hand-ins. A zip's lasts as long as the block."""
-    if not (source.is_dir() or source.suffix.lower() == ".zip"):
-        raise InputError(f"{source} is not a folder or a zip file of entries")
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        folder = source if source.is_dir() else _unzip(source, Path(scratch))
+        if source.is_dir():
+            folder = source
+        elif source.suffix.lower() == ".zip":
+            folder = _unzip(source, Path(scratch))
+        else:
+            folder = Path(shutil.copy(source, scratch)).parent
         while len(inside := _visible(folder)) == 1 and inside[0].is_dir():  # a zipped folder
             folder = inside[0]
         yield folder.resolve()
