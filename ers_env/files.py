@@ -3,6 +3,7 @@
 import os
 import secrets
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,14 +13,13 @@ import chardet
 from ers_env.parsing import InputError, shown
 
 MAX_FILE_BYTES = 256 * 2**20
-ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 RENAME_PAUSES = 0.01, 0.1, 0.4, 1, 2  # in seconds
 DRAFTS = ".draft-" + "[0-9a-f]" * 8 + "*"  # matches the names that `whole_file` writes under
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """A hidden path to write to, which becomes `path` if the block succeeds."""
+    """Yield a hidden path to write to, and rename it to `path` if the block succeeds."""
     if path.exists() and not path.is_file():
         kind = "a folder" if path.is_dir() else "a device or a pipe"
         raise InputError(f"{path} is {kind}; give the name of a file")
@@ -43,7 +43,7 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def move(source: Path, target: Path) -> None:
-    """Rename a file or a folder, patiently: Windows refuses while a virus scanner has it open."""
+    """Rename a file or a folder. Retry, as Windows refuses while a virus scanner has it open."""
     for pause in RENAME_PAUSES:
         with suppress(PermissionError):
             source.replace(target)
@@ -60,7 +60,7 @@ def make_folder(folder: Path) -> None:
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """Text is written as UTF-8. Bytes of a file's name that are no text become escapes."""
+    """Write bytes, or text as UTF-8. Undecodable bytes from file names become escapes."""
     with whole_file(path) as draft:
         if isinstance(content, str):
             content = content.encode(errors="backslashreplace")
@@ -68,7 +68,7 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 
 def read_bytes(path: Path, what: str, limit: int = MAX_FILE_BYTES) -> bytes:
-    """`what` names the kind of file in messages. `limit` is the most bytes that it may have."""
+    """Read a file of at most `limit` bytes. `what` names the kind of file in messages."""
     chunks = []
     try:
         with path.open("rb") as file:
@@ -87,22 +87,30 @@ def read_bytes(path: Path, what: str, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def unencodable(error: UnicodeEncodeError) -> InputError:
-    """The refusal of a name that the system's encoding, or UTF-8, has no bytes for."""
+    """Make the error for a name that cannot be written in UTF-8, or in the system's encoding."""
     advice = "" if error.encoding == "utf-8" else ", or set PYTHONUTF8=1"
     return InputError(
         f"{shown(error.object)} cannot be written in {error.encoding}: use another name{advice}"
     )
 
 
-def read_text(path: Path, what: str) -> str:
-    """Text with or without a byte-order mark, and with any line ends."""
-    data = read_bytes(path, what)
-    found = chardet.detect(
-        data, max_bytes=MAX_FILE_BYTES, include_encodings=ENCODINGS, no_match_encoding=None
-    )
-    with suppress(UnicodeDecodeError):
-        # Shift-JIS is no candidate beside the others: it would win on some French headings.
-        text = data.decode(found["encoding"] or "cp932")
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"the {what} {path} is not text in UTF-8, UTF-16, Windows-1252 or Shift-JIS")
+def decode(data: bytes, source: object, advice: str, encoding: str | None = None) -> str:
+    """Turn the bytes of a user's settings or table into text. Without an `encoding`, guess it, and
+    warn unless it is Unicode. Messages name the `source`, and end with the `advice`."""
+    taken = encoding or chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=MAX_FILE_BYTES,
+        prefer_superset=True,
+        no_match_encoding=None,
+    ).get("encoding")
+    if not taken:
+        raise InputError(f"{source} is not text: {advice}")
+    try:
+        text = data.decode(taken).removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"{source} is not text in {taken}: {advice}") from None
+    if not (encoding or text.isascii() or taken.lower().startswith("utf")):
+        note = f"{source} is not Unicode, and was read as {taken}. If words look wrong, {advice}"
+        warnings.warn(note, stacklevel=1)
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,4 +1,4 @@
-"""What the stored formats share: JSON with a name and a version, and word of any damage."""
+"""What the stored formats share: JSON with a name and a version, and messages about damage."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ers_env.files import read_text, write_whole
+from ers_env.files import read_bytes, write_whole
 from ers_env.parsing import InputError, shown
 
 
@@ -16,7 +16,7 @@ def write_json(path: Path, content: object) -> None:
 
 @contextmanager
 def blaming(path: Path, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
-    """A block that picks a file's content apart. Its errors, as of a missing key, are damage."""
+    """Report an error in the block, such as a missing key, as damage to the file at `path`."""
     try:
         yield
     except unless:
@@ -27,20 +27,20 @@ def blaming(path: Path, unless: tuple[type[Exception], ...] = ()) -> Iterator[No
 
 
 def stamp(kind: str, version: int) -> dict[str, Any]:
-    """The keys by which a stored format is known."""
+    """Return the keys that name a stored format and its version."""
     return {"format": f"ers-{kind}", "version": version}
 
 
 def read_stamped(path: Path, kind: str, newest: int) -> dict[str, Any]:
-    return parse_stamped(read_text(path, f"{kind} file"), path, kind, newest)
+    return parse_stamped(read_bytes(path, f"{kind} file"), path, kind, newest)
 
 
-def parse_stamped(text: str, path: Path, kind: str, newest: int) -> dict[str, Any]:
-    """The JSON object of a stored format, or word that it is cut, foreign or too new."""
+def parse_stamped(text: str | bytes, path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """Parse a stored format's JSON. Refuse it if it is cut short, of another kind or too new."""
     try:
         content = json.loads(text)
-    except (ValueError, RecursionError):
-        if text.lstrip().startswith("{"):
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and error.doc.lstrip().startswith("{"):
             raise InputError(f"{path} is cut short or damaged: it is not whole JSON") from None
         content = None
     if not isinstance(content, Mapping) or content.get("format") != f"ers-{kind}":

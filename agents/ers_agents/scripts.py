@@ -17,7 +17,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ers_env.files import read_text
+from ers_env.files import read_bytes
 
 _LIBRARIES = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
 _NEVER_HIDDEN = {*sys.stdlib_module_names, "__main__", "ers_env", "ers_agents", "ers_training"}
@@ -32,7 +32,7 @@ class Script:
     """`module` is the file at `path`, run afresh. Its neighbours hide no installed package."""
 
     def __init__(self, path: Path) -> None:
-        source = read_text(path, "Python file")
+        source = read_bytes(path, "Python file")
         self.path, self.folder = path.resolve(), path.resolve().parent
         self._modules: dict[str, ModuleType] = {}
         self._opened: set[Path] = set()
@@ -86,7 +86,7 @@ class Script:
                 spec.submodule_search_locations = list(spec.submodule_search_locations)
         return spec
 
-    def _run(self, source: str, module: ModuleType) -> None:
+    def _run(self, source: bytes, module: ModuleType) -> None:
         _note(Path(str(module.__file__)))
         vars(module)["__builtins__"] = self._builtins
         exec(compile(source, str(module.__file__), "exec"), vars(module))
@@ -120,7 +120,7 @@ class Script:
 
     def _imported_by(self, path: Path) -> Iterator[Path]:
         with suppress(SyntaxError):  # in a module that it may never import
-            for node in ast.walk(ast.parse(read_text(path, "Python file"))):
+            for node in ast.walk(ast.parse(read_bytes(path, "Python file"))):
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     package, level = getattr(node, "module", None), getattr(node, "level", 0)
                     for alias in node.names:
@@ -142,7 +142,7 @@ class Script:
 class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         if script := _script_of(module):
-            script._run(read_text(Path(self.path), "Python file"), module)
+            script._run(read_bytes(Path(self.path), "Python file"), module)
 
 
 def _put_on_path(folder: str) -> None:

@@ -102,8 +102,8 @@ def test_the_installed_pytorch_says_it_in_words_that_we_know(ers, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("burn" + ".a" * 2000 + " = 1", "nested more than"),
-        ("burn = " + "[" * 2000 + "]" * 2000, "nested more than"),
+        ("burn" + ".a" * 2000 + " = 1", "nested"),
+        ("burn = " + "[" * 2000 + "]" * 2000, "nested"),
         ("seed = " + "9" * 5000, "digits"),
         ("flip = [0x" + "f" * 5000 + "]", "digits"),
     ],

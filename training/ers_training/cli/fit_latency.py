@@ -11,6 +11,7 @@ import numpy as np
 
 from ers_env import measured_latency
 from ers_env.latency import Latency, parse_latency
+from ers_training.cli.flags import add_encoding_flag
 from ers_training.output.targets import PLOT, check_target
 from ers_training.output.terminal import print_json
 from ers_training.reaction_times.drill import sloppiness
@@ -25,10 +26,11 @@ CHANCE_MISFIT = 1.1  # over the root of the count: times from a true ex-Gaussian
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="a CSV with one row for each trial"
+        "files", nargs="+", metavar="FILE", help="a CSV or workbook with one row for each trial"
     )
     parser.add_argument("--column", metavar="NAME", help="its heading, or its number from 1")
     parser.add_argument("--unit", metavar="ms|s", help="default: by heading and size")
+    add_encoding_flag(parser, "the encoding of the files, such as cp932 (default: a guess)")
     parser.add_argument(
         "--where",
         action="append",
@@ -48,7 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     check_target("--plot", args.plot, PLOT)
     paths = _paths(args.files)
-    found = read_reaction_times(*paths, column=args.column, unit=args.unit, where=args.where)
+    found = read_reaction_times(
+        *paths, column=args.column, unit=args.unit, where=args.where, encoding=args.encoding
+    )
     fit = None if args.measured else fit_ex_gaussian(found.ms)
     latency = fit or parse_latency(measured_latency(found.ms))
     if args.plot:

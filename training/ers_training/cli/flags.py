@@ -7,7 +7,7 @@ from typing import Any
 
 from ers_env import TASKS, Options
 from ers_env.options import OPTION_NAMES
-from ers_env.parsing import items
+from ers_env.parsing import items, shown
 from ers_training.output.terminal import say
 from ers_training.settings import GivenSettings, read_settings
 
@@ -47,6 +47,19 @@ def given_flags(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="FILE", help="settings as TOML; flags win")
     add_setting_flags(parser, Options, "the table")
+
+
+def add_encoding_flag(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("--encoding", type=_encoding, metavar="NAME", help=about)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        allowed = "give a name such as utf-8, cp1252 or cp932"
+        raise argparse.ArgumentTypeError(f"{shown(name)} is not an encoding: {allowed}") from None
+    return name
 
 
 def add_task_flag(parser: argparse.ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from ers_env import InputError
 from ers_env.files import write_whole
 from ers_training.bench.folder import INDEX
 from ers_training.bench.report import render_report
+from ers_training.cli.flags import add_encoding_flag
 from ers_training.output import targets
 from ers_training.sweep.folder import SWEEP_FILE
 from ers_training.sweep.outside_curves import NEEDED, read_curves
@@ -16,7 +17,7 @@ from ers_training.sweep.report import Results, read_run, read_sweep, write_repor
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", type=Path, nargs="?", metavar="DIR", help="that of a benchmark, a sweep or a run"
+        "folder", type=Path, nargs="?", metavar="DIR", help="a benchmark's, sweep's or run's folder"
     )
     parser.add_argument("--out", type=Path, metavar="FILE.html", help="default: DIR/report.html")
     parser.add_argument(
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.csv",
         help=f"also draw these curves, from the columns {', '.join(NEEDED)}; may be repeated",
     )
+    add_encoding_flag(parser, "the encoding of the added files, such as cp932 (default: a guess)")
     parser.add_argument(
         "--no-references", action="store_true", help="leave out a task's reference curves"
     )
@@ -40,7 +42,8 @@ def run(args: argparse.Namespace) -> None:
     results = None if is_bench else _results(folder, args.add)
     targets.check_target("--out", out, targets.page("ers report"))
     if results:
-        write_report(results, read_curves(args.add), not args.no_references, out)
+        added = read_curves(args.add, encoding=args.encoding)
+        write_report(results, added, not args.no_references, out)
     else:
         write_whole(out, render_report(folder))
     print(out)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ers_env import InputError
-from ers_env.files import read_text
 from ers_env.latency import MAX_MS
 from ers_env.parsing import choice, shown
 from ers_training.reaction_times import cells
@@ -17,7 +16,7 @@ from ers_training.reaction_times.columns import TIME_HEADING, flaw_of, time_colu
 from ers_training.reaction_times.drill import tally_slaps
 from ers_training.reaction_times.fit import MIN_TIMES
 from ers_training.reaction_times.kinds import ask_about_kinds
-from ers_training.reaction_times.sheets import Row, Sheet, parse_sheet
+from ers_training.reaction_times.sheets import Row, Sheet, parse_sheet, read_table
 from ers_training.reaction_times.summaries import summary_rows
 from ers_training.reaction_times.where import choose_rows, column_name, find_column
 
@@ -33,7 +32,11 @@ class ReactionTimes(NamedTuple):
 
 
 def read_reaction_times(
-    *paths: Path, column: str | None = None, unit: str | None = None, where: Sequence[str] = ()
+    *paths: Path,
+    column: str | None = None,
+    unit: str | None = None,
+    where: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> ReactionTimes:
     """`column` is a heading, or a number from 1. `unit` is "ms" or "s". `where` holds conditions
     such as `task=go`."""
@@ -41,7 +44,7 @@ def read_reaction_times(
     heading = cells.word(re.escape(column)) if column and not column.isdigit() else TIME_HEADING
     alike: dict[tuple[str, ...], dict[Path, Sheet]] = defaultdict(dict)
     for path in paths:
-        text = read_text(path, "file")
+        text = read_table(path, encoding)
         sheet = parse_sheet(text, path, heading, column == "2" if column or unit else None)
         alike[tuple(sheet.header)][path] = sheet
     studies = [_read_study(sheets, column, unit, where) for sheets in alike.values()]

@@ -4,17 +4,21 @@ import csv
 import io
 import json
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from ers_env import InputError
-from ers_env.files import MAX_FILE_BYTES
+from ers_env.files import MAX_FILE_BYTES, decode, read_bytes
 from ers_training.reaction_times.cells import is_counter, is_number
 
-HEAD_ROWS = 200  # the delimiter and the header are judged by these
+HEAD_ROWS = 200  # the delimiter and the header are found among this many first rows
+WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 _MISSED = re.compile(r"\W*(?:n/?a|nan|none|null|miss(?:ed)?|timeout)?\W*", re.IGNORECASE)
 
 
@@ -36,7 +40,31 @@ class Row(NamedTuple):
 
 class Sheet(NamedTuple):
     header: list[str]  # empty if there is none
-    rows: list[Row]  # all that lies below it
+    rows: list[Row]  # the rows below the header
+
+
+def read_table(path: Path, encoding: str | None = None) -> str:
+    """Return the text of a table. A workbook's cells are joined by tabs."""
+    data = read_bytes(path, "file")
+    # Some programs give the ending .xls to text. A true workbook is a zip or an OLE archive.
+    if path.suffix.lower() not in WORKBOOKS or not data.startswith((b"PK", b"\xd0\xcf")):
+        return decode(data, path, "save it as CSV in UTF-8, or give --encoding", encoding)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        tabs = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    except CalamineError as error:
+        raise InputError(f"cannot read the workbook {path} ({error}): save it as CSV") from None
+    filled = [tab for tab in tabs if tab.height]
+    if len(filled) > 1:
+        note = f"of the sheets in {path}, only the first, {filled[0].name!r}, was read"
+        warnings.warn(f"{note}. To use another, save it as CSV", stacklevel=1)
+    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(
+        [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in row]  # as Excel rounds
+        for tab in filled[:1]
+        for row in tab.to_python(skip_empty_area=False)
+    )
+    return text.getvalue()
 
 
 def parse_sheet(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ers_agents.loading import RUN_FILE, read_run
 from ers_env import InputError, Options
-from ers_env.files import read_text
+from ers_env.files import decode, read_bytes
 from ers_env.stored import blaming, read_stamped
 from ers_training.judge import evaluation
 from ers_training.runs import curves
@@ -75,9 +75,9 @@ def _final_outcomes(folder: Path, seats: int) -> Iterator[tuple[int, Outcome]]:
             wins = read_wins(folder).reshape(len(results), -1, seats).mean(axis=2)
             yield from ((0, _checked(*each)) for each in zip(results, wins, strict=True))
     elif (path := folder / EVALUATIONS_FILE).exists():
-        text = read_text(path, "evaluations file")
+        data = read_bytes(path, "evaluations file")
         with blaming(path):
-            for table, stored in enumerate(json.loads(text)):
+            for table, stored in enumerate(json.loads(data)):
                 yield from ((table, _checked(figures, None)) for figures in stored["results"])
 
 
@@ -90,15 +90,18 @@ def _checked(figures: Mapping[str, Any], per_deal: np.ndarray | None) -> Outcome
 
 def read_wins(trial: Path) -> np.ndarray:
     """Whether it won each of its final games, one opponent's after another's."""
-    rows = csv.DictReader(read_text(trial / GAMES_FILE, "games file").splitlines())
-    return np.array([int(row["won"]) for row in rows])
+    return np.array([int(row["won"]) for row in _read_csv(trial / GAMES_FILE)])
+
+
+def _read_csv(path: Path) -> csv.DictReader:
+    return csv.DictReader(decode(read_bytes(path, "table"), path, "save it as UTF-8").splitlines())
 
 
 def _rewards(path: Path) -> dict[int, float]:
     """Each point is the mean of the updates since the last."""
     if not path.exists():
         return {}
-    rows = csv.DictReader(read_text(path, "curves file").splitlines())
+    rows = _read_csv(path)
     with blaming(path):
         updates = np.array([(row["steps"], row["reward"]) for row in rows if row["reward"]], float)
     parts = filter(len, np.array_split(updates, MOST_POINTS))

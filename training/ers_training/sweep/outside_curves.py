@@ -8,11 +8,10 @@ from typing import Any
 
 from ers_env import InputError, Options
 from ers_env.envs.tasks import OBSERVATION, RIVAL, TASKS, parse_task
-from ers_env.files import read_text
 from ers_env.parsing import number, spelling, whole
 from ers_training import reports
 from ers_training.judge.matches import MAX_GAMES
-from ers_training.reaction_times.sheets import parse_sheet
+from ers_training.reaction_times.sheets import parse_sheet, read_table
 from ers_training.sweep.groups import Group, Source, groups_of
 from ers_training.sweep.outcomes import Curve, Outcome, Seed
 
@@ -20,10 +19,12 @@ NEEDED = "method", "task", "seed", "steps", "win_rate"
 REFERENCES = Path(reports.__file__).with_name("references.csv")
 
 
-def read_curves(paths: Iterable[Path], source: Source = "added") -> list[Group]:
+def read_curves(
+    paths: Iterable[Path], source: Source = "added", encoding: str | None = None
+) -> list[Group]:
     found: dict[tuple[str, str], dict[str, Curve]] = defaultdict(lambda: defaultdict(dict))
     for path in paths:
-        for line, row in _rows(path):
+        for line, row in _rows(path, encoding):
             try:
                 task, steps, figures = _parsed(row)
                 method = " ".join(row["method"].split())
@@ -50,9 +51,9 @@ def references_for(groups: list[Group]) -> list[Group]:
     return [group for group in shipped if group.task in tasks]
 
 
-def _rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+def _rows(path: Path, encoding: str | None) -> list[tuple[int, dict[str, str]]]:
     """Each with its line's number."""
-    if not re.search(r"(?is)win.?rate.*\d", text := read_text(path, "curves file")):
+    if not re.search(r"(?is)win.?rate.*\d", text := read_table(path, encoding)):
         raise InputError(f"{path} needs rows under a header of {', '.join(NEEDED)}")
     header, rows = parse_sheet(text, path, re.compile(r"(?i)win.?rate"))
     names = [spelling(name).replace(" ", "_") for name in header]

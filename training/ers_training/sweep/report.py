@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ers_env import InputError
-from ers_env.files import read_text, write_whole
+from ers_env.files import read_bytes, write_whole
 from ers_training.output import targets
 from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
@@ -105,9 +105,9 @@ def write_report(results: Results, added: list[Group], references: bool, page: P
 
 
 def _is_ours(sheet: Path) -> bool:
-    """The first columns of a figure's data are the sweep's own, so it is known by its last."""
-    header = r"(.+,)?opponent,(steps,)?seeds,\w+,low,high(,coverage,each_seed)?\n"
-    return bool(re.match(header, read_text(sheet, "table")))
+    """Recognise a figure's CSV by its last columns, as the first ones depend on the sweep."""
+    header = rb"\W*(.+,)?opponent,(steps,)?seeds,\w+,low,high(,coverage,each_seed)?[\r\n]"
+    return bool(re.match(header, read_bytes(sheet, "table")))
 
 
 def _measures(groups: list[Group]) -> dict[str, str]:
