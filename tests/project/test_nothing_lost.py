@@ -58,7 +58,7 @@ def test_eval_writes_its_file_to_a_closed_pipe_or_no_stream_at_all(tmp_path, red
 
 
 def test_train_writes_all_its_files_to_a_closed_pipe(ers, tmp_path, monkeypatch):
-    monkeypatch.setattr("ers_training.cli.train.BASELINES", ())
+    monkeypatch.setattr("ers_training.training.BASELINES", ())
     with monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", Failing(errno.EPIPE))
         patch.setattr(sys, "stderr", Failing(errno.EPIPE))

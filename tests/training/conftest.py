@@ -18,7 +18,7 @@ def no_pictures(request, monkeypatch):
 @pytest.fixture
 def no_baselines(monkeypatch):
     """A run's closing evaluation is against its own opponents alone."""
-    monkeypatch.setattr("ers_training.cli.train.BASELINES", ())
+    monkeypatch.setattr("ers_training.training.BASELINES", ())
 
 
 @pytest.fixture

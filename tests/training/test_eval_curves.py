@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from small_runs import column
 
-from ers_agents import load_agent
 from ers_env import Options
 from ers_env.envs.vector import NativeVectorEnv
 from ers_training import evaluate
@@ -55,7 +54,7 @@ def test_evaluating_changes_nothing_that_is_learnt(
 def test_the_games_are_those_of_ers_eval():
     table = {"num_players": 3, "max_cycles": 6000}
     games = EvaluationGames(["risk"], 60, 5)
-    (point,) = games.play(load_agent("counter"), Options(**table), "win", 0)
+    (point,) = games.play("counter", Options(**table), "win").points(0)
     (result,) = evaluate("counter", "risk", games=60, seed=5, **table)["results"]
     for name in "against", "games", "win_rate", "truncation_rate":
         assert point[name] == result[name]
@@ -67,7 +66,7 @@ def test_the_games_are_those_of_ers_eval():
 def test_the_mean_return_is_what_the_environment_pays():
     table = {"num_players": 3, "max_cycles": 1500}
     games = EvaluationGames(["reflex"], 600)
-    (point,) = games.play(load_agent("never"), Options(**table), "cards", 0)
+    (point,) = games.play("never", Options(**table), "cards").points(0)
     env = NativeVectorEnv(600, opponents="reflex", **table)
     env.reset(seed=0)
     paid, playing = np.zeros(600), np.ones(600, bool)

@@ -140,7 +140,7 @@ def test_half_a_sweep_says_so_and_shows_every_trial_that_is_in(ers, sweep, tmp_p
 
 
 def test_a_run_has_one_table_of_its_opponents_for_each_game(ers, tmp_path, monkeypatch, no_figures):
-    monkeypatch.setattr("ers_training.cli.train.BASELINES", ["never"])
+    monkeypatch.setattr("ers_training.training.BASELINES", ["never"])
     monkeypatch.chdir(tmp_path)
     (tmp_path / "two.toml").write_text("tables = [{num_players = 2}, {num_players = 3}]")
     small = "--steps", 1, "--num-tables", 8, "--n-steps", 4, "--max-cycles", 200, "--eval-games", 2

@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import pytest
 from small_runs import LEAKY, run_here
 
-from ers_training.judge.matches import play
+from ers_training import evaluate
 from ers_training.learn import trainer
 from ers_training.runs.eval_curves import read_points
 from ers_training.sweep.folder import keep
@@ -135,13 +135,13 @@ def test_a_stopped_trial_goes_on_from_its_checkpoint(ers, monkeypatch):
         return update(self)
 
     monkeypatch.setattr(trainer.Trainer, "_update", stopped_once)
-    monkeypatch.setattr("ers_training.runs.eval_curves.play", watched := Mock(wraps=play))
+    monkeypatch.setattr("ers_training.runs.eval_curves.evaluate", watched := Mock(wraps=evaluate))
     (trial,) = trials_of(TINY + "eval_every = 32")
     assert ers("sweep", "grid.toml", "--out", "out")[0] != 0
     assert ers("sweep", "grid.toml", "--out", "out")[0] == 0
     assert begun == [0, 32, 64, 64] and not Path("out/unfinished").exists()
     assert [point["steps"] for point in read_points(Path("out", trial.name))] == [0, 32, 64, 96]
-    assert watched.call_count == 3  # the last point is the final evaluation's
+    assert watched.call_count == 4  # the last point is the final evaluation's
 
 
 def test_a_refused_rename_costs_no_trial(ers, monkeypatch):

@@ -18,6 +18,7 @@ from ers_training.judge import across_seeds
 from ers_training.output.folders import claimed
 from ers_training.output.terminal import fixed, print_table, progress_bar, say, with_interval
 from ers_training.parallel.workers import MAX_WORKERS, cores, run_locally
+from ers_training.runs.curves import note_missing_tensorboard
 from ers_training.sweep.folder import finished_trials, keep, prepare, summarise, tidy
 from ers_training.sweep.groups import Group
 from ers_training.sweep.ray_workers import run_on_ray
@@ -61,6 +62,7 @@ def run(args: argparse.Namespace) -> None:
         todo = [trial for trial in trials if trial.name not in held]
         todo.sort(key=lambda trial: seeds.index(trial.settings["seed"]))
         if todo:
+            note_missing_tensorboard()
             _collect(folder, trials, len(todo), _start(todo, folder, args.ray, workers))
         tidy(folder)
         _print(*summarise(folder, trials))

@@ -29,7 +29,7 @@ from ers_training.parallel.loaded_agent import Agent, LoadedAgent
 VERSION = 1
 KEYWORDS = (
     *("against", "seats", "games", "seed", "agent_latency_ms", "agent_sight_ms", "as_seeds"),
-    *("returns", "games_out", "events", "plot", "workers"),
+    *("returns", "deal_wins", "games_out", "events", "plot", "workers"),
 )
 
 
@@ -58,6 +58,7 @@ def evaluate(
     agent_sight_ms: object = None,
     as_seeds: bool = False,
     returns: bool = False,
+    deal_wins: bool = False,
     games_out: str | os.PathLike[str] | None = None,
     events: str | os.PathLike[str] | None = None,
     plot: str | os.PathLike[str] | None = None,
@@ -69,8 +70,9 @@ def evaluate(
     mixed table of `seats`, and play every deal from every seat.
 
     `as_seeds` treats all the agents as seeds of one method. `returns` adds `mean_return`, under
-    the `"cards"` reward, to each result. `workers` processes share the games; `None` is one for
-    each core, if the job pays for them. Returns the object that `ers eval --json` prints.
+    the `"cards"` reward, to each result, and `deal_wins` adds from how many seats the agent won
+    each deal. `workers` processes share the games; `None` is one for each core, if the job pays
+    for them. Returns the object that `ers eval --json` prints.
     """
     players = _load("agents", agents)
     table, rivals = _table_and_rivals(against, seats, Options.named(options, *KEYWORDS))
@@ -116,6 +118,8 @@ def evaluate(
             result["players"] = summed.players([result["agent"], *others])
         if returns:
             result["mean_return"] = summed.mean_return()
+        if deal_wins:
+            result["deal_wins"] = [round(rate * table.num_players) for rate in summed.win_rates()]
         if task := tasks.get(result["against"]):
             result["recall_score"] = task.recall_score(result["win_rate"])
             result["recall_score_ci"] = list(map(task.recall_score, result["win_rate_ci"]))

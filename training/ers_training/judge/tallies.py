@@ -41,6 +41,7 @@ class Figures(TypedDict):
     d_prime: float | None
     players: NotRequired[list[PlayerFigures]]  # only at a mixed table
     mean_return: NotRequired[float]
+    deal_wins: NotRequired[list[int]]
     # Only on a card-counting task:
     recall_score: NotRequired[float]
     recall_score_ci: NotRequired[list[float]]

@@ -1,9 +1,9 @@
-"""A run's life, whatever its algorithm: its tables, league, curves, checkpoints and policy."""
+"""The loop of a run, for any algorithm: its tables, league, curves, checkpoints and policy."""
 
 import random
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import torch
@@ -21,17 +21,19 @@ from ers_training.runs import curves, eval_curves
 from ers_training.runs.folder import Run
 
 CHECKPOINT_SECONDS = 3
+OnUpdate = Callable[[dict[str, float]], object] | None
 
 
 class Trainer:
-    """A run, new or as its last checkpoint left it.
+    """Trains a run, from its beginning or from its last checkpoint.
 
-    `games` are what `eval_every` plays: by default, `eval_games` against each training opponent.
+    `eval_every` plays `eval_games` against each training opponent. A sweep's trial gives
+    `trial_games` instead, and plays the last point of those curves itself.
     """
 
-    def __init__(self, run: Run, games: eval_curves.EvaluationGames | None = None) -> None:
+    def __init__(self, run: Run, trial_games: eval_curves.EvaluationGames | None = None) -> None:
         torch.set_num_threads(1)  # more are slower on networks this small
-        threadpool_limits(1, "blas")  # NumPy's, for opponents that are networks
+        threadpool_limits(1, "blas")  # likewise NumPy's threads, for opponents that are networks
         self.run, self.training = run, run.training
         agents = run.agents
         self.league = League(agents.opponents, adapts=self.training.self_play)
@@ -42,7 +44,8 @@ class Trainer:
         self.learner = make_learner(self.env, self.training, agents.core)
         self.curves = np.zeros((0, len(curves.COLUMNS)))
         count = self.training.eval_games or eval_curves.USUAL_GAMES
-        self.games = games or eval_curves.EvaluationGames(self.training.against, count)
+        self.games = trial_games or eval_curves.EvaluationGames(self.training.against, count)
+        self._is_trial = trial_games is not None
         self.points: list[eval_curves.Point] = []
         if run.checkpoint.exists():
             self.curves = restore_checkpoint(run.checkpoint, self.learner, self.league)
@@ -56,8 +59,13 @@ class Trainer:
     def done(self) -> int:
         return int(self.curves[-1, 0]) if len(self.curves) else 0
 
-    def train(self, advance: Callable[[int], None]) -> None:
-        """Update until the run's steps are done. `advance` is told of each update's steps."""
+    def train(
+        self, advance: Callable[[int], None] = lambda steps: None, on_update: OnUpdate = None
+    ) -> None:
+        """Update until the run's steps are done.
+
+        After each update, `advance` is given its steps, and `on_update` its row of the curves.
+        """
         saved = time.monotonic()
         board = self.run.folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
         every = self.training.eval_every
@@ -77,6 +85,8 @@ class Trainer:
                 self.save()
                 saved = time.monotonic()
             advance(min(self.done, self.training.total_steps) - before)
+            if on_update:
+                self._report(on_update)
         if every:
             self.evaluate()
         self.save()
@@ -84,7 +94,7 @@ class Trainer:
         self.run.finish(self.export(), self.done)
 
     def save(self) -> None:
-        # In this order, so that a kill between the two leaves no point missing.
+        # The points go before the checkpoint, so that a kill between the two loses none.
         eval_curves.write_points(self.run.folder, self.points)
         write_checkpoint(self.run.checkpoint, self.learner, self.league, self.curves)
         curves.write_csv(self.run.folder / curves.CSV_FILE, self.curves)
@@ -93,15 +103,17 @@ class Trainer:
         """Add the present policy's points to the evaluation curves, unless they have them."""
         if self.points and self.points[-1]["steps"] == self.done:
             return
+        if self._is_trial and self.done >= self.training.total_steps:
+            return
         with _random_states_kept():
-            policy, table = self.export(), self.run.tables[0]
-            self.points += self.games.play(policy, table, self.training.reward, self.done)
+            played = self.games.play(self.export(), self.run.tables[0], self.training.reward)
+        self.points += played.points(self.done)
 
     def export(self) -> Network:
         return self.learner.export(hidden_fields=self.training.hide, training=self.run.recipe())
 
     def _update(self) -> dict[str, float]:
-        """One rollout and the learning from it. Returns its row of the curves."""
+        """Play one rollout and learn from it. Return its row of the curves."""
         began = time.monotonic()
         figures = self.learner.update(self.done) | self.env.take_figures()
         figures["steps"] = self.done + self.training.n_steps * self.env.num_envs
@@ -110,8 +122,17 @@ class Trainer:
             figures["rating"] = self.league.rating
         return figures
 
+    def _report(self, on_update: Callable[[dict[str, float]], object]) -> None:
+        row = dict(zip(curves.COLUMNS, self.curves[-1].tolist(), strict=True))
+        try:
+            with _random_states_kept():
+                on_update(row | {"steps": self.done})
+        except Exception:  # an error is how a caller stops the run, so keep what it has learnt
+            self.save()
+            raise
+
     def _snapshots(self, done: int) -> int:
-        """How many are due after `done` steps."""
+        """How many snapshots are due after `done` steps."""
         return done * self.training.snapshots // self.training.total_steps
 
     def _take_snapshot(self) -> None:
@@ -125,17 +146,22 @@ class Trainer:
         self.league.add_snapshot(snapshot)
 
 
-def train_with_a_bar(run: Run) -> None:
-    trainer = Trainer(run)
-    with progress_bar(f"training {run.folder}", run.training.total_steps, trainer.done) as advance:
-        trainer.train(advance)
+def train_with_a_bar(run: Run, on_update: OnUpdate = None) -> None:
+    """Train with a progress bar, and leave the caller's threads and random states as they were."""
+    with ExitStack() as restore, threadpool_limits(), _random_states_kept():
+        restore.callback(torch.set_num_threads, torch.get_num_threads())
+        trainer, total = Trainer(run), run.training.total_steps
+        with progress_bar(f"training {run.folder}", total, trainer.done) as advance:
+            trainer.train(advance, on_update)
 
 
 @contextmanager
 def _random_states_kept() -> Iterator[None]:
-    """Learners draw from the global generators, and a user's opponent may do so too."""
+    """Restore the global random generators afterwards. Learners and users' code share them."""
     python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
-    with torch.random.fork_rng(devices=[]):
-        yield
-    random.setstate(python)
-    np.random.set_state(numpy)  # noqa: NPY002
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002

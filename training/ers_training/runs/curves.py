@@ -5,6 +5,7 @@ All three are by-products: the checkpoint holds the rows, and a run goes on with
 
 import math
 import time
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ers_env import InputError
 from ers_env.files import whole_file
 from ers_training.migrations.runs import migrate_checkpoint
 from ers_training.output.spreadsheets import csv_file
-from ers_training.output.terminal import optional_file
+from ers_training.output.terminal import optional_file, say
 
 CSV_FILE, PICTURE = "curves.csv", "curves.png"
 CHECKPOINT_VERSION = 2
@@ -65,8 +66,18 @@ def _rounded(figure: float) -> float | None:
     return None if math.isnan(figure) else float(f"{figure:.6g}")
 
 
+@cache
+def note_missing_tensorboard() -> None:
+    """Say, once in each process, that no TensorBoard logs will be written, if that is so."""
+    if not find_spec("tensorboard"):
+        say("note: no TensorBoard logs will be written. To get them: pip install tensorboard")
+
+
 def add_to_tensorboard(path: Path, figures: dict[str, float]) -> None:
-    """Append one update, if TensorBoard is installed. Its own writer fails badly on a full disk."""
+    """Append one update, if TensorBoard is installed.
+
+    This avoids TensorBoard's own file writer, which fails badly on a full disk.
+    """
     if not find_spec("tensorboard"):
         return
     from tensorboard.compat.proto.event_pb2 import Event
@@ -101,7 +112,7 @@ def write_picture(path: Path, rows: np.ndarray, fair_share: float) -> None:
 
 
 def recent_win_rate(games: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """Few games end in one update, so each point looks back until it has a hundred."""
+    """The win rate at each update, over enough earlier updates to count a hundred games."""
     played = np.append(0, np.nancumsum(games))
     won = np.append(0, np.nancumsum(games * rates))
     start = (np.searchsorted(played, played[1:] - 100, side="right") - 1).clip(0)

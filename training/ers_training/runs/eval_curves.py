@@ -1,20 +1,18 @@
-"""The same evaluation games, played again and again as a run learns, and the file of results."""
+"""A run's evaluation games, and the curves of their results as it learns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict, cast
 
 import numpy as np
 
-from ers_agents import load_agent
-from ers_env import Options, Policy
-from ers_env.policy import name_of
+from ers_env import Options
 from ers_env.stored import blaming, read_stamped, stamp, write_json
 from ers_training.judge import stats
-from ers_training.judge.matches import Fixture, play
-from ers_training.judge.tallies import return_for
+from ers_training.judge.evaluation import Evaluation, evaluate
 from ers_training.output.spreadsheets import csv_file
 from ers_training.output.terminal import optional_file
+from ers_training.parallel.loaded_agent import Agent
 
 VERSION = 1
 JSON_FILE, CSV_FILE = "eval_curves.json", "eval_curves.csv"
@@ -33,54 +31,45 @@ class Point(TypedDict):
     wins: str  # a digit for each deal: from how many seats the policy won it
 
 
+class Evaluated(NamedTuple):
+    """What a run's evaluation games showed of one policy."""
+
+    evaluation: Evaluation
+    wins: list[str]  # for each opponent, as in `Point`
+
+    def points(self, steps: int) -> list[Point]:
+        """A point for each opponent, for a policy that has trained for `steps`."""
+        results = zip(self.evaluation["results"], self.wins, strict=True)
+        rows: list[Any] = [{**result, "steps": steps, "wins": wins} for result, wins in results]
+        return [cast(Point, {name: row[name] for name in Point.__annotations__}) for row in rows]
+
+
 class EvaluationGames(NamedTuple):
-    """Which games to play. They are those of `ers eval` with the same arguments."""
+    """The games that evaluate a run. They are those of `ers eval` with the same arguments."""
 
     against: Sequence[str]
     games: int
     seed: int = 0
-    before: float = float("inf")  # from these steps on, the caller evaluates in full
 
-    def play(self, policy: Policy, table: Options, reward: str, steps: int) -> list[Point]:
-        """A point for each opponent, for a policy that has trained for `steps`."""
-        if steps >= self.before:
-            return []
-        seats = table.num_players
-        rivals = [load_agent(name) for name in dict.fromkeys(self.against)]
-        fixtures = [Fixture([policy, *[rival] * (seats - 1)]) for rival in rivals]
-        points = []
-        for rival, each in zip(rivals, play(fixtures, table, self.games, self.seed), strict=True):
-            figures = {
-                "against": name_of(rival),
-                "truncation_rate": float(each.games["truncated"].mean()),
-                "mean_return": return_for(float(each.shares.mean()), seats),
-            }
-            points.append(point_of(figures, each.games["won"], reward, steps))
-        return points
-
-
-def point_of(figures: Mapping[str, Any], won: np.ndarray, reward: str, steps: int) -> Point:
-    """`won` has the shape (deals, seats). The mean return in `figures` is that of "cards"."""
-    rate, cut = float(won.mean()), figures["truncation_rate"]
-    for_wins = rate - (1 - rate - cut) / (won.shape[1] - 1)
-    return Point(
-        steps=steps,
-        against=figures["against"],
-        games=won.size,
-        win_rate=rate,
-        mean_return=for_wins if reward == "win" else figures["mean_return"],
-        truncation_rate=cut,
-        wins="".join(map(str, won.sum(axis=1))),
-    )
+    def play(self, agent: Agent, table: Options, reward: str, **output: Any) -> Evaluated:
+        """Evaluate `agent`, with mean returns under `reward`. `output` is passed to `evaluate`."""
+        options = {"games": self.games, "seed": self.seed, **output, **table.as_dict()}
+        against = list(dict.fromkeys(self.against))
+        evaluation = evaluate(agent, against, returns=True, deal_wins=True, **options)
+        for result in evaluation["results"] if reward == "win" else ():
+            lost = 1 - result["win_rate"] - result["truncation_rate"]
+            result["mean_return"] = result["win_rate"] - lost / (table.num_players - 1)
+        wins = ["".join(map(str, result.pop("deal_wins"))) for result in evaluation["results"]]
+        return Evaluated(evaluation, wins)
 
 
 def deal_win_rates(point: Point) -> np.ndarray:
-    """One for each deal, as `stats` takes them."""
+    """The policy's win rate in each deal, as `stats` takes it."""
     return np.array(list(point["wins"]), int) * len(point["wins"]) / point["games"]
 
 
 def read_points(folder: Path) -> list[Point]:
-    """Those of a run folder, if it has any."""
+    """The points that a run folder holds. It may have none."""
     path = folder / JSON_FILE
     if not path.exists():
         return []

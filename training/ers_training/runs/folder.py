@@ -27,7 +27,7 @@ from ers_training.settings import GivenSettings, Training, as_toml, join_setting
 RUNS, SETTINGS_FILE = Path("runs"), "settings.toml"
 EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE = "evaluations.json", "exploit.json", "timing.png"
 TRIAL_FILES = EVALUATION_FILE, GAMES_FILE = "evaluation.json", "games.csv"  # a sweep's results
-MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # on resuming
+MAY_CHANGE = ("steps", "device", "eval_games", "eval_every")  # when a run is resumed
 BEFORE_A_CHECKPOINT = {
     RUN_FILE,
     SETTINGS_FILE,
@@ -41,6 +41,8 @@ LIBRARIES = "ers-env", "numpy", "numba", "gymnasium", "torch", "stable-baselines
 
 
 class Run:
+    """A run's settings, its agents and the paths of its files."""
+
     agents: Agents  # loaded before anything is written
 
     def __init__(self, folder: Path, training: Training, tables: list[Options]) -> None:
@@ -50,8 +52,8 @@ class Run:
         self.evaluations = folder / EVALUATIONS_FILE
         self.league = folder / "league"
         self.commands: list[list[str]] = []
-        self.policy_steps = 0  # the steps behind the final policy, once there is one
-        self.met: set[str] = set()  # the digests of the agents behind its checkpoint
+        self.policy_steps = 0  # how long the final policy was trained, once there is one
+        self.met: set[str] = set()  # the digests of the agents that it has trained with so far
 
     @property
     def finished(self) -> bool:
@@ -59,7 +61,7 @@ class Run:
 
     @property
     def agent(self) -> Path | str:
-        """What `load_agent` takes for its policy."""
+        """The name under which `load_agent` loads the run's policy."""
         return f"{self.folder / AGENT_FILE}:policy" if self.agents.core else self.folder
 
     @property
@@ -67,14 +69,14 @@ class Run:
         return sum(1 / table.num_players for table in self.tables) / len(self.tables)
 
     def recipe(self) -> dict[str, Any]:
-        """What its policy files say of their training."""
+        """The settings that the run's policy files record."""
         agents = self.agents
         marks = {name for policy in agents.opponents if (name := held_out_name(policy))}
         marks.update(*map(trained_against_held_out, (agents.teacher, agents.start)))
         return self.training.recipe() | ({MARK: sorted(marks)} if marks else {})
 
     def finish(self, policy: Network, steps: int) -> None:
-        """Write the final policy. What was measured of an earlier one goes."""
+        """Write the final policy, and delete the results of any earlier one."""
         of_a_trial = TRIAL_FILES if self.folder.resolve().name.startswith("trial-") else ()
         for name in EVALUATIONS_FILE, EXPLOIT_FILE, TIMING_FILE, *of_a_trial:
             (self.folder / name).unlink(missing_ok=True)
@@ -116,7 +118,7 @@ def open_run(
     """Hold a new or resumed run. Nothing is written until its settings and `check` have passed."""
     _plan(folder, given, resume, held_out_too)
     with claimed(folder):
-        # Again, as another command may just have finished here.
+        # Plan again under the lock, as another command may just have finished here.
         run = _plan(folder, given, resume, held_out_too)
         check(run)
         if not run.finished:
@@ -128,7 +130,7 @@ def open_run(
 
 
 def _refresh_curves(run: Run) -> None:
-    """Rewrite the by-products that another program had locked when the run finished."""
+    """Rewrite any CSV or picture of the curves that was locked when the run finished."""
     sheet, picture = run.folder / curves.CSV_FILE, run.folder / curves.PICTURE
     if run.checkpoint.exists():
         with optional_file(sheet):
@@ -194,13 +196,18 @@ def _resumed(folder: Path, given: GivenSettings) -> Run:
     return run
 
 
-def _spelt(value: object) -> str:
-    return " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+def spelt(value: object) -> str:
+    """A setting's value as one would type it after its flag."""
+    if isinstance(value, tuple):
+        return " ".join(map(spelt, value))
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return value if isinstance(value, str) else str(value).lower()
 
 
 def _refuse_changes(folder: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
     conflicts = [
-        f"--{name.replace('_', '-')} is {_spelt(value)} there, not {_spelt(wanted[name])}"
+        f"--{name.replace('_', '-')} is {spelt(value)} there, not {spelt(wanted[name])}"
         for name, value in stored.items()
         if name not in MAY_CHANGE and wanted[name] != value
     ]
