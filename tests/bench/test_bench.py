@@ -173,7 +173,11 @@ def test_mistakes_are_refused_before_anything_is_written(out, finished, ers):
     Path("broken.py").write_text("def policy(seen):\n    return 1 / 0\n")
     Path("other").mkdir()
     Path("other/games.csv").write_text("mine")
+    for kind in "run", "sweep":
+        shutil.copytree(SAMPLES / f"{kind}-v1", kind)
     for words, message in [
+        (["counter", "--quick", "--out", "run"], "run holds a run"),
+        (["counter", "--quick", "--out", "sweep"], "sweep holds a sweep"),
         (["countr", "--quick", "--out", out], "did you mean 'counter'"),
         (["broken.py:policy", "--quick", "--out", out], "ZeroDivisionError"),
         (["counter", "--suite", "slap-1", "--out", out], "did you mean 'slap-v1'"),
@@ -186,3 +190,4 @@ def test_mistakes_are_refused_before_anything_is_written(out, finished, ers):
         assert "another command" in ers("bench", "counter", "--quick", "--out", out)[2]
     assert stored(out) == stored(finished[0])
     assert Path("other/games.csv").read_text() == "mine"
+    assert stored("run") == stored(SAMPLES / "run-v1")

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ers_agents.loading import RUN_FILE
 from ers_env import InputError
 from ers_env.files import write_whole
 from ers_env.kernel.tally import NUM_BINS
@@ -24,6 +25,7 @@ from ers_training.bench.suite import Match, Suite
 from ers_training.bench.suites import SUITES
 from ers_training.judge.matches import GAME, Played
 from ers_training.migrations.bench import migrate_index
+from ers_training.sweep.folder import SWEEP_FILE
 
 VERSION, ROWS_VERSION = 2, 1
 INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "games.csv"
@@ -86,6 +88,9 @@ class BenchFolder:
                     f"{path} holds {folder.suite.name}, not {suite.name}: choose another --out"
                 )
             return folder
+        for name, kind in (RUN_FILE, "run"), (SWEEP_FILE, "sweep"):
+            if (path / name).exists():  # `ers report` could then show only one of the two.
+                raise InputError(f"{path} holds a {kind}: give --out a folder of its own")
         for name in ROWS, LEADERBOARD, GAMES:
             if (path / name).exists():
                 raise InputError(f"{path / name} would be overwritten: choose another --out")
