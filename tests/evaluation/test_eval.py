@@ -199,3 +199,17 @@ def test_the_same_code_in_two_folders_is_two_seeds_as_it_may_read_anything(ers, 
     assert ers("eval", f"{tmp_path}/1/a.py:policy", f"{tmp_path}/2/a.py:policy", *words)[0] == 0
     same = f"{tmp_path}/1/a.py:policy", f"{tmp_path}/2/../1/a.py:policy"
     assert "are one agent" in ers("eval", *same, *words)[2]
+
+
+def test_agents_that_share_a_name_are_numbered(tmp_path):
+    def reflex(seen):
+        return seen["slappable"]
+
+    pair, games = [lambda seen: seen["slappable"], lambda seen: seen["age"] < 0], tmp_path / "g.csv"
+    rivals, names = [*pair[::-1], reflex, "reflex"], ["<lambda> #1", "<lambda> #2"]
+    evaluation = evaluate(pair, rivals, games=2, num_players=2, max_cycles=300, games_out=games)
+    labels = [(agent, rival) for rival in [*names[::-1], "reflex #1", "reflex"] for agent in names]
+    assert [(row["agent"], row["against"]) for row in evaluation["results"]] == labels
+    assert [row["hits"] > 0 for row in evaluation["results"][:2]] == [True, False]
+    assert [[row["agent"], row["minus"]] for row in evaluation["differences"]] == [names] * 4
+    assert [(row["agent"], row["against"]) for row in rows(games)[::2]] == labels

@@ -83,3 +83,18 @@ def test_a_users_class_may_print_have_slots_and_use_our_attribute_names(ers, tmp
 def test_a_network_on_another_deck_than_its_own_gets_a_note(ers):
     err = ers("eval", "net-rival-a", "--suits", 1, "--games", 4, "--max-cycles", 5)[2]
     assert "trained on another table" in err and "suits at its default" in err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "eval reflex --against net-memory-v2 --games 4",
+        "eval net-memory-v2 --seats net-memory-v2 never never --games 4",
+        "watch reflex never never net-memory-v2 --save game.json",
+    ],
+)
+def test_a_rival_gets_that_note_too_but_not_on_its_own_table(ers, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for flags, notes in ("", 0), ("--flip-ms 1000 1500", 1):
+        status, _, err = ers(*f"{command} --max-cycles 5 {flags}".split())
+        assert (status, err.count("net-memory-v2 was trained on another table")) == (0, notes)

@@ -1,81 +1,35 @@
 """`ers eval`."""
 
 import argparse
-import sys
-from contextlib import redirect_stdout
+from functools import partial
 from itertools import starmap
 from pathlib import Path
-from typing import Any
 
-from ers_agents.network import Network
-from ers_env import Options, Policy
+from ers_env import Options
 from ers_env.envs.tasks import task_of
-from ers_env.options import OPTION_NAMES
-from ers_env.policy import name_of
 from ers_training import evaluate
-from ers_training.cli.flags import AGENT_HELP, add_table_flags, add_task_flag, table_options
+from ers_training.cli.contest import add_contest_flags, run_contest
+from ers_training.cli.flags import AGENT_HELP
 from ers_training.judge.across_seeds import HEADING, Summary
 from ers_training.judge.comparisons import AcrossSeeds, Difference
 from ers_training.judge.evaluation import Evaluation
-from ers_training.judge.match_pool import WORKERS_HELP
 from ers_training.judge.tallies import Figures, PlayerFigures
-from ers_training.output.terminal import fixed, print_json, print_table, say, with_interval
-from ers_training.parallel.loaded_agent import LoadedAgent
+from ers_training.output.terminal import fixed, print_json, print_table, with_interval
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agents", nargs="+", metavar="AGENT", help=AGENT_HELP)
-    rivals = parser.add_mutually_exclusive_group()
-    rivals.add_argument(
-        "--against", nargs="+", metavar="AGENT", help="each opponent in turn (default: reflex)"
-    )
-    rivals.add_argument("--seats", nargs="+", metavar="AGENT", help="a mixed table's other seats")
-    parser.add_argument("--games", default=1000, metavar="N", help="for each opponent (1000)")
-    parser.add_argument("--seed", default=0, metavar="S", help="seed of the deals (0)")
-    parser.add_argument("--agent-latency-ms", metavar="L", help="the latency of the agent alone")
-    parser.add_argument("--agent-sight-ms", metavar="MS", help="how late the agent alone sees")
     parser.add_argument("--as-seeds", action="store_true", help="the agents are one method's seeds")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="on a task, draw the foresight")
     parser.add_argument("--games-out", type=Path, metavar="FILE.csv", help="a row for each game")
     parser.add_argument("--events", type=Path, metavar="FILE.csv", help="a row a flip and a hand")
-    parser.add_argument("--workers", metavar="N", help=WORKERS_HELP)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    add_task_flag(parser)
-    add_table_flags(parser)
+    add_contest_flags(parser, "each opponent in turn (default: reflex)")
 
 
 def run(args: argparse.Namespace) -> None:
-    with redirect_stdout(sys.stderr):  # a policy's own prints are no result
-        agents = [LoadedAgent(agent) for agent in args.agents]
-        evaluation = evaluate(
-            agents,
-            args.against,
-            seats=args.seats,
-            games=args.games,
-            seed=args.seed,
-            agent_latency_ms=args.agent_latency_ms,
-            agent_sight_ms=args.agent_sight_ms,
-            as_seeds=args.as_seeds,
-            plot=args.plot,
-            games_out=args.games_out,
-            events=args.events,
-            progress=True,
-            workers=args.workers,
-            **table_options(args, seats_named=bool(args.seats)),
-        )
-    for agent in agents:
-        _note_other_table(agent.policy, evaluation["options"])
-    (print_json if args.json else print_evaluation)(evaluation)
-
-
-def _note_other_table(agent: Policy, played: dict[str, Any]) -> None:
-    rules = [name for name in OPTION_NAMES if name != "max_cycles"]
-    changes = [  # a later option is stored only where it is not at its default
-        [f"{k} {table.get(k, 'at its default')}" for k in rules if table.get(k) != played.get(k)]
-        for table in (agent.trained_on if isinstance(agent, Network) else ())
-    ]
-    if changes and all(changes):
-        say(f"note: {name_of(agent)} was trained on another table: {', '.join(changes[0])}")
+    outputs = {"plot": args.plot, "games_out": args.games_out, "events": args.events}
+    play = partial(evaluate, as_seeds=args.as_seeds, **outputs)
+    (print_json if args.json else print_evaluation)(run_contest(args, args.agents, play))
 
 
 def print_evaluation(evaluation: Evaluation) -> None:

@@ -13,6 +13,7 @@ from ers_env.render import captions
 from ers_env.replay import Replay
 from ers_env.seeds import fresh_seed
 from ers_training.cli.flags import add_table_flags
+from ers_training.cli.other_table import note_other_table
 from ers_training.human.live_game import LiveGame
 
 MAX_SECONDS = 36_000
@@ -50,6 +51,7 @@ def set_up(
     names = seat_names(seated, people)
     seed = fresh_seed() if args.seed is None else args.seed
     replay = Replay(options, seed, args.names or names, args.hands, args.first)
+    note_other_table(loaded.values(), options, has_person=people > 0)
     return LiveGame(replay, [loaded[agent] for agent in seated])
 
 

@@ -1,7 +1,11 @@
-"""Agents side by side. `wins` has each agent's win rate on each deal, against one set of rivals."""
+"""Comparisons between agents that met the same rivals on the same deals.
+
+`wins` has a row for each agent, with its win rate on each deal.
+"""
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NotRequired, TypedDict
 
@@ -9,7 +13,6 @@ import numpy as np
 
 from ers_agents.network import Network
 from ers_env import Policy
-from ers_env.policy import name_of
 from ers_training.judge import stats
 from ers_training.judge.across_seeds import StoredSummary, of_win_rates
 
@@ -33,26 +36,27 @@ class AcrossSeeds(StoredSummary):
     recall_score_ci: NotRequired[list[float]]
 
 
-def differences(players: list[Policy], against: str, wins: np.ndarray) -> list[Difference]:
+def differences(names: list[str], against: str, wins: np.ndarray) -> list[Difference]:
     return [
         {
-            "agent": name_of(players[first]),
-            "minus": name_of(players[second]),
+            "agent": names[first],
+            "minus": names[second],
             "against": against,
             "difference": float((wins[first] - wins[second]).mean()),
             "difference_ci": list(stats.difference_interval(wins[first], wins[second])),
         }
-        for first, second in combinations(range(len(players)), 2)
+        for first, second in combinations(range(len(names)), 2)
     ]
 
 
 def across_seeds(
-    players: list[Policy], against: str, wins: np.ndarray, as_seeds: bool
+    named: list[tuple[str, Policy]], against: str, wins: np.ndarray, as_seeds: bool
 ) -> list[AcrossSeeds]:
-    """A row for each group of runs that differ only in seed or, `as_seeds`, one for all."""
+    """Sum up each group of runs that differ only in seed. With `as_seeds`, all are one group."""
+    names, players = zip(*named, strict=True)
     return [
         {
-            "agents": [name_of(players[index]) for index in runs],
+            "agents": [names[index] for index in runs],
             "against": against,
             **of_win_rates(wins[runs]).stored(),
         }
@@ -60,7 +64,7 @@ def across_seeds(
     ]
 
 
-def _seeds_of_one_recipe(players: list[Policy]) -> list[list[int]]:
+def _seeds_of_one_recipe(players: Sequence[Policy]) -> list[list[int]]:
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for index, player in enumerate(players):
         if isinstance(player, Network) and "seed" in player.training:

@@ -1,9 +1,8 @@
-"""How well agents play: what `ers eval` calls."""
+"""`evaluate`, which measures how well agents play. `ers eval` calls it."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -11,26 +10,21 @@ import numpy as np
 
 from ers_env import InputError, Options
 from ers_env.envs.tasks import TASKS, task_of
-from ers_env.latency import parse_latency
-from ers_env.options import MAX_SIGHT_TICKS
-from ers_env.parsing import flag, parse_seed, whole
-from ers_env.policy import name_of
+from ers_env.parsing import flag
 from ers_training.judge.comparisons import AcrossSeeds, Difference, across_seeds, differences
+from ers_training.judge.contest import KEYWORDS, Contest
 from ers_training.judge.event_log import EVENTS_SHEET, event_log
 from ers_training.judge.foresight import foresight
 from ers_training.judge.games_log import GAMES_SHEET, games_log
 from ers_training.judge.match_pool import Job, MatchPool, cut_into_jobs, parse_workers, play_job
-from ers_training.judge.matches import MAX_GAMES, Fixture, Played, Watcher
+from ers_training.judge.matches import Played, Watcher
 from ers_training.judge.tallies import Figures, Totals
 from ers_training.output.targets import PLOT, check_target
 from ers_training.output.terminal import progress_bar
 from ers_training.parallel.loaded_agent import Agent, LoadedAgent
 
 VERSION = 1
-KEYWORDS = (
-    *("against", "seats", "games", "seed", "agent_latency_ms", "agent_sight_ms", "as_seeds"),
-    *("returns", "deal_wins", "games_out", "events", "plot", "workers"),
-)
+OWN_KEYWORDS = "as_seeds", "returns", "deal_wins", "games_out", "events", "plot"
 
 
 class Evaluation(TypedDict):
@@ -74,17 +68,16 @@ def evaluate(
     each deal. `workers` processes share the games; `None` is one for each core, if the job pays
     for them. Returns the object that `ers eval --json` prints.
     """
-    players = _load("agents", agents)
-    table, rivals = _table_and_rivals(against, seats, Options.named(options, *KEYWORDS))
-    deals = -(-whole("games", games, 1, MAX_GAMES) // table.num_players)
-    seed, workers, latencies = parse_seed(seed), parse_workers(workers), list(table.latency_ms)
-    if agent_latency_ms is not None:
-        latencies[0] = parse_latency(agent_latency_ms, "agent_latency_ms")
-    seated = table if agent_sight_ms is None else _with_agent_sight(table, agent_sight_ms)
+    options = Options.named(options, *KEYWORDS, *OWN_KEYWORDS)
+    contest = Contest.parse(
+        agents, against, seats, games, seed, agent_latency_ms, agent_sight_ms, options
+    )
+    table, seated, rivals, deals = contest.table, contest.seated, contest.rivals, contest.deals
+    workers, everyone = parse_workers(workers), contest.players
     if flag("as_seeds", as_seeds):
-        _refuse_doubles(players)
-    unchanged = tuple(latencies) == table.latency_ms and seated.sight_ticks == table.sight_ticks
-    tasks = {name: task for name, _ in rivals if unchanged and (task := task_of(table, name))}
+        _refuse_doubles(contest)
+    unchanged = contest.latencies == table.latency_ms and seated.sight_ticks == table.sight_ticks
+    tasks = {name: task for name in rivals if unchanged and (task := task_of(table, name))}
     if plot and not tasks:
         raise InputError(
             "--plot draws foresight, which needs a card-counting task with its own table and "
@@ -92,14 +85,12 @@ def evaluate(
         )
     _check_files(*(Path(each) if each else None for each in (games_out, events, plot)))
 
-    lineups = [[player, *rest] for _, rest in rivals for player in players]
-    labels = [(name_of(player.policy), name) for name, _ in rivals for player in players]
-    others = [name_of(each.policy) for each in rivals[0][1]] if seats else []
-    everyone = {str(id(each)): each for lineup in lineups for each in lineup}  # names can repeat
-    fixtures = [Fixture([str(id(each)) for each in lineup], latencies) for lineup in lineups]
-    jobs, totals = cut_into_jobs(fixtures, seated, seed, deals), [Totals() for _ in fixtures]
+    labels = [(agent, name) for name in rivals for agent in contest.agents]
+    others = next(iter(rivals.values())) if seats else []
+    jobs = cut_into_jobs(contest.fixtures(), seated, contest.seed, deals)
+    totals = [Totals() for _ in labels]
 
-    # The files close first, so that a bar which cannot be printed costs no files.
+    # The files are closed before the progress bar, so that a failure to print cannot lose them.
     with ExitStack() as screen, ExitStack() as files, closing(MatchPool(everyone, workers)) as pool:
         write = games_out and files.enter_context(games_log(Path(games_out), labels, others))
         watch = events and files.enter_context(event_log(Path(events), labels, deals))
@@ -124,10 +115,10 @@ def evaluate(
             result["recall_score"] = task.recall_score(result["win_rate"])
             result["recall_score_ci"] = list(map(task.recall_score, result["win_rate_ci"]))
             result["foresight"] = foresight(summed.foresight)
-    policies = [player.policy for player in players]
-    wins = np.reshape([each.win_rates() for each in totals], (len(rivals), len(players), deals))
-    by_rival = [(name, per_deal) for (name, _), per_deal in zip(rivals, wins, strict=True)]
-    groups = [row for each in by_rival for row in across_seeds(policies, *each, as_seeds)]
+    named = [(agent, everyone[agent].policy) for agent in contest.agents]
+    wins = np.reshape([each.win_rates() for each in totals], (len(rivals), len(named), deals))
+    by_rival = list(zip(rivals, wins, strict=True))
+    groups = [row for each in by_rival for row in across_seeds(named, *each, as_seeds)]
     for group in groups:
         if task := tasks.get(group["against"]):
             group["recall_score"] = task.recall_score(group["iqm"])
@@ -136,10 +127,10 @@ def evaluate(
         "format": "ers-evaluation",
         "version": VERSION,
         "options": table.as_dict(),
-        "seed": seed,
-        "agent_latency_ms": str(latencies[0]),
+        "seed": contest.seed,
+        "agent_latency_ms": str(contest.latencies[0]),
         "results": results,
-        "differences": [row for each in by_rival for row in differences(policies, *each)],
+        "differences": [row for each in by_rival for row in differences(contest.agents, *each)],
         "across_seeds": groups,
     }
     if any(table.sight_ticks + seated.sight_ticks):
@@ -153,14 +144,15 @@ def evaluate(
     return evaluation
 
 
-def _refuse_doubles(players: list[LoadedAgent]) -> None:
-    first: dict[object, int] = {}
-    for index, (_, digest, is_code, files, _) in enumerate(player.known for player in players):
+def _refuse_doubles(contest: Contest) -> None:
+    seen: dict[object, str] = {}
+    for name in contest.agents:
+        known = contest.players[name].known
         # The same code in another folder may read other weights there.
-        places = tuple(files.values()) if is_code else ()
-        if (twin := first.setdefault((digest or index, places), index)) != index:
-            names = name_of(players[twin].policy), name_of(players[index].policy)
-            raise InputError(f"{' and '.join(names)} are one agent, so they are not two seeds")
+        key = known.digest or name, tuple(known.files.values()) if known.is_code else ()
+        if key in seen:
+            raise InputError(f"{seen[key]} and {name} are one agent, so they are not two seeds")
+        seen[key] = name
 
 
 def _check_files(games_out: Path | None, events: Path | None, plot: Path | None) -> None:
@@ -172,19 +164,14 @@ def _check_files(games_out: Path | None, events: Path | None, plot: Path | None)
     check_target("--plot", plot, PLOT)
 
 
-def _with_agent_sight(table: Options, sight_ms: object) -> Options:
-    own = whole("agent_sight_ms", sight_ms, 0, MAX_SIGHT_TICKS * table.tick_ms)
-    others = (ticks * table.tick_ms for ticks in table.sight_ticks[1:])
-    return replace(table, sight_ms=(own, *others))
-
-
 def _watched(
     players: dict[str, LoadedAgent],
     jobs: list[Job],
     advance: Callable[[int], None] | None,
     watch: Watcher,
 ) -> Iterator[tuple[int, list[Played]]]:
-    """A watcher needs the tables in this process. It gets the games numbered across the jobs."""
+    """Play the jobs in this process, where `watch` can see the tables. Games are numbered from the
+    first job on."""
     before = 0
 
     def renumbered(tables: Any, which: np.ndarray, playing: np.ndarray) -> None:
@@ -203,32 +190,3 @@ def _in_order(
         while index not in early:
             early.update([next(finishing)])
         yield job, early.pop(index)
-
-
-def _load(name: str, agents: Agent | Sequence[Agent]) -> list[LoadedAgent]:
-    listed: Any = agents if isinstance(agents, list | tuple) else [agents]
-    if not listed:
-        raise InputError(f"{name} must name at least one policy")
-    return [agent if isinstance(agent, LoadedAgent) else LoadedAgent(agent) for agent in listed]
-
-
-def _table_and_rivals(
-    against: Agent | Sequence[Agent] | None, seats: Sequence[Agent] | None, options: dict[str, Any]
-) -> tuple[Options, list[tuple[str, list[LoadedAgent]]]]:
-    """The table, and a name and policies for each set of other seats."""
-    if seats is None:
-        table = Options.parse(options)
-        opponents = _load("against", "reflex" if against is None else against)
-        copies = table.num_players - 1
-        return table, [(name_of(each.policy), [each] * copies) for each in opponents]
-    if against is not None:
-        raise InputError("give against or seats, not both")
-    others = _load("seats", seats)
-    whole("the number of other seats", len(others), 1, 7)
-    table = Options.parse({"num_players": len(others) + 1} | options)
-    if table.num_players != len(others) + 1:
-        raise InputError(
-            f"seats names {len(others)} other seats, so num_players must be {len(others) + 1} "
-            f"or left out, not {table.num_players}"
-        )
-    return table, [(" + ".join(name_of(each.policy) for each in others), others)]
