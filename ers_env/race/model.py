@@ -1,8 +1,8 @@
 """The race as a model, which gives exact values where the kernel gives samples.
 
-A seat's **reach** at a tick is the chance that its own choices and latencies lead to each state of
-its hand (rows), given each record of its rival's landings (columns). Values are sums over pairs of
-states, weighted by both seats' reach.
+A seat's **position** at a tick is a state of its own hand and a record of its rival's landings.
+Positions are numbered state by state. A seat's **reach** is the chance that its own choices and
+latencies lead to each position. Values are sums over pairs of positions, weighted by both reaches.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ from ers_env.race.options import RaceOptions
 
 Strategy: TypeAlias = Callable[[Seen], ArrayLike]
 
-MOST_ENTRIES = 800_000  # in the linear programme
+MOST_ENTRIES = 800_000  # in the model's matrices, which bounds the time to solve it
 MOST_NUMBERS = 50_000_000  # in all the observations that a strategy may be asked about
 
 
@@ -33,22 +33,28 @@ class Model:
         self._check_size()
         shortest = options.flip_ms[0] // options.tick_ms
         flip_chance, first = 1 / (options.ticks - shortest + 1), self._lands_first()
-        # For each tick after which the flip may come: seat 0's mean reward, times that chance.
-        self.flips = {
-            tick: flip_chance * self._rewards(first, *self.stages(0)[tick])
-            for tick in range(shortest, options.ticks + 1)
-        }
+        pays = [
+            _by_position(flip_chance * (tick >= shortest) * self._rewards(first, *pair), *pair)
+            for tick, pair in enumerate(self.stages(0))
+        ]
+        # For each seat and tick: what a flip pays at each pair of positions, times its chance.
+        self.pays = pays, [-each.T for each in pays]
+        # For each seat and tick: the chance of each next position, after each action and position.
+        self.ways = [[_ways(*pair) for pair in self.stages(seat)[1:]] for seat in (0, 1)]
 
     def stages(self, seat: int) -> list[tuple[Stage, Stage]]:
-        """A seat's own and its rival's, for each tick."""
+        """The stages of a seat's hand and of its rival's hand, as a pair for each tick."""
         return list(zip(self.hands[seat], self.hands[1 - seat], strict=True))
 
     def reach(self, seat: int, strategy: Strategy) -> list[np.ndarray]:
-        """A strategy may recall when each hand left, so this follows every history that it has."""
+        """A seat's reach at each tick, if it plays `strategy`.
+
+        A strategy may recall when each hand left, so this follows every history, not every state.
+        """
         if not callable(strategy):
             raise refuse("a strategy", "a function, as `lambda seen: seen['age'] >= 400`", strategy)
         state, sent = np.zeros(1, int), np.zeros((1, self.options.ticks), bool)
-        chances, reach, pairs = np.ones((1, 1)), [np.ones((1, 1))], self.stages(seat)
+        chances, reach, pairs = np.ones((1, 1)), [np.ones(1)], self.stages(seat)
         for tick, ((own, rival), (own_next, rival_next)) in enumerate(pairwise(pairs)):
             slaps = np.zeros_like(chances)
             rows, columns = (chances * (own.flight[state, None] == 0)).nonzero()
@@ -63,26 +69,18 @@ class Model:
             state, sent = ways.row, sent[history[ways.col]]
             sent[:, tick] = slapped[ways.col]
             chances = (chosen[taken[ways.col]] * ways.data[:, None])[:, rival_next.grew_from]
-            reach.append(_summed(chances, state, len(own_next.flight)))
+            reach.append(_summed(chances, state, len(own_next.flight)).ravel())
         return reach
 
     def flip_values(self, seat: int, rival_reach: list[np.ndarray]) -> list[np.ndarray]:
         """What a flip after each number of ticks pays a seat, for each unit of its reach."""
-        values = []
-        for tick, (own, rival) in enumerate(self.stages(seat)):
-            values.append(np.zeros((len(own.flight), len(rival.landed))))
-            if tick in self.flips:
-                rewards = -self.flips[tick] if seat else self.flips[tick].T
-                weighted = rewards * rival_reach[tick][:, own.record]
-                values[tick] = _summed(weighted, rival.record, len(rival.landed)).T
-        return values
+        return [pays @ reach for pays, reach in zip(self.pays[seat], rival_reach, strict=True)]
 
     def best_value(self, seat: int, rival_reach: list[np.ndarray]) -> float:
         """What a best response earns. Time only runs on, so one pass backwards is exact."""
         *earlier, best = self.flip_values(seat, rival_reach)
-        for now, (own, rival) in zip(earlier[::-1], self.stages(seat)[:0:-1], strict=True):
-            ahead = own.came_by.T @ _summed(best.T, rival.grew_from, now.shape[1]).T
-            best = now + ahead.reshape(2, *now.shape).max(axis=0)
+        for now, ways in zip(earlier[::-1], self.ways[seat][::-1], strict=True):
+            best = now + (best @ ways).reshape(2, -1).max(axis=0)
         return best.item()
 
     def _rewards(self, first: np.ndarray, own: Stage, rival: Stage) -> np.ndarray:
@@ -93,7 +91,10 @@ class Model:
         return options.chance * pattern + (1 - options.chance) * none
 
     def _lands_first(self) -> np.ndarray:
-        """The chance that seat 0's lands first, by each hand's flight. A free one leaves now."""
+        """The chance that seat 0's hand lands first, by how long each hand has flown.
+
+        A hand that has not left yet is sent now.
+        """
         latencies = self.options.latency_ms
         end = int(min(each.mean + 30 * each.deviation for each in latencies)) + 2
         times = np.arange(0, end, 1 + end // 100_000)
@@ -123,6 +124,20 @@ class Model:
 
 
 model_of = lru_cache(maxsize=4)(Model)
+
+
+def _ways(own: Stage, rival: Stage) -> sparse.csr_array:
+    records = len(rival.landed)
+    grows = sparse.coo_array((np.ones(records), (np.arange(records), rival.grew_from)))
+    return sparse.kron(own.came_by, grows, "coo").tocsr()
+
+
+def _by_position(rewards: np.ndarray, own: Stage, rival: Stage) -> sparse.csr_array:
+    """Rewards for pairs of states, as a matrix from the rival's positions to the seat's own."""
+    i, j = rewards.nonzero()
+    where = i * len(rival.landed) + rival.record[j], j * len(own.landed) + own.record[i]
+    shape = len(own.flight) * len(rival.landed), len(rival.flight) * len(own.landed)
+    return sparse.csr_array((rewards[i, j], where), shape)
 
 
 def _landed_within(

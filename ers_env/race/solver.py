@@ -1,35 +1,33 @@
-"""An equilibrium of the model, as one linear programme in the sequence form.
+"""An equilibrium of the model, by predictive counterfactual regret minimisation (PCFR+).
 
-At each tick a seat's unknowns are its reach, the part of that which waits, and the part which
-slaps. They obey linear equations, and the value is linear in each seat's.
+The seats take turns. At every position, each shifts its chances towards the action that it regrets
+not having taken. The mean of their recent play nears an equilibrium, and exact best responses to
+that mean say when it is near enough.
 """
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
 
 from ers_env.layout import Seen
 from ers_env.parsing import InputError
 from ers_env.race.hands import Stage
 from ers_env.race.model import Model
 
-EFFORT = 1e-6  # a price on each hand sent, which picks an equilibrium without idle slaps
+EFFORT = 1e-10  # cards: a price on each slap, so that a seat waits when slapping gains nothing
+CLOSE = 1e-6  # cards: the exploitability at which the solver stops
+CLOSE_ENOUGH, MANY_TURNS = 5e-4, 1000  # it also stops at this one, after this many turns
 
 
 class SolvedStrategy:
-    """Looks its chance up by the tick and by both seats' records of landings."""
+    """A strategy that looks up its chance of slapping by the tick and both seats' landings."""
 
-    def __init__(self, model: Model, seat: int, unknowns: np.ndarray) -> None:
+    def __init__(self, model: Model, seat: int, slaps: list[np.ndarray]) -> None:
         self._tick_ms, self._chances = model.options.tick_ms, []
         self._own_next, self._rival_next = (_next_records(model.hands[s]) for s in (seat, 1 - seat))
-        for own, rival in model.stages(seat)[:-1]:
-            here, unknowns = np.split(unknowns, [3 * len(own.flight) * len(rival.landed)])
-            free = own.flight == 0  # one state for each record
-            _, waits, slaps = here.reshape(3, len(free), -1)[:, free].clip(0)
-            chances = slaps / np.maximum(waits + slaps, 1e-12)
-            self._chances.append(chances[own.record[free].argsort()])
+        for own, chances in zip(model.hands[seat], slaps, strict=False):
+            free = own.flight == 0  # each record has one such state
+            self._chances.append(chances.reshape(len(free), -1)[free][own.record[free].argsort()])
 
     def __call__(self, seen: Seen) -> np.ndarray:
         landed, ticks = seen["landed"].astype(int), seen["age"] / self._tick_ms
@@ -49,57 +47,72 @@ class SolvedStrategy:
 
 
 def equilibrium(model: Model) -> tuple[SolvedStrategy, SolvedStrategy]:
-    own, rival = _equations(model, 0), _equations(model, 1)
-    # Seat 0 picks its unknowns and, for each of its rival's equations, a reward that it is sure of.
-    unknowns, bounds = own.shape[1], rival.shape[0]
-    found = optimize.linprog(
-        np.append(np.zeros(unknowns), -np.eye(1, bounds)),
-        A_ub=sparse.hstack([-_rewards(model).T, rival.T]),
-        b_ub=np.zeros(rival.shape[1]),
-        A_eq=sparse.hstack([own, sparse.coo_array((own.shape[0], bounds))]),
-        b_eq=np.eye(1, own.shape[0]),
-        bounds=[(0, None)] * unknowns + [(None, None)] * bounds,
-        method="highs-ipm",
-    )
-    if not found.success:
-        raise RuntimeError(f"the race's linear programme failed: {found.message}")
-    dual = -found.ineqlin.marginals  # it solves seat 1's programme
-    return SolvedStrategy(model, 0, found.x[:unknowns]), SolvedStrategy(model, 1, dual)
+    first, second = learners = _Learner(model, 0), _Learner(model, 1)
+    done = 0
+    while True:
+        turns = max(10, done // 3)  # the mean is taken over the latest quarter of all turns
+        for learner in learners:
+            learner.forget_play()
+        for _ in range(turns):
+            second.learn(first.play())
+            first.learn(second.play())
+        done += turns
+        gains = model.best_value(1, first.mean_reach()) + model.best_value(0, second.mean_reach())
+        if gains / 2 <= (CLOSE if done < MANY_TURNS else CLOSE_ENOUGH):
+            return first.mean_strategy(), second.mean_strategy()
 
 
-def _equations(model: Model, seat: int) -> sparse.coo_array:
-    """Sums of a seat's unknowns. The first must be 1, and all others 0."""
-    pairs = model.stages(seat)
-    blocks: list[list[Any]] = [[None] * 2 * len(pairs) for _ in range(2 * len(pairs))]
-    for tick, (own, rival) in enumerate(pairs):
-        same = sparse.eye_array(len(own.flight) * len(rival.landed))
-        reach, actions = 2 * tick, 2 * tick + 1
-        blocks[reach][reach] = same
-        blocks[actions][reach], blocks[actions][actions] = -same, sparse.hstack([same, same])
-        if tick:
-            records = len(rival.landed)
-            grows = sparse.coo_array((np.ones(records), (np.arange(records), rival.grew_from)))
-            blocks[reach][reach - 1] = -sparse.kron(own.came_by, grows, "coo")
-    return sparse.block_array(blocks)
+class _Learner:
+    """One seat. For each tick, its regrets and its play have a row for waits and one for slaps."""
+
+    def __init__(self, model: Model, seat: int) -> None:
+        self._model, self._seat, self._ways = model, seat, model.ways[seat]
+        self._ways_back = [ways.T for ways in self._ways]
+        self._regrets = [np.zeros((2, ways.shape[1] // 2)) for ways in self._ways]
+        self._slaps = list(map(_share_of_slaps, self._regrets))
+
+    def forget_play(self) -> None:
+        self._played = list(map(np.zeros_like, self._regrets))
+
+    def play(self) -> list[np.ndarray]:
+        """Add the present strategy to the play so far, and return its reach."""
+        reach = [np.ones(1)]
+        for slaps, played, ways in zip(self._slaps, self._played, self._ways, strict=True):
+            taken = reach[-1] * np.array([1 - slaps, slaps])
+            played += taken
+            reach.append(ways @ taken.ravel())
+        return reach
+
+    def learn(self, rival_reach: list[np.ndarray]) -> None:
+        """Update the strategy, from the last tick back to the first."""
+        *earlier, value = self._model.flip_values(self._seat, rival_reach)
+        for tick in reversed(range(len(earlier))):
+            wait, slap = (self._ways_back[tick] @ value).reshape(2, -1)
+            gain, slaps, regrets = slap - wait - EFFORT, self._slaps[tick], self._regrets[tick]
+            latest = gain * np.array([-slaps, 1 - slaps])
+            np.maximum(regrets + latest, 0, out=regrets)
+            predicted = np.maximum(regrets + latest, 0)  # as if the next turn went like this one
+            self._slaps[tick] = _share_of_slaps(predicted)
+            value = earlier[tick] + wait + self._slaps[tick] * gain
+
+    def mean_reach(self) -> list[np.ndarray]:
+        turns, pairs = self._played[0].sum(), zip(self._ways, self._played, strict=True)
+        return [np.ones(1), *(ways @ played.ravel() / turns for ways, played in pairs)]
+
+    def mean_strategy(self) -> SolvedStrategy:
+        return SolvedStrategy(self._model, self._seat, list(map(_share_of_slaps, self._played)))
 
 
-def _rewards(model: Model) -> sparse.coo_array:
-    """What each product of the two seats' unknowns adds to seat 0's reward."""
-    blocks = []
-    for tick, (own, rival) in enumerate(model.stages(0)):
-        rewards = np.zeros((0, 0))
-        if tick in model.flips:
-            rewards = model.flips[tick] + EFFORT * (rival.sent - own.sent[:, None])
-        i, j = rewards.nonzero()
-        where = i * len(rival.landed) + rival.record[j], j * len(own.landed) + own.record[i]
-        shape = 3 * len(own.flight) * len(rival.landed), 3 * len(rival.flight) * len(own.landed)
-        blocks.append(sparse.coo_array((rewards[i, j], where), shape))
-    return sparse.block_diag(blocks)
+def _share_of_slaps(weights: np.ndarray) -> np.ndarray:
+    """The second row's share of each column, or 0 where both rows are 0."""
+    return weights[1] / np.maximum(weights[0] + weights[1], 1e-300)
 
 
 def _next_records(hand: list[Stage]) -> list[np.ndarray]:
-    """For each tick, what each record grows into without a landing and with one. A landing that
-    the model leaves out is passed over."""
+    """For each tick, the record that follows each record, without a landing and with one.
+
+    A landing that the model leaves out as too rare counts as no landing.
+    """
     tables = []
     for tick, (now, after) in enumerate(pairwise(hand)):
         table, landed = np.zeros((len(now.landed), 2), int), after.landed[:, tick]

@@ -27,6 +27,13 @@ def test_the_advice_gives_the_times_and_what_they_are_worth(ers):
     ]
 
 
+def test_a_terminal_is_told_that_the_solver_is_at_work(ers, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    _, printed, err = ers("race", "--flip-ms", 300, "--json")
+    assert "solving the race" in err and json.loads(printed)["value"] == 0
+
+
 def test_unequal_hands_each_get_their_advice(ers):
     words = "race", "--latency-ms", 250, 150, "--flip-ms", 200, 300, "--chance", 0.1
     first, second = ers(*words)[1].split("\n\n")[1:]

@@ -110,6 +110,25 @@ def test_known_equilibria(options, value, first_hand, fixed_times):
     assert found == pytest.approx(fixed_times, abs=0.01)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_race_is_solved(seed):
+    rng = np.random.default_rng(seed)
+    options = {
+        "pile": rng.integers(1, 54),
+        "chance": rng.choice([1, rng.random(), 10 ** -rng.uniform(0, 10)]),
+        "burn": rng.choice([0, 1, 5, 20]),
+        "latency_ms": [LATENCIES[each] for each in rng.integers(len(LATENCIES), size=2)],
+        "tick_ms": 130,
+        "flip_ms": np.sort(rng.integers(2, 7, 2)) * 130,
+    }
+    assert race.exploitability(*race.solve(**options).strategies, **options) < 5e-4
+
+
+def test_stakes_of_very_unequal_sizes_are_solved():
+    best = race.solve(pile=20, chance=1e-9, burn=5, latency_ms=["200/0/150", "350/80/0"])
+    assert best.first_hand.max() == 0 and 0 < best.value < 1e-8
+
+
 def test_a_solved_strategy_plays_on_the_kernel_and_can_be_pickled():
     options = {"latency_ms": ["q:150/330/400/800", "human"], "chance": 0.8}
     best = pickle.loads(pickle.dumps(race.solve(**options)))

@@ -7,7 +7,7 @@ from ers_env import race
 from ers_env.race.options import RACE_OPTION_NAMES, RaceOptions
 from ers_training.cli.flags import add_setting_flags, given_flags
 from ers_training.output.targets import PLOT, check_target
-from ers_training.output.terminal import print_json
+from ers_training.output.terminal import print_json, spinner
 from ers_training.race.advice import advice
 
 
@@ -21,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     options = RaceOptions.parse(given_flags(args, RACE_OPTION_NAMES))
     check_target("--plot", args.plot, PLOT)
-    best = race.solve(**options.as_dict())
+    with spinner("solving the race"):
+        best = race.solve(**options.as_dict())
     if args.json:
         first_hand = best.first_hand.round(6).tolist()
         value = round(best.value, 6) + 0

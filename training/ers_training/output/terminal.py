@@ -10,6 +10,7 @@ from typing import Any
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.status import Status
 from rich.table import Table
 
 from ers_env import InputError
@@ -71,6 +72,11 @@ def fixed(value: float | None, digits: int = 3) -> str | None:
 
 def with_interval(value: float, interval: Sequence[float], style: str = ".3f") -> str:
     return f"{value:{style}} [{interval[0]:{style}}, {interval[1]:{style}}]"
+
+
+def spinner(label: str) -> Status:
+    """A sign of life on a terminal's standard error, for work whose length is unknown."""
+    return _console(stderr=True).status(label)
 
 
 @contextmanager
