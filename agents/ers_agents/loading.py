@@ -25,22 +25,22 @@ RUN_VERSION = 1
 
 
 class KnownAgent(NamedTuple):
-    """An agent, and what it is, however it was spelt."""
+    """A loaded agent, with what identifies it, however its name was spelt."""
 
     policy: Policy
-    digest: str  # of a name with its parameters, of a policy file's bytes, or of code's files
+    digest: str  # a hash of its name and parameters, or of its files
     is_code: bool  # code can read anything, so an equal digest does not prove that it is the same
-    files: Mapping[str, Path]  # what a copy of it needs, by their paths within the copy
-    entry: str  # how to name it within that copy; without files, anywhere
+    files: Mapping[str, Path]  # the files that a copy of it needs, by their paths in the copy
+    entry: str  # its name in such a copy, or its registered name
 
 
 def load_agent(agent: PolicyLike | os.PathLike[str]) -> Policy:
-    """The policy that `agent` stands for. Only `file.py:object` runs the user's code."""
+    """Load the policy that `agent` names. Only `file.py:object` runs the user's code."""
     return know_agent(agent).policy if isinstance(agent, str | os.PathLike) else make_policy(agent)
 
 
 def know_agent(agent: str | os.PathLike[str]) -> KnownAgent:
-    """Load `agent`, and say what it is."""
+    """Load `agent`, and work out its digest and its files."""
     text = os.fspath(agent)
     path, name = agent_path(text) if isinstance(agent, str) else (Path(text), None)
     if path is None:
@@ -53,7 +53,7 @@ def know_agent(agent: str | os.PathLike[str]) -> KnownAgent:
 
 
 def read_run(folder: Path) -> dict[str, Any]:
-    """What a run folder says of itself."""
+    """Read the record in a run folder."""
     path = folder / RUN_FILE
     if not path.exists():
         raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE}")
@@ -61,7 +61,7 @@ def read_run(folder: Path) -> dict[str, Any]:
 
 
 def agent_path(text: str) -> tuple[Path | None, str | None]:
-    """The file or folder that `text` names, if any, and the object in a Python file.
+    """Return the file or folder that `text` names, if any, and the object in a Python file.
 
     A registered name wins over a folder called the same; write `./name` for the folder.
     """
@@ -77,7 +77,7 @@ def agent_path(text: str) -> tuple[Path | None, str | None]:
 
 @contextmanager
 def script_object(path: Path, name: str) -> Iterator[tuple[Script, Any]]:
-    """Run a user's file for one of its objects. A failure, in the block too, is told by name."""
+    """Run a user's file, and yield one of its objects. Report errors, the block's too, by line."""
     try:
         script = Script(path)
         if not hasattr(script.module, name):
@@ -94,7 +94,7 @@ def script_object(path: Path, name: str) -> Iterator[tuple[Script, Any]]:
 
 
 def cause_and_line(error: BaseException, is_users: Callable[[Path], bool]) -> str:
-    """An error in words, with the last line of the user's files that led to it."""
+    """Describe an error, with the last line of the user's files that led to it."""
     frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is the one that caught it
     places = [(Path(frame.filename), frame.lineno) for frame in frames]
     lines = [f" ({file.name}, line {line})" for file, line in places if is_users(file)]
@@ -122,7 +122,7 @@ def _registered(text: str) -> KnownAgent:
 
 
 def is_built_in(policy: Policy) -> bool:
-    """Whether it is one of our rules or kinds of network, and so runs nobody else's code."""
+    """Tell whether a policy is one of our rules or networks, which run no user's code."""
     return isinstance(policy, Baseline | Network) and policy.__module__.startswith("ers_agents.")
 
 
@@ -142,5 +142,27 @@ def _code(path: Path, name: str) -> KnownAgent:
         raise InputError(f"say which object of {path} is the policy, as in {path}:my_policy")
     with script_object(path, name) as (script, found):
         policy = make_policy(found)
+    if not is_built_in(policy):
+        with suppress(TypeError):  # a few classes, such as SimpleNamespace, cannot be replaced
+            object.__setattr__(policy, "__class__", _playing_in(script, type(policy)))
     files, entry = script.files(), f"{script.path.name}:{name}"
     return KnownAgent(policy, digest_of(entry, files), True, files, entry)
+
+
+def _playing_in(script: Script, kind: type) -> type:
+    """Subclass a policy's class, so that it finds its script's modules whenever it is called."""
+
+    def in_script(name: str) -> Callable[..., Any]:
+        def method(self: Any, *arguments: Any, **keywords: Any) -> Any:
+            with script.running():
+                return getattr(super(subclass, self), name)(*arguments, **keywords)
+
+        return method
+
+    body: dict[str, Any] = {"__slots__": (), "__module__": script.module.__name__}
+    for name in "start", "new_game", "act", "plan":
+        if getattr(kind, name, None) not in (None, getattr(Policy, name)):
+            body[name] = in_script(name)
+    subclass: Any = type(kind.__name__, (kind,), body | {"__qualname__": "_ers_policy"})
+    vars(script.module)["_ers_policy"] = subclass  # pickle looks for a class under its name
+    return subclass

@@ -1,8 +1,6 @@
 """A policy at the tables, held to the protocol: whatever goes wrong in it is told by its name."""
 
-import os
 import traceback
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from ers_env.options import Options
 from ers_env.parsing import InputError
 from ers_env.policy import Policy, PolicyLike, Public, decide_of, make_policy, name_of
 
-_OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
 _ARRAY_AS_CONDITION = (
     "a field has a value for each of many seats, so `or`, `and`, `not` and `if` cannot take it: "
     "write (a) | (b), (a) & (b), ~a and np.where(condition, this, that)"
@@ -72,9 +69,8 @@ class Player:
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, ValueError) and "truth value of an array" in str(error):
             cause = _ARRAY_AS_CONDITION
-        for frame in traceback.extract_tb(error.__traceback__):
-            if not frame.filename.startswith(_OUR_FOLDER):  # the policy's own code
-                return InputError(
-                    f"policy {self.name!r} failed: {cause} ({frame.filename}, line {frame.lineno})"
-                )
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if not frame.f_globals.get("__name__", "").startswith(("ers_env.", "ers_agents.")):
+                file = frame.f_code.co_filename  # the first of the policy's own code
+                return InputError(f"policy {self.name!r} failed: {cause} ({file}, line {line})")
         return InputError(f"policy {self.name!r} failed: {cause}")

@@ -1,7 +1,7 @@
-"""A core held to its interface: whatever goes wrong in it is told by its name and line."""
+"""Calls a core, checks what it returns, and reports its errors by name and line."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,17 @@ State = tuple[Tensor, ...]  # each part has a row for each seat
 
 
 class Core:
-    """`module` is what `make` returns. Outside of it, a state is always a tuple."""
+    """Wraps the `module` that `make` returns, and passes its state as a tuple. The module is
+    always called inside the context `within`."""
 
-    def __init__(self, name: str, make: Callable[[], Any], inputs: int) -> None:
-        self.name, self.inputs = name, inputs
+    def __init__(
+        self,
+        name: str,
+        make: Callable[[], Any],
+        inputs: int,
+        within: Callable[[], AbstractContextManager] = nullcontext,
+    ) -> None:
+        self.name, self.inputs, self._within = name, inputs, within
         with self.blamed():
             self.module = make()
         methods = [getattr(type(self.module), each, None) for each in ("initial_state", "forward")]
@@ -61,7 +68,7 @@ class Core:
         return outputs, _parts(following)
 
     def weights(self) -> dict[str, np.ndarray]:
-        """As policy files hold them."""
+        """Return the weights under the names that policy files use."""
         named = self.module.state_dict().items()
         return {f"core.{name}": tensor.cpu().numpy().copy() for name, tensor in named}
 
@@ -74,7 +81,7 @@ class Core:
             raise CoreError(f"core {self.name} does not fit the weights: {cause}") from None
 
     def fault(self, cause: str) -> CoreError:
-        """It gives the line at which the method that `cause` begins with, or `forward`, begins."""
+        """Make an error that points to the method that `cause` begins with, or to `forward`."""
         method = "initial_state" if cause.startswith("initial_state") else "forward"
         code = getattr(getattr(self.module, method), "__code__", None)
         where = f" ({Path(code.co_filename).name}, line {code.co_firstlineno})" if code else ""
@@ -83,7 +90,8 @@ class Core:
     @contextmanager
     def blamed(self) -> Iterator[None]:
         try:
-            yield
+            with self._within():
+                yield
         except (Exception, SystemExit) as error:
             libraries = Path(torch.__file__).parent, Path(np.__file__).parent, Path(__file__).parent
             cause = cause_and_line(error, lambda file: not any(map(file.is_relative_to, libraries)))

@@ -36,13 +36,15 @@ class OwnCore:
         """With a number of inputs, it must pass `check_core`."""
         assert name.path
         with script_object(name.path, name.name) as (script, self._class):
+            self._running = script.running
             self.name = name._replace(path=Path(script.path.name))
             if checked_with:  # here, so that any file which it reads is noted
                 check_core(partial(self.make, checked_with))
         self.files = {name: read_bytes(path, "file") for name, path in script.files().items()}
 
     def make(self, inputs: int) -> Core:
-        return Core(str(self.name), partial(self._class, inputs, **self.name.parameters), inputs)
+        make = partial(self._class, inputs, **self.name.parameters)
+        return Core(str(self.name), make, inputs, self._running)
 
     def read_policy(self, path: Path) -> Network:
         return read_policy(path, partial(OwnCoreNetwork, code=self))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -47,14 +46,12 @@ def name_for(training: Training, tables: Sequence[Options], games: EvaluationGam
 
 def read_trials(path: Path, task: str | None = None) -> list[Trial]:
     """`task` takes the place of any that the file names."""
-    stored, search_path = read_toml(path), sys.path.copy()
+    stored = read_toml(path)
     try:
         trials = _trials(keyed("setting", stored, (*SETTINGS, "grid", "method", "eval")), task)
         _refuse_twins(trials)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    finally:
-        sys.path[:] = search_path  # workers inherit it, and must find only the copies
     return list({trial.name: trial for trial in trials}.values())
 
 
