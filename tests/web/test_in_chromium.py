@@ -19,6 +19,8 @@ from ers_training.web.rivals import CHAMPION
 from tables import SAMPLES
 
 MARKUP = "<img></script>{{ script }}"
+KEEP_DRAWN_WORDS = """window.written = [];
+    CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text); 0"""
 
 
 @pytest.fixture(scope="module")
@@ -88,13 +90,12 @@ def test_a_game_ends_on_places_and_close_races_and_python_takes_its_files(visit,
         tab.slap(after_ms=ms % 100)
         tab.run(200)
     play_out(tab)
-    for _ in range(4):  # a hand that goes on tapping
+    for _ in range(2):  # a hand that goes on tapping
         tab.tap("#play-again")
         tab.page.keyboard.press("Space")
         tab.run(900)
     assert tab.screen == "results" and tab.fits() and tab.shows("summary")
-    tab.run(400)
-    tab.tap("summary")
+    tab.tap("summary")  # those taps have not made the guard last longer
 
     saved = tab.saved("#save-times", tmp_path)
     assert np.loadtxt(saved, delimiter=",", skiprows=1, usecols=0) == pytest.approx(times, abs=1)
@@ -104,6 +105,7 @@ def test_a_game_ends_on_places_and_close_races_and_python_takes_its_files(visit,
     *_, last = replay.snapshots()
     cards = dict(zip(replay.names, map(len, last["hands"]), strict=True))
     assert {" ".join(row[1:-2]): int(row[-2]) for row in rows_of(tab, "#standings tr")} == cards
+    assert f": {16 - sum(cards.values())} card" in tab.text("#left-on-pile")
     assert min(cards, key=cards.get) == "You" and tab.text("#results-title") == "4th of 4"
     assert [int(row[-2]) for row in rows_of(tab, "#close-list li")] == pytest.approx(
         [23, 77], abs=1
@@ -113,7 +115,7 @@ def test_a_game_ends_on_places_and_close_races_and_python_takes_its_files(visit,
 def test_a_win_leads_up_the_ladder_and_is_remembered(visit):
     tab = visit("--num-players", 2)
     store(tab, "ers-bests-1", "bests-v1.json")
-    assert rows_of(tab, "#rivals label")[0] == ["★", "Easy", "best:", "27", "cards"]
+    assert tab.text("#rivals label") == "★Easybest: a win, with 27 cards"
     assert "Hard" in tab.text("#rivals label:has(:checked)")
     tab.page.press("label:has-text('Medium') input", "Space")
     tab.choose("#deal")
@@ -122,12 +124,12 @@ def test_a_win_leads_up_the_ladder_and_is_remembered(visit):
         tab.slap()
         tab.run(200)
     assert (tab.text("#results-title"), tab.text("#results .primary")) == ("You win", "Next: Hard")
-    assert tab.text("#best") == "A new best! It was 25 cards."
+    assert tab.text("#best") == "A new best! It was a win, with 25 cards."
     held = rows_of(tab, "#standings tr")[0][2]
     tab.choose("#next-rivals")
     tab.run(20_000, until="caption.textContent.includes('Cobra')")
     tab.load(tab.page.url)
-    assert rows_of(tab, "#rivals label")[1] == ["★", "Medium", "best:", held, "cards"]
+    assert tab.text("#rivals label:nth-child(2)") == f"★Mediumbest: a win, with {held} cards"
 
 
 def test_only_a_touch_that_is_meant_slaps_and_a_hidden_tab_pauses(visit, tmp_path):
@@ -159,9 +161,46 @@ def test_only_a_touch_that_is_meant_slaps_and_a_hidden_tab_pauses(visit, tmp_pat
     assert_rivals_played_as_in_python(replay, CHAMPION)
 
 
+def test_the_browsers_back_and_a_turn_of_the_phone_pause_the_game(visit):
+    tab = visit()
+    address = tab.page.url
+    tab.page.goto("about:blank")
+    tab.load(address)
+    tab.choose("#deal")
+    for interrupt in [
+        lambda: tab.page.evaluate("history.back()"),
+        lambda: tab.page.set_viewport_size({"width": 553, "height": 375}),
+        lambda: tab.page.evaluate("history.back()"),
+    ]:
+        tab.run(3000)
+        left = tab.text("#status")
+        interrupt()
+        tab.page.wait_for_selector("#resume")
+        tab.run(2000)
+        assert (tab.screen, tab.text("#status")) == ("paused", left)
+        tab.choose("#resume")
+    tab.page.keyboard.press("Escape")
+    tab.choose("#end-game")
+    tab.page.evaluate("history.back()")
+    tab.page.wait_for_url("about:blank")  # after the game, one Back leaves the page
+
+
+@pytest.mark.parametrize("flags", [["--suits", 1], ["--patterns"]])
+def test_a_table_without_a_possible_pattern_invites_no_slap(flags, visit):
+    tab = visit(*flags)
+    said = tab.page.inner_text("#home") + str(follow_the_lessons(tab))
+    said += tab.page.inner_text("[data-on=learnt]")
+    tab.choose("[data-on=learnt] .go-home")
+    tab.choose("#deal")
+    tab.run(200)
+    assert tab.text("#title") == "No pile can be slapped"
+    for words in "slap first", "Space", "back in", "for a pattern", "points a pattern":
+        assert words not in said
+
+
 def test_a_player_without_cards_is_told_the_way_back_and_copies_tie(visit):
     rival = "risk:min_pile=40"
-    deck = ["--num-players", 3, "--ranks", "2 3 4 5 6 7", "--suits", 1]
+    deck = ["--num-players", 3, "--ranks", "2 3 4 5 6 7", "--suits", 1, "--patterns", "7-6-5-4"]
     tab = visit(*deck, "--flip-ms", 2000, "--max-cycles", 75, "--against", rival)
     tab.choose("#deal")
     tab.run(9000, until="pile().length === 3")
@@ -169,8 +208,7 @@ def test_a_player_without_cards_is_told_the_way_back_and_copies_tie(visit):
         tab.slap()
         tab.run(300)
         assert tab.text("#title") == hint
-    tab.page.evaluate("""window.written = [];
-        CanvasRenderingContext2D.prototype.fillText = (text) => written.push(text); 0""")
+    tab.page.evaluate(KEEP_DRAWN_WORDS)
     play_out(tab)
     names = ["risk:min…le=40 #1", "risk:min…le=40 #2"]
     title, *tied = tab.page.evaluate("written.slice(-3)")
@@ -201,14 +239,16 @@ def test_policies_are_told_apart_and_for_another_file_the_right_one_is_named(vis
         """(bytes) => {
             const dataTransfer = new DataTransfer();
             const file = () => new File([Uint8Array.from(bytes)], "<i>mine.safetensors");
-            for (const each of [file(), file()]) dataTransfer.items.add(each);
+            const damaged = new File([Uint8Array.from(bytes.slice(0, -9))], "cut.safetensors");
+            for (const each of [damaged, file(), file()]) dataTransfer.items.add(each);
             dispatchEvent(new DragEvent("drop", {dataTransfer}));
         }""",
         list(policy.read_bytes()),
     )
     tab.page.wait_for_selector("#rivals label:has(:checked):has-text('<i>mine B')")
     assert tab.page.locator("#rivals bdi").all_inner_texts()[-2:] == ["<i>mine", "<i>mine B"]
-    assert tab.shows("#deal")
+    tab.page.wait_for_selector("#alert:has-text('Cannot play cut.safetensors')")
+    assert tab.shows("#deal") and "until you reload" in tab.page.inner_text("#home")
     tab.page.keyboard.press("Enter")
     tab.run(5000)
     assert_rivals_played_as_in_python(end_and_load(tab, tmp_path), str(policy))
@@ -255,7 +295,13 @@ def test_rules_lessons_and_saved_games_are_those_of_the_pages_table(visit, tmp_p
     tab = visit(*table, "--patterns", "3-5", "joker", "tens", "--flip", "manual")
     rules = tab.text("#home .rules")
     for words in [
-        *("55Slap tens", "★Slap a joker", "35Slap 3-5", "costs 2 cards", "you are out"),
+        *(
+            "55Slap tens",
+            "★Slap a joker",
+            "35Slap 3-5: a 3, then a 5",
+            "costs 2 cards",
+            "you are out",
+        ),
         *("18 cards: 4 each of 2 3 4 5, and 2 jokers", "300 ms late", "FFlip"),
     ]:
         assert words in rules
@@ -279,7 +325,8 @@ def test_the_drills_first_format_opens_as_one_set_which_goes_on_and_fits(visit, 
             tab.choose(button)
         answer_patterns(tab, part)
     tab.run(1000)
-    assert tab.screen == "drill-sets" and tab.fits()
+    assert tab.screen == "drill-sets" and tab.fits() and tab.shows("#save-drill.primary")
+    assert "Save your times" in tab.text("#drill-set") and "Safari" in tab.text("#drill-risk")
     assert tab.page.locator("#drill-figures dd").all_inner_texts()[2:] == ["2", "3"]
     path, _, saved = saved_drill(tab, tmp_path)
     assert path.name == "drill-earlier-times.csv" and saved == pytest.approx(times, abs=1)
@@ -320,6 +367,22 @@ def test_each_person_has_a_set_of_their_own_in_every_tab(visit, tmp_path):
     assert lines[1:5] == ["1,other,1,", "2,other,0,", "3,pattern,1,412", "4,near_miss,0,"]
 
 
+def test_a_name_that_has_times_goes_on_with_them(visit):
+    tab = visit()
+    store(tab, "ers-drill-2", "drill-v2.json")
+    tab.choose("#drill")
+    before = int(tab.text("#drill-figures dd").split()[0])
+    tab.choose("#start-drill")
+    tab.page.fill("#new-name", "zoë ")
+    assert tab.text("#who-title") == "Go on as Zoë?"
+    tab.page.keyboard.press("Enter")
+    answer_patterns(tab, [333])
+    assert tab.page.inner_text("#stage footer") == "The times of Zoë"
+    tab.choose("#stop-drill")
+    assert tab.page.locator("#sets option").all_inner_texts() == ["Earlier times", "Zoë"]
+    assert tab.text("#drill-figures dd") == f"{before + 1} of 100"
+
+
 def test_in_a_course_sites_frame_that_forbids_storage_and_forms_the_drill_says_so(visit, tmp_path):
     tab, site = visit(), tmp_path / "site.html"
     site.write_text('<body data-ready><iframe sandbox="allow-scripts" src="page.html"></iframe>')
@@ -328,7 +391,7 @@ def test_in_a_course_sites_frame_that_forbids_storage_and_forms_the_drill_says_s
     frame.wait_for_selector("body[data-ready]")
     for control in "#drill", "#start-drill", "#new-name", "#stop-drill":
         frame.press(control, "Enter")
-    assert frame.is_visible("#drill-unkept") and frame.is_visible("#save-drill")
+    assert "store nothing" in frame.inner_text("#drill-set") and frame.is_visible("#save-drill")
 
 
 def test_a_replay_keeps_its_keys_tells_of_each_slap_and_shows_its_options(visit, tmp_path):
@@ -358,6 +421,7 @@ def test_a_replay_keeps_its_keys_tells_of_each_slap_and_shows_its_options(visit,
         name = ["<img></s…cript }}", "b"][event["seat"]]
         deed = {"won": "took", "false": "made a false slap"}[event["outcome"]]
         assert f"{name} {deed}" in tab.text("#caption")
+        assert ("blind" in tab.text("#caption")) == event["blind"]
     assert after("ArrowUp") == landings[-2]["due_ms"]
     keys = ["Home", "ArrowRight", "ArrowRight", "ArrowLeft", "Space", "Shift", "Space"]
     for control in "#slap-on", "#speed", "#scrub":
@@ -374,6 +438,27 @@ def test_a_replay_keeps_its_keys_tells_of_each_slap_and_shows_its_options(visit,
     changed = ["num_players 2", "patterns double 2-3", "ranks 2 3 4"]
     assert list(map(" ".join, rows_of(tab, "#table-options .changed"))) == changed
     assert tab.page.locator("img").count() == 0
+
+
+def test_a_stopped_games_replay_calls_a_blind_press_blind_and_ends_on_the_standing(visit):
+    tab = visit("--patterns", "2-3-4-5", "--flip-ms", 1000, "--against", "never")
+    tab.choose("#deal")
+    tab.run(100 + 1500 + 1000)  # the first frame, "Get ready", and the gap before the first card
+    for _ in range(2):
+        tab.slap(after_ms=40)
+        tab.run(400)
+    tab.page.keyboard.press("Escape")
+    for control in "#end-game", "summary", "#watch-game":
+        tab.choose(control)
+    tab.page.evaluate(KEEP_DRAWN_WORDS)
+    for words in "You made a false slap, blind", "You made a false slap":
+        tab.page.keyboard.press("ArrowDown")
+        tab.run(100)
+        assert tab.text("#caption").endswith(words)
+    shows_standing = "written.includes('A tie, at 13 cards')"
+    assert not tab.page.evaluate(shows_standing)
+    tab.page.keyboard.press("Space")
+    tab.run(2000, until=shows_standing)
 
 
 def test_an_opened_replay_plays_on_the_browsers_own_frames(visit):

@@ -6,7 +6,7 @@ from node import assert_rivals_played_as_in_python, replay_of
 from other_browsers import firefox, wait_for, webkit
 
 from ers_training.web.page import game_page
-from ers_training.web.rivals import CHAMPION
+from ers_training.web.rivals import CHAMPION, chosen_rivals
 
 # The frames' clock is far from that of the events, so each press is dated by the latest frame.
 WATCHERS = """
@@ -58,7 +58,8 @@ class DrivenTab:
 @pytest.mark.parametrize("browser", [firefox, webkit])
 def test_a_game_and_the_drill_are_played_and_saved(browser, tmp_path):
     page = tmp_path / "page.html"
-    page.write_text(game_page({"ranks": "2 3 4", "max_cycles": 80}, [CHAMPION]), "utf-8")
+    table = {"ranks": "2 3 4", "max_cycles": 80}
+    page.write_text(game_page(table, [chosen_rivals([CHAMPION], table)]), "utf-8")
     with browser(tmp_path) as send:
         tab = DrivenTab(send, page)
         tab.load()

@@ -43,6 +43,43 @@ def test_against_seats_rivals_and_the_flags_set_their_table(ers, tmp_path):
     assert str(SAMPLES) not in page.read_text("utf-8")
 
 
+def test_a_files_rival_joins_under_its_name_and_takes_its_latency_alone(ers, tmp_path):
+    page, ada = tmp_path / "page.html", tmp_path / "ada.toml"
+
+    def written(*flags):
+        assert ers("web", "--out", page, *flags)[0] == 0
+        return content_of(page)
+
+    usual = written("--burn", 2, "--against", "sloppy:miss=0.05")
+    ada.write_text('burn = 2\nlatency_ms = "400/40/100"\nagainst = ["sloppy:miss=0.05"]')
+    content = written("--config", ada, "--against", "counter")
+    rival, chosen = content["others"]
+    assert (rival["title"], rival["names"]) == ("Ada", ["Ada"] * 3)
+    assert rival["options"]["latency_ms"] == ["0/0/0", *["400/40/100"] * 3]
+    assert content["agents"][rival["agents"][0]] == usual["agents"][-1]
+    assert (content["ladder"], chosen["options"]) == (usual["ladder"], usual["options"])
+
+    content = written("--config", ada, "--latency-ms", 250)
+    for lineup in content["ladder"] + content["others"]:
+        assert lineup["options"]["latency_ms"][1] == "250/0/0"
+    ada.write_text('against = ["reflex", "risk"]')
+    titles = [each["title"] for each in written("--config", ada)["others"]]
+    assert titles == ["Ada: reflex", "Ada: risk"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        ("8", "an 8: whenever one turns"),
+        ("Q-x-K", "Q-x-K: a Q, any card, then a K"),
+        ("x-y-y-x", "any card, any card, the 2nd rank again, then the 1st rank again"),
+    ],
+)
+def test_a_shape_is_put_into_words(shape, words):
+    (found,) = examples(Options(patterns=[shape]))["patterns"]
+    assert f"{found['title']}: {found['about']}".endswith(words)
+
+
 @pytest.mark.parametrize(
     ("table", "impossible"),
     [

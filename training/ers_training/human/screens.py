@@ -86,10 +86,10 @@ def _facts(table: Surface, facts: Mapping[str, str], top: int, pitch: int) -> No
     for line, (title, fact) in enumerate(facts.items()):
         label = lettering(title, size, GREY)
         table.blit(label, (column - 10 - label.width, top + pitch * line))
-        table.blit(
-            lettering(fact, size, width=SHEET.right - column - 24),
-            (column + 10, top + pitch * line),
-        )
+        room = SHEET.right - column - 24
+        fitting = max(11, min(size, size * room // lettering(fact, size).width - 1))
+        words, middle = lettering(fact, fitting, width=room), top + pitch * line + label.height // 2
+        table.blit(words, words.get_rect(midleft=(column + 10, middle)))
 
 
 def _dot_plot(table: Surface, reactions: Sequence[Reaction], box: pygame.Rect) -> None:

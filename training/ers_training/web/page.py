@@ -20,7 +20,7 @@ from ers_training.human.levels import with_person
 from ers_training.web import wasm
 from ers_training.web.bundle import bundle
 from ers_training.web.examples import examples
-from ers_training.web.rivals import Rivals, chosen_rivals, ladder
+from ers_training.web.rivals import Rivals, ladder
 
 HERE = Path(__file__).parent
 # The lessons' coaches, and the judge of which cards in the drill are near misses.
@@ -28,14 +28,13 @@ BASELINES = {"never": "never", "reflex": "reflex", "fooled": "sloppy:fooled=1"}
 
 
 def game_page(
-    table: dict[str, Any] | None = None, against: Sequence[str] = (), replay: Replay | None = None
+    table: dict[str, Any] | None = None, others: Sequence[Rivals] = (), replay: Replay | None = None
 ) -> str:
-    """A page with the options in `table`. It offers the ladder and the rivals in `against`, and
+    """A page with the options in `table`. It offers the ladder and the rivals in `others`, and
     opens on `replay` if there is one."""
     table = table or {}
     options, rungs = with_person(table), ladder(table)
-    others = [chosen_rivals(against, table)] if against else []
-    agents = list(dict.fromkeys(agent for rivals in rungs + others for agent in rivals.agents))
+    agents = list(dict.fromkeys(agent for rivals in (*rungs, *others) for agent in rivals.agents))
 
     def packed(rivals: Rivals) -> dict[str, Any]:
         places = list(map(agents.index, rivals.agents))

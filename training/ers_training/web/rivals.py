@@ -19,6 +19,7 @@ RUNGS = {  # how they play, how fast their own hands are, and their names
 class Rivals(NamedTuple):
     """One choice on the page's first screen. `names` and `agents` leave out the person's seat."""
 
+    id: str  # a browser stores its best games under this, so it never passes to another rival
     title: str
     about: str
     options: Options
@@ -32,20 +33,37 @@ def ladder(table: dict[str, Any]) -> list[Rivals]:
         options, (about, speed, names) = with_person({"latency_ms": latency} | table), RUNGS[level]
         about += "" if "latency_ms" in table else speed
         seats = options.num_players - 1
-        rungs.append(Rivals(level.title(), about, options, names.split()[:seats], [agent] * seats))
+        title, seated = level.title(), [agent] * seats
+        rungs.append(Rivals(title, title, about, options, names.split()[:seats], seated))
     return rungs
 
 
 def chosen_rivals(agents: Sequence[str], table: dict[str, Any]) -> Rivals:
-    """One agent for all the other seats, or one for each."""
+    """Seat one agent in all the other seats, or one in each."""
     options = with_person(table)
     seated = list(agents) * ((options.num_players - 1) // len(agents))
     names = list(map(_short_name, seated))
-    return Rivals(", ".join(dict.fromkeys(names)), "chosen for this page", options, names, seated)
+    title = ", ".join(dict.fromkeys(names))
+    return Rivals(title, title, "chosen for this page", options, names, seated)
+
+
+def rivals_of_file(path: Path, agents: Sequence[str], table: dict[str, Any]) -> list[Rivals]:
+    """A choice for each agent that a settings file plays against. They take the file's name."""
+    name, choices = path.stem[0].upper() + path.stem[1:], []
+    for agent in agents:
+        rivals = chosen_rivals([agent], table)
+        choices.append(
+            rivals._replace(
+                title=name if len(agents) == 1 else f"{name}: {rivals.title}",
+                about=f"with a hand of {rivals.options.latency_ms[1].mean:.0f} ms",
+                names=[name] * len(rivals.names),
+            )
+        )
+    return choices
 
 
 def _short_name(agent: str) -> str:
-    """A file or a run is called by its last part: a page should not tell where it lay."""
+    """The last part of a file's or a run's path, so that a page does not reveal its folders."""
     path = Path(agent)
     if path.name == "policy.safetensors":  # every run's has this name
         path = path.absolute().parent

@@ -7,7 +7,7 @@ import { readReplay } from "./engine/replay.js";
 import { tellApart } from "./picture/captions.js";
 import { byId, setText } from "./screens/dom.js";
 import { setUpDrill } from "./screens/drill.js";
-import { attempt, setUpFiles } from "./screens/files.js";
+import { faultOf, setUpFiles, tellFaults } from "./screens/files.js";
 import { goHome, setUpHome } from "./screens/home.js";
 import { setUpLessons } from "./screens/lessons.js";
 import { listRules } from "./screens/rules.js";
@@ -19,6 +19,7 @@ import { watch } from "./screens/viewer.js";
 
 /**
  * @typedef {object} Offer one choice of rivals
+ * @property {string} id the name under which best games against them are stored
  * @property {string} title
  * @property {string} about
  * @property {unknown} options
@@ -46,8 +47,8 @@ async function start() {
     typeof each === "string" ? readPolicy(bytesOf(each)) : each,
   );
   /** @param {Offer} offer */
-  const lineup = ({ title, about, ...offer }) => ({
-    ...{ id: title, title, about, options: parseOptions(offer.options) },
+  const lineup = ({ id, title, about, ...offer }) => ({
+    ...{ id, title, about, options: parseOptions(offer.options) },
     names: tellApart(["You", ...offer.names]),
     rivals: offer.agents.map((number) => agents[number]),
   });
@@ -64,7 +65,8 @@ async function start() {
   }
   goHome();
   if (replay) {
-    await attempt("the replay", () => watch(readReplay(replay), "Replay", goHome), "replay");
+    const open = () => watch(readReplay(replay), "Replay", goHome);
+    tellFaults([await faultOf("the replay", open)], "replay");
   }
   document.body.dataset.ready = "true";
 }

@@ -41,10 +41,15 @@ export function parseOptions(stored) {
     sight_ms: eachSeat("sight_ms").map((ms) => whole("sight_ms", ms, 0, MAX_SIGHT_TICKS * tickMs)),
   };
   for (const name of Object.keys(given)) choice("an option's name", name, Object.keys(options));
-  if (options.ranks.length * options.suits + options.jokers < seats) {
+  if (deckSize(options) < seats) {
     throw new InputError("ranks, suits and jokers must make a deck with a card for each seat");
   }
   return options;
+}
+
+/** @param {{ranks: string[], suits: number, jokers: number}} options */
+export function deckSize({ ranks, suits, jokers }) {
+  return ranks.length * suits + jokers;
 }
 
 /**

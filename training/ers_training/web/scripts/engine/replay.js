@@ -3,6 +3,7 @@
 import { choice, InputError, list, parseStamped, refuse, whole } from "./checks.js";
 import { facts } from "./kernel.js";
 import { MAX_LATENCY_MS, parseOptions, storedOptions } from "./options.js";
+import { FASTEST_MS } from "./presses.js";
 import { DRAWN, Table } from "./table.js";
 import { Timeline } from "./timeline.js";
 
@@ -72,8 +73,13 @@ export function playThrough(replay) {
       chairs[seat].set({ action });
       latencies[seat] = latency;
     }
+    const { pile, gapStartMs } = timeline.last;
     table.runTick(latencies);
     timeline.note(table);
+    // A person's hand is stored with only the time of the press. Sooner than a reaction, it is blind.
+    for (const hand of pile.length ? timeline.last.hands : []) {
+      hand.blind ||= latencies[hand.seat] !== DRAWN && hand.dueMs - gapStartMs < FASTEST_MS;
+    }
   }
   return { table, timeline };
 }

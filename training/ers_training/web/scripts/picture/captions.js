@@ -66,7 +66,7 @@ export function standing({ winner, counts }, names) {
  * @param {News} news
  */
 export function deed({ taken, hand }) {
-  if (!taken) return "made a false slap";
+  if (!taken) return hand?.blind ? "made a false slap, blind" : "made a false slap";
   const { cards, patterns, marginMs } = taken;
   const took = `took ${counted(cards, "card")}`;
   if (!patterns.length) return `${took} without a slap`;

@@ -18,6 +18,7 @@ import { PLATE_HEIGHT, pileSpot, places, TOP_CARD } from "./seating.js";
  * @property {Timeline} timeline
  * @property {string[]} names
  * @property {number} nowMs
+ * @property {number} [lengthMs] when a replay ends, whether or not its game was over by then
  * @property {boolean} [playing] hide what a player may not see: patterns, and hands in flight
  * @property {boolean} [still] time stands, so no card is caught half way to its place
  * @property {number} [pendingMs] the time of a press that has yet to be judged
@@ -40,7 +41,10 @@ export function drawScene(felt, scene) {
   // A player must find each card in the same spot from its first millisecond.
   const slide = playing || calm || scene.still ? 1 : eased(nowMs - snapshot.gapStartMs, FLIP_MS);
   const moving = hands.length || nowMs - (snapshot.taken?.timeMs ?? -LINGER_MS) < LINGER_MS;
-  if (!felt.begin(names, snapshot, hands, moving && nowMs, slide, notice, countdown)) return;
+  const endMs = endOf(scene);
+  const ended = nowMs >= endMs + (hands.length ? REST_MS : 0);
+  const shown = [names, snapshot, hands, moving && nowMs, slide, notice, countdown, ended];
+  if (!felt.begin(...shown)) return;
 
   const seats = places(felt.shape, names.length);
   for (const [seat, place] of seats.entries()) drawStack(felt, place, snapshot.counts[seat]);
@@ -57,9 +61,15 @@ export function drawScene(felt, scene) {
   if (countdown !== undefined && !calm) felt.countdown(countdown);
   if (notice) felt.announce(notice);
   else if (snapshot.patterns.length && !playing) felt.announce(patternTag(snapshot.patterns));
-  if (snapshot.over && (nowMs >= snapshot.timeMs + REST_MS || !hands.length)) {
-    drawEnding(felt, standing(snapshot, names));
-  }
+  if (ended) drawEnding(felt, standing(snapshot, names));
+}
+
+/**
+ * When the game ended or its replay stops. For a game that is still being played, that is never.
+ * @param {Scene} scene
+ */
+function endOf({ timeline: { last }, lengthMs = Number.POSITIVE_INFINITY }) {
+  return last.over ? last.timeMs : lengthMs;
 }
 
 /**
@@ -74,8 +84,9 @@ export function patternTag(patterns) {
  * @param {Scene} scene
  * @returns {Hand[]}
  */
-function handsOf({ timeline, nowMs, playing, pendingMs }) {
-  const { lockedOut, out, over } = timeline.at(nowMs);
+function handsOf(scene) {
+  const { timeline, nowMs, playing, pendingMs } = scene;
+  const [{ lockedOut, out }, over] = [timeline.at(nowMs), nowMs >= endOf(scene)];
   const stopped = (/** @type {Hand} */ hand) => hand.stopMs <= Math.round(nowMs);
   const hands = timeline.hands(nowMs, LINGER_MS).filter((h) => stopped(h) || !(playing || over));
   if (pendingMs === undefined || lockedOut[PERSON] || out[PERSON]) return hands;

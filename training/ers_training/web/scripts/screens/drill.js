@@ -6,7 +6,7 @@ import { COLOURS } from "../picture/paint.js";
 import { byId, downloadCsv, make, onClick, setFigures, setText } from "./dom.js";
 import { addSet, changeSets, fileName, KEY, readSets, timesOf } from "./drill_sets.js";
 import { drawHistogram, median } from "./histogram.js";
-import { awaitStillHand, describe, felt, show } from "./stage.js";
+import { describe, felt, ignoreStraySlaps, show } from "./stage.js";
 import { isKept } from "./storage.js";
 
 /** @import {Baseline} from "../engine/game.js" */
@@ -21,7 +21,8 @@ export function setUpDrill(sloppy) {
   fooled = sloppy;
   const chooser = /** @type {HTMLSelectElement} */ (byId("sets"));
   onClick({ drill: showDrill, "start-drill": askWho, "not-now": showDrill });
-  onClick({ "start-new": startNewSet, "save-drill": save, "delete-drill": remove });
+  onClick({ "start-new": startAsTyped, "save-drill": save, "delete-drill": remove });
+  byId("new-name").oninput = wordQuestion;
   chooser.onchange = () => {
     changeSets((all) => Object.assign(all, { shown: chooser.value }));
     showSet();
@@ -30,7 +31,10 @@ export function setUpDrill(sloppy) {
   document.addEventListener("visibilitychange", showSet); // a phone's sleeping tab hears nothing
 }
 
-function showDrill() {
+/** After a run, the main button is the one that saves its times. */
+function showDrill(afterRun = false) {
+  byId("save-drill").classList.toggle("primary", afterRun);
+  byId("start-drill").classList.toggle("primary", !afterRun);
   show("drill-sets");
   showSet();
 }
@@ -46,8 +50,13 @@ function showSet() {
   const set = sets.find(({ name }) => name === shown) ?? sets.at(-1);
   byId("drill-set").hidden = !set;
   byId("drill-task").hidden = Boolean(set);
-  byId("drill-unkept").hidden = isKept(KEY);
   if (!set) return;
+  setText(
+    "drill-risk",
+    isKept(KEY)
+      ? "A browser may delete them: Safari does after a week away."
+      : "This browser lets the page store nothing.",
+  );
   byId("sets").replaceChildren(
     ...sets.map(({ name }) => new Option(name, name, false, name === set.name)),
   );
@@ -71,19 +80,38 @@ function askWho() {
     const onclick = () => run(set.name);
     return make("button", { type: "button", onclick }, make("bdi", {}, set.name), about);
   };
-  setText("who-title", sets.length ? "Is this a new person?" : "Who is playing?");
-  setText("start-new", sets.length ? "Yes, start" : "Start");
+  wordQuestion();
   byId("known-people").replaceChildren(...sets.reverse().map(button));
   show("drill-who");
-  byId("no-new-person").hidden = !sets.length;
 }
 
-function startNewSet() {
+/** The name in the field, and the set that has it already in any letter case, if there is one. */
+function typedName() {
   const field = /** @type {HTMLInputElement} */ (byId("new-name"));
+  const name = field.value.trim();
+  const isSame = (/** @type {DrillSet} */ set) =>
+    set.name.localeCompare(name, "en", { sensitivity: "accent" }) === 0;
+  return { field, name, known: readSets().sets.find(isSame) };
+}
+
+/** Make the question and its button fit the name that has been typed so far. */
+function wordQuestion() {
+  const { known } = typedName();
+  let words = ["Who is playing?", "Start"];
+  if (known) words = [`Go on as ${known.name}?`, "Yes, go on"];
+  else if (readSets().sets.length) words = ["Is this a new person?", "Yes, start"];
+  setText("who-title", words[0]);
+  setText("start-new", words[1]);
+  byId("namesake").hidden = !known;
+  byId("no-new-person").hidden = Boolean(known) || !readSets().sets.length;
+}
+
+function startAsTyped() {
+  const { field, name, known } = typedName();
   const now = new Date().toLocaleString("sv").slice(0, 16); // as in 2026-03-09 14:05
-  changeSets((all) => addSet(all, field.value.trim() || now));
+  if (!known) changeSets((all) => addSet(all, name || now));
   field.value = "";
-  run(readSets().shown);
+  run(known?.name ?? readSets().shown);
 }
 
 /** @param {string} name of the set that gets the answers, whichever another tab shows meanwhile */
@@ -100,9 +128,10 @@ function run(name) {
   );
   const stop = () => {
     drill.flush();
-    showDrill();
+    showDrill(true);
   };
   setText("title", "Slap each double and sandwich");
+  setText("drill-name", name);
   onClick({ "stop-drill": stop });
   show("drill", {
     frame(stamp) {
@@ -111,7 +140,7 @@ function run(name) {
       if (drill.done) {
         stop();
         if (wanted) setText("alert", "The drill has stopped, as nobody slapped for a while.");
-        return awaitStillHand();
+        return ignoreStraySlaps();
       }
       setText("status", `${goal - wanted} of ${goal}`);
       byId("drill-progress").setAttribute("value", `${ROUND - wanted}`);
@@ -123,7 +152,7 @@ function run(name) {
       if (remark.text) felt.announce({ text: remark.text, ink, paper });
     },
     press: (stamp) => drill.press(stamp),
-    hidden: stop,
+    interrupt: stop,
     keys: { escape: stop },
   });
 }

@@ -21,9 +21,11 @@ const RIGHT_FILES = {
 export function setUpFiles(options) {
   /** @type {(files: Iterable<File>, wanted?: Kind) => Promise<void>} */
   const openAll = async (files, wanted) => {
+    const faults = [];
     for (const file of [...files]) {
-      await attempt(file.name, () => open(file, options, wanted), wanted);
+      faults.push(await faultOf(file.name, () => open(file, options, wanted)));
     }
+    tellFaults(faults, wanted); // only now, as opening a good file clears the message
   };
   for (const kind of /** @type {Kind[]} */ (Object.keys(RIGHT_FILES))) {
     const input = /** @type {HTMLInputElement} */ (byId(`${kind}-file`));
@@ -44,19 +46,27 @@ export function setUpFiles(options) {
 }
 
 /**
- * Do something with a person's file. If that fails, say why, and which file to choose.
+ * Do something with a person's file. Returns why that failed, or "" if it did not.
  * @param {string} name
  * @param {() => unknown} action
- * @param {Kind} [wanted]
  */
-export async function attempt(name, action, wanted) {
+export async function faultOf(name, action) {
   try {
     await action();
+    return "";
   } catch (error) {
-    const advice = wanted ? RIGHT_FILES[wanted] : Object.values(RIGHT_FILES).join(" ");
-    const cause = error instanceof Error ? error.message : error;
-    setText("alert", `Cannot play ${name}: ${cause}. ${advice}`);
+    return `Cannot play ${name}: ${error instanceof Error ? error.message : error}.`;
   }
+}
+
+/**
+ * Show a line for each file that failed, and say which file to choose instead.
+ * @param {string[]} faults
+ * @param {Kind} [wanted]
+ */
+export function tellFaults(faults, wanted) {
+  const advice = wanted ? RIGHT_FILES[wanted] : Object.values(RIGHT_FILES).join(" ");
+  if (faults.some(Boolean)) setText("alert", `${faults.filter(Boolean).join("\n")} ${advice}`);
 }
 
 /**
@@ -87,6 +97,7 @@ async function open(file, options, wanted) {
   const about = `saved ${saved.toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })}`;
   const names = tellApart(["You", ...rivals.map(() => title)]);
   offer({ id: `${stem} ${saved.toISOString()}`, title, about, options, names, rivals });
+  byId("added-note").hidden = false;
   goHome();
   byId("deal").focus();
 }

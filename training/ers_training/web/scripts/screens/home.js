@@ -68,7 +68,7 @@ function listRivals() {
     const badge = isBeaten(lineup)
       ? make("span", { className: "badge beaten", role: "img", ariaLabel: "beaten" }, "★")
       : make("span", { className: "badge" }, `${lineup.rung ?? "+"}`);
-    const about = make("small", {}, best ? `best: ${inWords(best, seconds)}` : lineup.about);
+    const about = make("small", {}, best ? `best: ${inWords(best, lineup)}` : lineup.about);
     return make("label", {}, make("input", radio), badge, make("bdi", {}, lineup.title), about);
   });
   byId("rivals").replaceChildren(...labels);

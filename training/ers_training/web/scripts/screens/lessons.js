@@ -3,7 +3,7 @@
 import { counted } from "../picture/captions.js";
 import { Coach } from "./coach.js";
 import { byId, onClick, setText } from "./dom.js";
-import { falseSlapCost } from "./rules.js";
+import { falseSlapCost, slaps } from "./rules.js";
 import { wakeSpeaker } from "./sound.js";
 import { show } from "./stage.js";
 
@@ -101,7 +101,10 @@ async function falseSlap(deal, { cards, hands }, options) {
   await coach.turn(cards.length);
   await coach.tell("This is no pattern, so keep still. See what happens when the coach does not.");
   await coach.slapFalsely();
-  await coach.tell(`A false slap ${falseSlapCost(options)}. Tap the table only for a pattern.`);
+  const advice = slaps.arePossible
+    ? "Tap the table only for a pattern"
+    : "This table has no patterns, so every slap is false";
+  await coach.tell(`A false slap ${falseSlapCost(options)}. ${advice}.`);
 }
 
 /**

@@ -10,8 +10,9 @@ import { COLOURS } from "../picture/paint.js";
 import { LINGER_MS } from "../picture/picture.js";
 import { byId, onClick, setText } from "./dom.js";
 import { showResults } from "./results.js";
+import { slaps } from "./rules.js";
 import { soundPress, wakeSpeaker } from "./sound.js";
-import { awaitStillHand, present, show } from "./stage.js";
+import { ignoreStraySlaps, present, show } from "./stage.js";
 
 /** @import {Rival} from "../engine/game.js" */
 /** @import {Options} from "../engine/options.js" */
@@ -57,6 +58,7 @@ export function play(lineup, seconds, climbed) {
 function run(match, end) {
   const { table, timeline, replay } = match.game;
   const manual = table.options.flip === "manual";
+  const prompt = slaps.arePossible ? "Slap with Space, or tap the table" : "No pile can be slapped";
   let [remark, remarkedOn] = [remarkOn(match), timeline.last];
   /** @type {number | undefined} */
   let endMs;
@@ -71,7 +73,7 @@ function run(match, end) {
     present({ timeline, names: replay.names, nowMs, playing: true, pendingMs, notice, countdown });
     const leftMs = table.options.max_cycles * match.tickMs - match.game.timeMs;
     setText("status", leftMs < HOUR_MS ? `${clock(leftMs + 999)} left` : clock(match.game.timeMs));
-    setText("title", plight || "Slap with Space, or tap the table");
+    setText("title", plight || prompt);
   };
   const resume = () => run(match, end);
   const pause = () => show("paused", { frame: draw, keys: { escape: resume, p: resume } });
@@ -88,10 +90,10 @@ function run(match, end) {
       endMs = ended ? (endMs ?? match.nowMs + 2 * LINGER_MS) : undefined;
       if (endMs === undefined || match.nowMs <= endMs) return;
       end();
-      awaitStillHand();
+      ignoreStraySlaps();
     },
     press: (stamp) => match.press(stamp) && soundPress(),
-    hidden: pause,
+    interrupt: pause,
     keys: { escape: pause, p: pause, f: flip },
   });
   byId("flip").hidden = !manual;
@@ -115,7 +117,7 @@ function plightOf({ game: { timeline, table } }) {
   const { counts, out, lockedOut, over } = timeline.last;
   if (over || counts[PERSON]) return "";
   if (out[PERSON]) return "You are out";
+  if (!slaps.arePossible) return "You have no cards";
   if (lockedOut[PERSON]) return "No slaps until this pile is taken";
-  if (!table.options.patterns.length) return "You have no cards";
   return table.options.slap_in ? "Slap a pattern to get back in" : "Win this pile, or you are out";
 }

@@ -1,6 +1,7 @@
 // The end of a game: the person's place, what to play next and, a tap away, figures and files.
 
 import { PERSON } from "../engine/game.js";
+import { deckSize } from "../engine/options.js";
 import { closeRaces, placings } from "../engine/outcome.js";
 import { judgePresses } from "../engine/presses.js";
 import { writeReplay } from "../engine/replay.js";
@@ -37,6 +38,8 @@ export function showResults(match, lineup, seconds, deal) {
   setText("best", finished ? rememberBest(lineup, seconds, { won, cards, ms: timeMs }) : "");
   byId("results").classList.toggle("won", won);
   listSeats(seats, replay.names);
+  const left = timeline.last.pile.length + timeline.last.burnt;
+  setText("left-on-pile", left ? `Left on the pile, for nobody: ${counted(left, "card")}` : "");
   listCloseRaces(match);
   listFigures(match);
 
@@ -64,18 +67,19 @@ export function showResults(match, lineup, seconds, deal) {
 function rememberBest(lineup, seconds, score) {
   const { before, isBest } = noteScore(lineup, seconds, score);
   if (score.won && lineup.rung && !lineup.next) return "You have beaten the champion!";
-  if (!before) return isBest ? `Your best against them is now ${inWords(score, seconds)}.` : "";
-  const old = inWords(before, seconds);
+  if (!before) return isBest ? `Your best against them is now ${inWords(score, lineup)}.` : "";
+  const old = inWords(before, lineup);
   return isBest ? `A new best! It was ${old}.` : `Your best against them is ${old}.`;
 }
 
 /**
  * @param {Score} score
- * @param {number | null} seconds
+ * @param {Lineup} lineup
  */
-export function inWords({ won, cards, ms }, seconds) {
-  const early = !seconds || ms < 1000 * seconds;
-  return won && early ? `a win in ${clock(ms)}` : counted(cards, "card");
+export function inWords({ won, cards, ms }, { options }) {
+  if (!won) return counted(cards, "card");
+  const tookAll = cards === deckSize(options);
+  return tookAll ? `a win in ${clock(ms)}` : `a win, with ${counted(cards, "card")}`;
 }
 
 /**

@@ -1,6 +1,7 @@
 // The table's rules in brief, made from its options.
 
 import { facts } from "../engine/kernel.js";
+import { deckSize } from "../engine/options.js";
 import { counted } from "../picture/captions.js";
 import { make, namedTiles } from "./dom.js";
 
@@ -14,11 +15,18 @@ import { make, namedTiles } from "./dom.js";
  * @property {Pile | null} challenge
  */
 
+/** Whether any pile can be slapped at the page's table. `listRules` sets it. */
+export const slaps = { arePossible: true };
+
 /**
  * @param {Options} options
  * @param {Examples} examples
  */
 export function listRules(options, { patterns, plain }) {
+  slaps.arePossible = patterns.length > 0;
+  for (const words of document.querySelectorAll("[data-if-slaps]")) {
+    words.toggleAttribute("hidden", !slaps.arePossible);
+  }
   /** @type {(sign: Node | string, title: string, words: string) => HTMLElement} */
   const rule = (sign, title, words) =>
     make("li", {}, make("span", {}, sign), make("p", {}, make("b", {}, title), ` ${words}`));
@@ -65,6 +73,7 @@ function challenge({ chances, short_challenge }, letters) {
 /** @param {Options} options */
 function withoutCards({ slap_in, cardless_false_slap }) {
   if (!slap_in) return "you are out once your turn comes, or someone else takes the pile.";
+  if (!slaps.arePossible) return "only a challenge that you have already made can win you more.";
   const penalty = {
     lockout: " A false slap then bars you until the pile is taken.",
     eliminate: " A false slap then puts you out.",
@@ -73,8 +82,10 @@ function withoutCards({ slap_in, cardless_false_slap }) {
 }
 
 /** @param {Options} options */
-function deck({ ranks, suits, jokers }) {
+function deck(options) {
+  const { ranks, suits, jokers } = options;
   const which = ranks.length === facts.ranks.length - 1 ? "every rank" : ranks.join(" ");
-  const more = jokers ? `, and ${counted(jokers, "joker")} (a rank apart)` : "";
-  return `has ${ranks.length * suits + jokers} cards: ${suits} each of ${which}${more}.`;
+  const cards = `has ${deckSize(options)} cards: ${suits} each of ${which}`;
+  if (!jokers) return `${cards}.`;
+  return `${cards}, and ${counted(jokers, "joker")}. A joker is not wild: it matches no other rank.`;
 }

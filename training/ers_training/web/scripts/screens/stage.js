@@ -14,12 +14,13 @@ import { soundNews } from "./sound.js";
  * @typedef {object} Activity
  * @property {(stamp: number) => void} [frame]
  * @property {(stamp: number) => void} [press] the space bar, or a touch of the table
- * @property {() => void} [hidden] the tab has gone out of sight
+ * @property {() => void} [interrupt] the tab is hidden, the phone is turned, or Back is pressed
  * @property {Record<string, () => void>} [keys]
  */
 
 const DOUBLE_TAP_MS = 400;
-const STILL_MS = 1200;
+const STRAY_SLAPS_MS = 1200;
+const IN_PLAY = "in play"; // the state of the entry that a game adds to the browser's history
 
 export const felt = new Felt(byId("room"), byId("canvas"));
 /** @type {Activity} */
@@ -35,6 +36,8 @@ let holdTimer = 0;
  */
 export function show(screen, next = {}) {
   activity = next;
+  // The browser's Back then only removes this entry, and the game is not lost.
+  if (next.interrupt && history.state !== IN_PLAY) history.pushState(IN_PLAY, "");
   document.body.dataset.screen = screen;
   for (const element of document.querySelectorAll("[data-on]")) {
     element.toggleAttribute("hidden", !element.matches(`[data-on~="${screen}"]`));
@@ -57,9 +60,9 @@ export function holdControls(why = "double-tap", ms = DOUBLE_TAP_MS) {
   holdTimer = setTimeout(() => delete document.body.dataset.hold, ms);
 }
 
-/** For a screen that takes the table from under a player's hand: no tap counts until it is still. */
-export function awaitStillHand() {
-  holdControls("slapping", STILL_MS);
+/** Controls take no taps for a moment after play ends, as the player may still be slapping. */
+export function ignoreStraySlaps() {
+  holdControls("slapping", STRAY_SLAPS_MS);
 }
 
 /**
@@ -128,10 +131,15 @@ function isSlapping() {
 addEventListener("keydown", onKey);
 addEventListener("keyup", onKey);
 addEventListener("click", () => setText("alert", ""));
-addEventListener("pointerdown", () => isSlapping() && awaitStillHand());
 felt.room.addEventListener("pointerdown", (event) => {
   if (event.button === 0) activity.press?.(event.timeStamp);
 });
 document.addEventListener("visibilitychange", () => {
-  if (document.hidden) activity.hidden?.();
+  if (document.hidden) activity.interrupt?.();
+});
+matchMedia("(orientation: portrait)").addEventListener("change", () => activity.interrupt?.());
+addEventListener("popstate", ({ state }) => {
+  if (state === IN_PLAY) return; // that was Forward
+  if (activity.interrupt) activity.interrupt();
+  else if (document.body.dataset.screen !== "paused") history.back(); // the game is over, so leave
 });

@@ -20,7 +20,7 @@ export function watch(replay, title, leave) {
   const { timeline } = playThrough(replay);
   const tickMs = replay.options.tick_ms;
   const lengthMs = replay.ticks * tickMs;
-  const endMs = lengthMs + (timeline.last.over ? LINGER_MS : 0);
+  const endMs = lengthMs + LINGER_MS;
   const names = tellApart(replay.names);
   const slapTimes = timeline.slaps.map((hand) => hand.stopMs);
   const slider = /** @type {HTMLInputElement} */ (byId("scrub"));
@@ -55,7 +55,7 @@ export function watch(replay, title, leave) {
     lastStamp = stamp;
     if (running) nowMs += passedMs * Number(speed.value);
     if (nowMs >= endMs) stopAt(endMs);
-    present({ timeline, names, nowMs, still: !running });
+    present({ timeline, names, nowMs, lengthMs, still: !running });
     const shownMs = Math.min(nowMs, lengthMs);
     const time = `${clock(shownMs)}.${Math.floor(shownMs / 100) % 10}`;
     slider.value = `${nowMs}`;
