@@ -21,6 +21,15 @@ def test_flags_win_over_the_config(ers, tmp_path):
     )
 
 
+def test_the_keys_of_a_config_that_go_unused_are_named(ers, tmp_path):
+    (config := tmp_path / "t.toml").write_text("max_cycles = 1\nagainst = 'risk'\nseed = 3")
+    assert "t.toml, and ignores seed, against\n" in ers("eval", "never", "--config", config)[2]
+    assert (
+        "ignores"
+        not in ers("eval", "never", "--config", config, "--against", "never", "--seed", 0)[2]
+    )
+
+
 def test_lists_take_commas_and_repeated_flags_and_seats_win_over_a_config(ers, tmp_path):
     (tmp_path / "t.toml").write_text("num_players = 6\nmax_cycles = 1\nflip_ms = '1,200'")
     words = "--patterns", "double,tens", "--patterns", "joker"

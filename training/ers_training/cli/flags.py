@@ -9,13 +9,14 @@ from ers_env import TASKS, Options
 from ers_env.options import OPTION_NAMES
 from ers_env.parsing import items, shown
 from ers_training.output.terminal import say
-from ers_training.settings import GivenSettings, read_settings
+from ers_training.settings import TRAINING_NAMES, GivenSettings, read_settings
 
 AGENT_HELP = "a policy's name, a run folder, a policy file or file.py:object"
+MOST_KEYS = 6  # that a note lists by name
 
 
 def add_setting_flags(parser: argparse.ArgumentParser, settings: type, title: str) -> None:
-    """A flag for each field. One that is not given is absent from the parsed arguments."""
+    """Add a flag for each field. A flag that is not given is absent from the parsed arguments."""
     group = parser.add_argument_group(title)
     for field in fields(settings):
         flag, about = field.name.replace("_", "-"), field.metadata["help"]
@@ -68,18 +69,26 @@ def add_task_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def given_table(args: argparse.Namespace) -> GivenSettings:
-    """The settings of `--config`, with the task of `--task`."""
+    """Return the settings of `--config`, with the task of `--task`."""
     given = read_settings(args.config) if args.config else GivenSettings({}, [{}])
     given.training.update(given_flags(args, ("task",)))
     return given
 
 
-def table_options(args: argparse.Namespace, seats_named: bool = False) -> dict[str, Any]:
-    """The options that were given, as keywords. Of training settings, only the task counts."""
+def table_options(
+    args: argparse.Namespace, seats_named: bool = False, used: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Return the table's options, from the flags and `--config`. Name the file's other keys, but
+    for those that a flag replaces and those in `used`, which the caller reads itself."""
     given = given_table(args)
+    ignored = [key for key in given.training if key not in ("task", *used)]
+    if ignored := [key for key in ignored if not vars(args).get(key)]:
+        more = f" and {len(ignored) - MOST_KEYS} more" * (len(ignored) > MOST_KEYS)
+        listed = ", ".join(sorted(ignored, key=TRAINING_NAMES.index)[:MOST_KEYS]) + more
+        say(f"note: this command takes only the table from {args.config}, and ignores {listed}")
     stored, *others = given.tables
     if others:
         say(f"{args.config} has {len(others) + 1} tables; this command plays the first")
-    if seats_named:  # that wins over the file, as a flag does
+    if seats_named:  # the number of agents named wins over the file, as a flag does
         stored.pop("num_players", None)
     return given._replace(tables=[stored | given_flags(args, OPTION_NAMES)]).full_tables()[0]
