@@ -179,6 +179,18 @@ def test_a_run_resumes_with_the_code_that_it_began_with():
     assert trained(second).done == 512
 
 
+def test_a_runs_settings_train_its_own_copy_and_an_edited_core_is_another_method(ers):
+    Path("mine.py").write_text(LEAKY)
+    train("first", core="mine.py:Leaky", seed=1)
+    Path("mine.py").write_text(LEAKY.replace("0.9", "0.0"))
+    assert ers("train", "--config", "first/settings.toml", "--seed", 2, "--out", "again")[0] == 0
+    assert Path("again/core/mine.py").read_text() == LEAKY
+    train("edited", core="mine.py:Leaky", seed=3)
+    agents = [f"{run}/agent.py:policy" for run in ("first", "again", "edited")]
+    (seeds,) = evaluate(agents, games=2, **TASKS[TEN].table())["across_seeds"]
+    assert seeds["agents"] == agents[:2]
+
+
 def test_a_run_starts_from_another_with_the_same_core():
     Path("mine.py").write_text(LEAKY)
     first = train("first", core="mine.py:Leaky").export().tensors

@@ -1,4 +1,4 @@
-"""What a core must do for PPO to be right: learning has to see what play saw, and no more."""
+"""Checks that a core gives PPO the same outputs in learning as it gave in play."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,8 @@ from torch import Tensor
 
 from ers_training.cores.core import Core
 
-STEPS, ROWS, NEW_GAME = 21, 5, 8  # the step at which every other row is dealt anew
+STEPS, ROWS = 21, 5
+NEW_GAME = 8  # the step at which every other row starts a new game
 TOLERANCE = 1e-3  # as a share of the largest output
 STEPWISE = "one step at a time equals a whole sequence"
 
@@ -60,7 +61,7 @@ def _broken_rules(core: Core, twin: Core, x: Tensor, other: Tensor, starts: Tens
         output, state = core(x[[step]], starts[[step]], state)
         steps.append(output)
     other_past = outputs(torch.cat([other[:NEW_GAME], x[NEW_GAME:]]))
-    other[:, 1] = x[:, 1]  # a row whose game goes on, now beside other cards and no new deals
+    other[:, 1] = x[:, 1]  # keep the inputs of row 1, and change all other rows
     other_rows = outputs(other, starts[:, [1] * ROWS])
     rules = {
         STEPWISE: differ(whole, torch.cat(steps)),

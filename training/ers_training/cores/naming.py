@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ers_agents.loading import RUN_FILE, read_run
 from ers_agents.recall import BUILT_IN_CORES
 from ers_env import InputError
 from ers_env.parsing import as_number, parameters, refuse, spelling
+from ers_env.stored import blaming
 
 CODE_FOLDER = "core"  # in a run folder
 _OWN = re.compile(r"(.+?\.py):(\w+)(?::(.*))?", re.IGNORECASE | re.DOTALL)
@@ -27,7 +29,7 @@ class CoreName(NamedTuple):
         return cls(Path(found[1]), found[2], {key: _value(value) for key, value in given})
 
     def copy_in(self, run: Path) -> "CoreName":
-        """The name of a run's own copy."""
+        """Name the copy of this core that the folder `run` keeps."""
         return self._replace(path=self.path and run / CODE_FOLDER / self.path.name)
 
     def __str__(self) -> str:
@@ -38,6 +40,16 @@ class CoreName(NamedTuple):
 
 def parse_core(name: str, value: object) -> str:
     return str(CoreName.parse(value))
+
+
+def kept_core(folder: Path, core: object) -> object:
+    """If `folder` is a run that was trained with the file of `core`, name the run's copy of it."""
+    if not core or not (name := CoreName.parse(core)).path or not (folder / RUN_FILE).exists():
+        return core
+    record = read_run(folder)
+    with blaming(folder / RUN_FILE):
+        trained_with = CoreName.parse(record["settings"].get("core") or "none")
+    return str(name.copy_in(folder)) if name.path == trained_with.path else core
 
 
 def refuse_other_core(run: Path, stored: CoreName, given: object) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ers_agents.loading import POLICY_FILE, script_object
+from ers_agents.loading import POLICY_FILE, digest_of, script_object
 from ers_agents.network import Network
 from ers_agents.policy_file import AGENT_FILE, read_policy
 from ers_agents.recall import RecurrentNetwork
@@ -30,24 +30,28 @@ policy = trained_agent(__file__, {core})
 
 
 class OwnCore:
-    """Making one runs the user's file. `files` are what that read, by their paths from it."""
+    """Runs the user's file, and keeps in `files` the bytes of each file that the core needs."""
 
     def __init__(self, name: CoreName, checked_with: int | None = None) -> None:
-        """With a number of inputs, it must pass `check_core`."""
+        """If `checked_with` gives a number of inputs, the core must pass `check_core`."""
         assert name.path
         with script_object(name.path, name.name) as (script, self._class):
-            self._running = script.running
+            self._script = script
             self.name = name._replace(path=Path(script.path.name))
-            if checked_with:  # here, so that any file which it reads is noted
+            if checked_with:  # this also notes the files that the core reads as it is made
                 check_core(partial(self.make, checked_with))
         self.files = {name: read_bytes(path, "file") for name, path in script.files().items()}
 
     def make(self, inputs: int) -> Core:
         make = partial(self._class, inputs, **self.name.parameters)
-        return Core(str(self.name), make, inputs, self._running)
+        return Core(str(self.name), make, inputs, self._script.running)
 
     def read_policy(self, path: Path) -> Network:
-        return read_policy(path, partial(OwnCoreNetwork, code=self))
+        network = read_policy(path, partial(OwnCoreNetwork, code=self))
+        # Runs are seeds of one method if their cores have the same source, wherever that lay.
+        source = digest_of(str(self.name), self._script.files())
+        network.training = {**network.training, "core": source}
+        return network
 
     def copy_into(self, run: Path) -> None:
         for name, content in self.files.items():
@@ -56,7 +60,7 @@ class OwnCore:
         write_whole(run / AGENT_FILE, AGENT.format(folder=CODE_FOLDER, core=name))
 
     def refuse_other_code(self, run: Path) -> None:
-        """A run goes on only with the code that it began with."""
+        """Refuse to resume `run` with any code but that with which it began."""
         for name, content in self.files.items():
             copy = run / CODE_FOLDER / name
             if not copy.is_file() or copy.read_bytes() != content:
@@ -68,7 +72,7 @@ class OwnCore:
 
 @dataclass(eq=False)
 class OwnCoreNetwork(RecurrentNetwork):
-    """The layers around the core are played in NumPy, as they are around the built-in ones."""
+    """Plays the user's core in PyTorch, and the layers around it in NumPy."""
 
     code: OwnCore = field(repr=False, kw_only=True)
 
@@ -94,7 +98,7 @@ class OwnCoreNetwork(RecurrentNetwork):
 
 
 def trained_agent(agent_file: str, core: str) -> Network:
-    """The agent of the run that holds `agent_file`."""
+    """Load the agent of the run that holds `agent_file`."""
     run = Path(agent_file).parent
     name = CoreName.parse(core).copy_in(run)
     if not (run / POLICY_FILE).exists():

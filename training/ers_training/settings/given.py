@@ -8,6 +8,7 @@ from ers_env import InputError, Options
 from ers_env.envs.tasks import TASKS, parse_task
 from ers_env.options import OPTION_NAMES
 from ers_env.parsing import keyed, refuse, whole
+from ers_training.cores.naming import kept_core
 from ers_training.migrations.settings import VERSION, migrate
 from ers_training.settings.defaults import with_defaults
 from ers_training.settings.fields import MAX_ROLLOUT, TRAINING_NAMES, Training
@@ -57,7 +58,10 @@ def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
 def read_settings(path: Path) -> GivenSettings:
     stored = read_toml(path)
     try:
-        return split_settings(stored)
+        given = split_settings(stored)
+        if "core" in given.training:  # the user's file may have changed since a run copied it
+            given.training["core"] = kept_core(path.parent, given.training["core"])
+        return given
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
