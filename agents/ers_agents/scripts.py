@@ -33,7 +33,7 @@ class Script:
     def __init__(self, path: Path) -> None:
         self.path, self.folder = path.resolve(), path.resolve().parent
         code = compile(read_bytes(path, "Python file"), self.path, "exec")
-        self._read = {self.path}
+        self._read: set[Path] = set()
         self._search_in([str(self.folder)])
         PathFinder.invalidate_caches()
         _note_data_files()
@@ -50,6 +50,7 @@ class Script:
         self.module.__file__ = str(self.path)
         self._modules: dict[str, Any] = {}
         with self.running():
+            _note(self.path)
             exec(code, vars(self.module))
 
     @contextmanager

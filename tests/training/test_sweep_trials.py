@@ -90,7 +90,9 @@ def test_a_rival_is_copied_and_known_with_the_modules_beside_it(ers):
 
 def test_a_rival_whose_copy_would_lack_its_weights_is_refused_before_any_trial(ers):
     weights = "pathlib.Path(__file__).with_name('dense.safetensors')"
-    source = "import pathlib\nfrom safetensors.numpy import *\n{}\ndef policy(seen): ..."
+    source = (
+        "import pathlib\nfrom safetensors.numpy import *\n{}\npolicy = lambda s: s['slappable']"
+    )
     shutil.copy(SAMPLES / "policies-v2/dense.safetensors", ".")
     Path("agent.py").write_text(source.format(f"load({weights}.read_bytes())"))
     (trial,) = trials_of(TINY + "[eval]\nagainst = 'agent.py:policy'")
@@ -98,6 +100,23 @@ def test_a_rival_whose_copy_would_lack_its_weights_is_refused_before_any_trial(e
     Path("agent.py").write_text(source.format(f"load_file({weights})"))  # not through Python
     status, _, err = ers("sweep", "grid.toml", "--out", "out")
     assert status == 2 and "a copy of agent.py:policy" in err and not Path("out").exists()
+
+
+def test_games_against_code_are_played_again_and_code_that_cannot_play_is_refused(ers, monkeypatch):
+    reads = "import os\ndef policy(seen):\n return seen['slappable'] | os.path.getsize({!r}) > 0"
+    Path("data").write_text("")
+    Path("grid.toml").write_text(TINY + "[eval]\nagainst = 'agent.py:policy'")
+    Path("agent.py").write_text(reads.format("data"))
+    status, _, err = ers("sweep", "grid.toml", "--out", "out")
+    assert status == 2 and "absolute path" in err and not Path("out").exists()
+
+    Path("agent.py").write_text(reads.format(str(Path("data").resolve())))
+    assert ers("sweep", "grid.toml", "--out", "out")[0] == 0
+    assert summary()["results"][0]["win_rate"] < 0.2
+    Path("data").write_text("1")  # now it slaps at every tick
+    monkeypatch.setattr(trainer, "Trainer", None)
+    assert ers("sweep", "grid.toml", "--out", "out")[0] == 0
+    assert summary()["results"][0]["win_rate"] > 0.8
 
 
 def test_the_trials_of_the_first_release_are_kept(ers, monkeypatch):
@@ -112,13 +131,14 @@ def test_the_trials_of_the_first_release_are_kept(ers, monkeypatch):
 
 
 def test_stored_methods_are_kept_and_their_returns_get_the_win_rates_interval(ers, monkeypatch):
-    monkeypatch.setattr("ers_training.cli.sweep.run_locally", None)
+    monkeypatch.setattr(trainer, "Trainer", None)
     with tarfile.open(SAMPLES / "sweep-v1-methods.tar.xz") as archive:
         archive.extractall(filter="data")
     shutil.copy(Path("sweep-methods").rename("out") / "rival.py", ".")
     stored = summary()
     assert ers("sweep", "out/grid.toml", "--out", "out")[0] == 0
-    assert summary()["results"] == stored["results"]
+    for row, old in zip(summary()["results"], stored["results"], strict=True):
+        assert (row["agent"], row["win_rate"]) == (old["agent"], old["win_rate"])
     for row, old in zip(summary()["across_seeds"], stored["across_seeds"], strict=True):
         assert row["iqm_ci"] == pytest.approx(old["iqm_ci"]) and row["coverage"] is None
         assert row["mean_return_ci"] == pytest.approx([2 * end - 1 for end in row["iqm_ci"]])

@@ -22,7 +22,7 @@ from ers_training.runs.curves import note_missing_tensorboard
 from ers_training.sweep.folder import finished_trials, keep, prepare, summarise, tidy
 from ers_training.sweep.groups import Group
 from ers_training.sweep.ray_workers import run_on_ray
-from ers_training.sweep.running import run_elsewhere, run_in
+from ers_training.sweep.running import evaluate_again, run_elsewhere, run_in
 from ers_training.sweep.trials import Trial, read_trials
 
 
@@ -61,6 +61,8 @@ def run(args: argparse.Namespace) -> None:
         seeds = list(dict.fromkeys(trial.settings["seed"] for trial in trials))
         todo = [trial for trial in trials if trial.name not in held]
         todo.sort(key=lambda trial: seeds.index(trial.settings["seed"]))
+        if stale := [trial for trial in trials if trial.name in held and trial.meets_code]:
+            _evaluate_again(stale, folder, workers)
         if todo:
             note_missing_tensorboard()
             _collect(folder, trials, len(todo), _start(todo, folder, args.ray, workers))
@@ -69,6 +71,16 @@ def run(args: argparse.Namespace) -> None:
     if failed := sum(not (folder / trial.name).exists() for trial in trials):
         raise InputError(f"{failed} of {len(trials)} trials failed; the command again retries them")
     say(f"The sweep is in {folder}; `ers report` on that folder draws it")
+
+
+def _evaluate_again(trials: list[Trial], folder: Path, workers: int) -> None:
+    """Code can read anything, so its old results prove nothing about how it plays now."""
+    finishing = run_locally(partial(evaluate_again, folder.resolve()), trials, workers)
+    with progress_bar("against code, again", len(trials)) as advance, closing(finishing):
+        for trial, error in finishing:
+            if error:
+                raise InputError(f"{trial.name} could not play its games again: {error}")
+            advance(1)
 
 
 def _start(todo: list[Trial], folder: Path, ray: str | None, workers: int) -> Generator:

@@ -15,6 +15,12 @@ def run_in(sweep: Path, trial: Trial) -> None:
         train(Path(UNFINISHED, trial.name), resume=True, trial_games=trial.games, **trial.settings)
 
 
+def evaluate_again(sweep: Path, trial: Trial) -> None:
+    """Play a finished trial's final games again."""
+    with contextlib.chdir(sweep):
+        train(trial.name, resume=True, trial_games=trial.games, **trial.settings)
+
+
 def run_elsewhere(trial: Trial) -> dict[str, bytes]:
     """Run a trial on a machine that cannot see the sweep's folder, and return its files."""
     with TemporaryDirectory() as scratch:

@@ -3,9 +3,8 @@
 import hashlib
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,18 +33,19 @@ class Trial(NamedTuple):
     point: dict[str, Any]  # its values of the grid
     settings: dict[str, Any]
     games: EvaluationGames
-    files: dict[str, bytes]  # copies of the user's agents and cores, by the names used above
+    files: dict[str, bytes]  # copies of the user's agents and cores, by their paths
+    meets_code: bool  # whether it is evaluated against code, which may play otherwise tomorrow
 
 
 def name_for(training: Training, tables: Sequence[Options], games: EvaluationGames) -> str:
-    """Of all that makes a trial, after defaults. The names of copies stand for their contents."""
+    """Name a trial by a hash of all its settings. The names of copies stand for their contents."""
     deals = -(-games.games // tables[0].num_players)
     made_by = vars(training), [each.as_dict() for each in tables], games.against, deals, games.seed
     return f"trial-{hashlib.sha256(json.dumps(made_by, sort_keys=True).encode()).hexdigest()[:10]}"
 
 
 def read_trials(path: Path, task: str | None = None) -> list[Trial]:
-    """`task` takes the place of any that the file names."""
+    """Read a sweep file. `task` replaces any task that it names."""
     stored = read_toml(path)
     try:
         trials = _trials(keyed("setting", stored, (*SETTINGS, "grid", "method", "eval")), task)
@@ -63,7 +63,8 @@ def _trials(common: dict[str, Any], task: str | None) -> list[Trial]:
     for name, values in grid.items():
         if not isinstance(values, list) or not values:
             raise refuse(f"{name} in [grid]", "a list of the values to try", values)
-    methods, copies = _methods(common.pop("method", {}), grid), cache(with_copies)
+    methods = _methods(common.pop("method", {}), grid)
+    copies: dict[object, Copied] = {}
     grid = {"method": list(methods), **grid} if methods else grid
     whole("the number of trials", math.prod(map(len, grid.values())), 1, MAX_TRIALS)
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
@@ -78,7 +79,7 @@ def _section(stored: dict[str, Any], name: str, allowed: tuple[str, ...]) -> dic
 
 
 def _methods(sections: object, grid: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    """Named sets of settings, each of which is tried at every point of the grid."""
+    """Read the named sets of settings. Each is tried at every point of the grid."""
     if not isinstance(sections, dict) or not all(isinstance(s, dict) for s in sections.values()):
         raise refuse("method", "sections of settings, each headed [method.NAME]", sections)
     methods: dict[str, dict[str, Any]] = {}
@@ -108,7 +109,7 @@ def _trial(
     point: dict[str, Any],
     flat: dict[str, Any],
     evaluation: dict[str, Any],
-    copies: Callable[..., Copied],
+    copies: dict[object, Copied],
 ) -> Trial:
     if len(items(flat.get("seed", 0))) > 1:
         raise InputError("a list of seeds belongs under [grid]")
@@ -118,7 +119,9 @@ def _trial(
             raise InputError(f"{name} in [grid] would change nothing, as every table sets it")
     training, tables = split_settings(flat).parse()
     asked = parse_agents("against", evaluation.get("against", training.against))
-    copied, rivals, files = copies(replace(training, seed=0), asked)  # once for all seeds
+    if (key := (replace(training, seed=0), asked)) not in copies:  # all seeds share their copies
+        copies[key] = with_copies(*key, tables[0])
+    copied, rivals, files, meets_code = copies[key]
     training = replace(copied, seed=training.seed)
     games = EvaluationGames(
         rivals,
@@ -126,4 +129,4 @@ def _trial(
         parse_seed(evaluation.get("seed", 0)),
     )
     name = name_for(training, tables, games)
-    return Trial(name, point, join_settings(training, tables), games, files)
+    return Trial(name, point, join_settings(training, tables), games, files, meets_code)
