@@ -1,7 +1,7 @@
 """Optional parts of the install."""
 
+from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 
 from ers_env.parsing import InputError
 
@@ -17,27 +17,14 @@ class MissingExtra(InputError, ImportError):
 
 
 def require_extra(extra: str) -> None:
-    missing = [module for module in MODULES[extra] if find_spec(module) is None]
     install = f'pip install ".[{extra}]"'
-    if extra == "render" and "pygame" not in missing and not _is_pygame_ce():
-        raise MissingExtra(
-            "this needs pygame-ce 2.5.2 or later, but another pygame is installed in its place. "
-            "In a clone of ers-env, run: "
-            f"pip uninstall -y pygame pygame-ce, and then: {install}"
-        )
-    if missing:
+    if missing := [module for module in MODULES[extra] if find_spec(module) is None]:
         raise MissingExtra(
             f"this needs the {extra!r} extra ({missing[0]} is not installed). "
             f"In a clone of ers-env, run: {install}"
         )
-
-
-def _is_pygame_ce() -> bool:
-    """pygame and pygame-ce overwrite each other, so their files tell which is there, and pip's
-    records do not. An import would tell too, but is left to the first picture."""
-    spec = find_spec("pygame")
-    if spec is None or spec.origin is None:
-        return False
-    source = Path(spec.origin)
-    is_recent = source.with_name("typing.py").exists()  # new in 2.5.2
-    return is_recent and b"pygame-ce" in source.read_bytes()
+    if extra == "render" and not getattr(import_module("pygame"), "IS_CE", False):
+        raise MissingExtra(
+            "this needs pygame-ce, but plain pygame is installed in its place. In a clone of "
+            f"ers-env, run: pip uninstall -y pygame pygame-ce, and then: {install}"
+        )

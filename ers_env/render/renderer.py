@@ -12,7 +12,7 @@ from ers_env.parsing import choice
 from ers_env.render.scene import Scene
 from ers_env.render.text import render_text
 
-if TYPE_CHECKING:  # pygame is imported with the first picture
+if TYPE_CHECKING:  # pygame is imported only for the modes that draw
     from ers_env.render.picture import Picture
     from ers_env.render.window import Window
 

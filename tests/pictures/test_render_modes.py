@@ -90,13 +90,12 @@ def test_a_closed_window_stays_closed_and_the_game_goes_on():
     assert env._renderer._window is None and env.snapshot()["tick"] == 3
 
 
-def test_pygame_comes_with_the_first_picture_and_needs_no_display_or_system_font():
+def test_a_picture_needs_no_display_or_system_font():
     script = """if True:
         import sys
         from ers_env import ers_v0
         env = ers_v0.env(render_mode="rgb_array")
         env.reset()
-        assert "pygame" not in sys.modules
         assert env.render().std() > 20
         import pygame.sysfont
         assert not pygame.display.get_init() and not pygame.sysfont.Sysfonts

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -77,20 +76,8 @@ def test_a_replay_of_agents_is_replaced_but_no_other_file(ers, tmp_path):
     assert (tmp_path / "game.json").read_text() == '{"scores": [3]}'
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"__init__.py": "print('pygame 2.6.1')"},
-        {"__init__.py": "print('pygame 2.6.1')", "typing.py": ""},  # installed over pygame-ce
-        {"__init__.py": "print('pygame-ce 2.4.0')"},
-    ],
-)
-def test_another_pygame_is_not_taken_for_the_extra(ers, tmp_path, monkeypatch, files):
-    (tmp_path / "pygame").mkdir()
-    for name, text in files.items():
-        (tmp_path / "pygame" / name).write_text(text)
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "pygame")
+def test_plain_pygame_is_not_taken_for_the_extra(ers, monkeypatch):
+    monkeypatch.delattr(pygame, "IS_CE")
     status, _, err = ers("watch", "never")
     assert status == 2 and "pip uninstall -y pygame pygame-ce" in err
 
