@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     if replay:
         deque(replay.snapshots(), maxlen=0)  # so that a damaged replay is refused now
     against, in_file = args.against or [], given_table(args).training
-    table = table_options(args, seats_named=len(against) > 1)
+    table = table_options(args, seats_named=len(against) > 1, used=("against",))
     table["num_players"] = count_seats(against, 1, table)
     others = []
     if "against" in in_file:
