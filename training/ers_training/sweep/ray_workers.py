@@ -1,4 +1,4 @@
-"""The only module that imports Ray."""
+"""Runs a sweep's trials on Ray. No other module imports Ray."""
 
 import logging
 import os
@@ -18,7 +18,11 @@ from ers_training.parallel.workers import RETRIES, cores
 
 @contextmanager
 def local_ray(**settings: Any) -> Iterator[None]:
-    """A Ray instance on 127.0.0.1 that has no dashboard and contacts nobody."""
+    """Start a Ray instance on 127.0.0.1 that has no dashboard and contacts nobody.
+
+    Ray reads RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER as it is imported, on Linux too. A program that
+    imports Ray before this call must first set it to 0, or Ray listens on the network.
+    """
     require_extra("ray")
     settings.setdefault("num_cpus", cores())
     with TemporaryDirectory() as home:
@@ -32,13 +36,7 @@ def local_ray(**settings: Any) -> Iterator[None]:
             import ray
 
             with _environment(moved):
-                ray.init(
-                    "local",
-                    include_dashboard=False,
-                    _node_ip_address="127.0.0.1",  # Ray has no public name for this
-                    logging_level=logging.ERROR,
-                    **settings,
-                )
+                ray.init("local", include_dashboard=False, logging_level=logging.ERROR, **settings)
             try:
                 yield
             finally:
@@ -76,7 +74,7 @@ def _cluster(address: str) -> Iterator[None]:
 
 
 def _call(work: Callable[[Any], Any], job: Any) -> Any:
-    """Ray runs only plain functions."""
+    """Wrap `work`, as Ray runs only plain functions."""
     return work(job)
 
 
@@ -86,7 +84,7 @@ def run_on_ray(
     address: str,
     needs_gpu: Callable[[Any], bool] = lambda job: False,
 ) -> Generator[tuple[Any, Any], None, None]:
-    """Each job with its result, or with the exception that ended it, as they finish."""
+    """Yield each job with its result, or with the exception that ended it, as they finish."""
     on_sigterm = signal.getsignal(signal.SIGTERM)
     with local_ray(log_to_driver=False) if address == "local" else _cluster(address):
         import ray
