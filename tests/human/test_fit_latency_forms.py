@@ -26,6 +26,7 @@ def lines(pattern, times=SLOW):
         ("spreadsheet.csv", "Zeit (s)", "s", 1),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 def test_a_programs_export_gives_its_column_and_unit(name, column, unit, skipped):
     found = read_reaction_times(EXPORTS / name)
     assert found.ms == pytest.approx(TIMES[:12])
@@ -132,6 +133,7 @@ repeated = st.builds(lambda head, row: head + f"\n{row}" * 12, junk, junk)
     column=st.sampled_from([None, None, "2", "rt", "(", ""]),
     unit=st.sampled_from([None, "s", "ms"]),
 )
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 def test_any_file_gives_times_or_a_clear_error(save, content, column, unit):
     try:
         found = read_reaction_times(save(content), column=column, unit=unit)

@@ -135,6 +135,41 @@ def test_several_kinds_are_listed_with_flags_that_work(ers, fit, save, kind, mon
     assert fit(path, *shlex.split(flags))["latency_ms"] == "361.9/0/147.9"
 
 
+def draws(count, mu=350):
+    rng = np.random.default_rng(mu)
+    return (rng.normal(mu, 45, count) + rng.exponential(80, count)).round()
+
+
+def offers(err):
+    return [shlex.split(line.partition("ms:")[2]) for line in err.splitlines() if "ms:" in line]
+
+
+def test_one_short_question_offers_the_best_columns_and_any_answer_ends_it(ers, fit, save):
+    """Here a time-out leaves the mouse anywhere, and most time-outs follow the letter R."""
+    rows = [f"{'R' if n % 15 == 0 else 'P'},{n % 2},1,{ms}" for n, ms in enumerate(draws(170))]
+    rows += [f"{'R' if n > 5 else 'P'},at {n % 18},0,{1450 + n % 4}" for n in range(30)]
+    path = save(
+        "letter,mouse,responded,rt\n" + "\n".join(np.random.default_rng(0).permutation(rows))
+    )
+    status, _, err = ers("fit-latency", path)
+    assert status == 2 and len(offers(err)) <= 7 and offers(err)[0] == ["--where", "responded=1"]
+    assert ["--where", "letter=P", "--where", "responded=1"] in offers(err)
+    assert [fit(path, *flags)["remarks"] for flags in offers(err)[:2]] == [[], []]
+
+
+def test_after_a_where_it_stops_only_for_a_timer_and_names_what_else_stands_apart(ers, fit, save):
+    answers = lines("Ann,answer,{ms}", draws(120)) + lines("Bo,answer,{ms}", draws(15, 600))
+    path = save("name,zone,rt\n" + answers + lines("Ann,cross,{ms}", [1000, 1001, 1002] * 4))
+    found = fit(path, "--where", "zone=answer")
+    assert found["n"] == 135 and "15 times stand apart" in found["remarks"][0]
+    assert (
+        "add --where name=Ann\nlatency_ms" in ers("fit-latency", path, "--where", "zone=answer")[1]
+    )
+    for condition in "name=Ann", "zone!=other":
+        status, _, err = ers("fit-latency", path, "--where", condition)
+        assert status == 2 and offers(err)[0] == ["--where", "zone=answer"]
+
+
 BLOCKS = "block,name,rt\n" + "".join(
     lines(f"{block},{name},{{ms}}") for block in (1, 2, 3) for name in ("Ann", "Bo")
 )

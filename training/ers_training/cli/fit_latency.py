@@ -19,9 +19,9 @@ from ers_training.reaction_times.fit import fit_ex_gaussian, misfit
 from ers_training.reaction_times.plot import save_plot
 from ers_training.reaction_times.reading import read_reaction_times
 
-LAPSE = 5  # times the median: further out than any plausible tail
-SMALL_MISFIT = 0.05  # matters little, even where there are enough times to be sure of it
-CHANCE_MISFIT = 1.1  # over the root of the count: times from a true ex-Gaussian stay below it
+LAPSE = 5  # a time this many times the median lies beyond any plausible tail
+SMALL_MISFIT = 0.05  # a smaller misfit matters little, even if it is certain
+CHANCE_MISFIT = 1.1  # n times from a true ex-Gaussian misfit by less than this / sqrt(n)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,6 +66,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         source = {"n": len(found.ms), "column": found.column, "unit": found.unit}
         source |= {"skipped": skipped, "skipped_by_reason": dict(found.reasons)}
+        source |= {"remarks": found.remarks}
         model = (fit._asdict() if fit else {}) | {"latency_ms": str(latency)}
         print_json({**model, **source, **shares, **({"against": rival} if shares else {})})
         return
@@ -73,13 +74,15 @@ def run(args: argparse.Namespace) -> None:
     print(f"# column {found.column!r}, in {found.unit}; {counts}")
     for reason, count in found.reasons.most_common():
         print(f"#   {count} skipped: {reason}")
+    for remark in found.remarks:
+        print(f"# {remark}")
     print(f'latency_ms = "{latency}"')
     if errors:
         print(*_remarks(errors, found.slaps["other", True]), f'against = ["{rival}"]', sep="\n")
 
 
 def _remarks(errors: dict[str, tuple[int, int]], other_slaps: int) -> Iterator[str]:
-    """Where `sloppy`'s parameters come from, as comments of a settings file."""
+    """Say where `sloppy`'s parameters come from, as comments for a settings file."""
     for name, cards in ("miss", "patterns missed"), ("fooled", "near misses slapped"):
         counted = "{} of {}".format(*errors[name]) if name in errors else "not measured"
         yield f"# {cards}: {counted}" + f", so {name} keeps its default" * (name not in errors)
@@ -88,7 +91,7 @@ def _remarks(errors: dict[str, tuple[int, int]], other_slaps: int) -> Iterator[s
 
 
 def _paths(words: list[str]) -> list[Path]:
-    """Each file once. Shells on Windows leave `*.csv` to the program."""
+    """List each file once, and expand patterns. Shells on Windows leave `*.csv` to the program."""
     paths: dict[str, Path] = {}
     for word in words:
         matches = [] if Path(word).exists() else sorted(glob.glob(word))  # noqa: PTH207
@@ -98,7 +101,7 @@ def _paths(words: list[str]) -> list[Path]:
 
 
 def _doubts(times: np.ndarray, fit: Latency | None) -> Iterator[str]:
-    """Signs that some of the times are no reactions, or that they follow another curve."""
+    """Yield signs that some of the times are no reactions, or that they follow another curve."""
     middle, slowest = np.median(times), times.max()
     advice = "Look with --plot, and leave rows out with --where"
     if lapses := int((times > LAPSE * middle).sum()):

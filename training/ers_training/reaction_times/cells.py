@@ -8,7 +8,7 @@ import numpy as np
 from ers_env import InputError
 
 UNITS = {"ms": 1, "s": 1000}
-SURELY_SECONDS, SURELY_MS = 5, 100  # a median below the first, or from the second up
+SURELY_SECONDS, SURELY_MS = 5, 100  # a median below 5 is in seconds, and from 100 in milliseconds
 
 _SPELT = {"ms": "ms|msecs?|millis(?:econds?)?", "s": "(?<!')s|secs?|seconds?"}
 # PsychoPy lists a trial's key presses, as in "[0.41, 0.77]". The first is the reaction.
@@ -21,7 +21,7 @@ _NUMBER = re.compile(
 
 
 def word(pattern: str) -> re.Pattern[str]:
-    """Finds a word of a heading, in `key_resp.rt` as in `RT (ms)`."""
+    """Make a pattern that finds a word of a heading, in `key_resp.rt` as in `RT (ms)`."""
     return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W\d_])", re.IGNORECASE)
 
 
@@ -36,20 +36,20 @@ def is_number(cell: str) -> bool:
 
 
 def is_timed(cell: str) -> bool:
-    """Whether it holds a number or a broken one, and not a word such as NA."""
+    """Tell whether a cell holds a number, even a mistyped one, and not a word such as NA."""
     return cell[:1].isdigit() or is_number(cell)
 
 
 def is_counter(cells: list[str]) -> bool:
-    """Whether these number their rows, perhaps with a few left out."""
+    """Tell whether the cells count the rows, perhaps with a few left out."""
     numbers = [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]
     steps = [after - before for before, after in pairwise(numbers)]
     return steps.count(1) > 0.7 * len(steps) and numbers[0] < 100
 
 
 def values(cells: list[str], in_ms: bool = False) -> np.ndarray:
-    """Numbers with either decimal mark, and NaN for the other cells. `1,234` is a thousand and
-    more only among milliseconds."""
+    """Read numbers with either decimal mark, and give NaN for other cells. `1,234` is 1234 if the
+    times are in milliseconds, and otherwise 1.234."""
     texts = [found["digits"] if found else "nan" for found in map(_match, cells)]
     for mark in ",.":
         grouped = re.compile(rf"[1-5]?[1-9][{mark}]\d{{3}}|[1-5]0[{mark}]\d{{3}}")
@@ -63,7 +63,7 @@ def values(cells: list[str], in_ms: bool = False) -> np.ndarray:
 
 
 def stated_unit(heading: str, cells: list[str], place: str) -> str | None:
-    """The unit written after the numbers, or else in the heading. `place` is for messages."""
+    """Find the unit after the numbers, or else in the heading. `place` is for messages."""
     written = {unit for found in map(_match, cells) if found for unit in UNITS if found[unit]}
     if len(written) > 1:
         raise InputError(f"{place} mixes ms and s: write all in one unit")

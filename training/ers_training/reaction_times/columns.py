@@ -15,7 +15,7 @@ TIME_HEADING = word(r"rts?(?:ms)?|(?:reaction|response)[ _.-]?times?(?:ms)?|late
 
 
 def time_column(names: list[str], rows: list[Row], source: str) -> tuple[int, str]:
-    """The only column that could be times. If it is not the one so headed, also why not that."""
+    """Find the one column that could be times. If another is headed so, also say why that fails."""
     headed = [index for index, name in enumerate(names) if TIME_HEADING.search(name)]
     found, doubt = _sound(headed, rows), ""
     if not found:
@@ -37,14 +37,14 @@ def time_column(names: list[str], rows: list[Row], source: str) -> tuple[int, st
 
 
 def _sound(columns: list[int], rows: list[Row]) -> list[int]:
-    """Those that can be fitted, less copies, and less any that look least like trials."""
+    """Keep the columns that can be fitted. Drop copies, and prefer those that look like trials."""
     times = {n: found[found > 0] for n in columns if not flaw_of(found := _values(rows, n))}
     likely = [index for index in times if _could_be_trials(times[index])] or list(times)
     return sorted({times[index].tobytes(): index for index in reversed(likely)}.values())
 
 
 def flaw_of(times: np.ndarray, are_trials: bool = False) -> str | None:
-    """Why these cannot be fitted, as the end of a sentence about their column."""
+    """Say why the times cannot be fitted, as the end of a sentence about their column."""
     if len(times := times[times > 0]) < MIN_TIMES:
         return f"has {len(times)}"
     distinct, [(commonest, count)] = len(set(times)), Counter(times).most_common(1)
@@ -63,10 +63,10 @@ def _values(rows: list[Row], index: int) -> np.ndarray:
 
 
 def _could_be_trials(times: np.ndarray) -> bool:
-    """Not codes, nor a clock or total that only rises, nor an average that barely moves."""
+    """Rule out codes, a clock or total that only rises, and an average that barely moves."""
     low, middle, high = np.quantile(times, [0.25, 0.5, 0.75])
     steps = np.diff(times)
     are_codes = (times == np.rint(times)).all() and middle < SURELY_MS
-    if (steps >= 0).all() or (steps <= 0).all():  # sorted times lie closer than a clock's
+    if (steps >= 0).all() or (steps <= 0).all():  # sorted trials span less than a clock does
         return not are_codes and high < 2 * low
     return not are_codes and np.median(abs(steps)) > 0.02 * middle

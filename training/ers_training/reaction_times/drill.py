@@ -9,7 +9,7 @@ CARDS = "pattern", "near_miss", "other"
 
 
 def tally_slaps(names: list[str], rows: list[Row]) -> Counter[tuple[str, bool]]:
-    """The cards of each kind that were slapped or not. Any file but the drill's has none."""
+    """Count the drill's cards, by kind and by whether they were slapped. Other files have none."""
     columns = [spelling(name) for name in names]
     if not {"stimulus", "slapped"} <= set(columns):
         return Counter()
@@ -22,7 +22,7 @@ def tally_slaps(names: list[str], rows: list[Row]) -> Counter[tuple[str, bool]]:
 
 
 def sloppiness(slaps: Counter[tuple[str, bool]]) -> dict[str, tuple[int, int]]:
-    """Each parameter that was measured, as so many cards out of so many."""
+    """Give each parameter that was measured as a count of errors and a count of cards."""
     errors = {"miss": ("pattern", False), "fooled": ("near_miss", True)}
     return {
         name: (slaps[card, wrong], shown)

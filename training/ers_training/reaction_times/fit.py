@@ -7,12 +7,12 @@ from threadpoolctl import threadpool_limits
 from ers_env.latency import MAX_MS, Latency
 
 MIN_TIMES = 10
-_LEAST = 1e-4  # sigma and tau, in deviations of the sample: at 0 the density is undefined
+_LEAST = 1e-4  # sigma and tau cannot be 0, so they stop at this many standard deviations
 
 
 def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
-    """The likeliest latency that a table accepts, to a tenth of a millisecond. It needs at least
-    `MIN_TIMES` times, from 0 to `MAX_MS`."""
+    """Fit the likeliest latency, to a tenth of a millisecond, that a table accepts. It needs
+    at least `MIN_TIMES` times, from 0 to `MAX_MS`."""
     from scipy.optimize import minimize
     from scipy.stats import exponnorm
 
@@ -28,7 +28,7 @@ def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
         mu, (sigma, tau) = point[0], np.exp(point[1:])
         return -shares @ exponnorm.logpdf(scores, tau / sigma, mu, sigma)
 
-    # Small samples can peak inside and at either edge: all normal, or all exponential.
+    # With few times, the best fit can be all normal, all exponential or a mix: start near each.
     starts = [(-tau, np.sqrt(1 - tau**2), tau) for tau in (0.1, 0.7)]
     starts.append((scores[0] - 0.01, 0.003, -scores[0]))
     lowest_mu, spread = -mean / deviation, np.log([_LEAST, MAX_MS / deviation])
@@ -50,7 +50,7 @@ def fit_ex_gaussian(times_ms: ArrayLike) -> Latency:
 
 
 def misfit(times_ms: np.ndarray, latency: Latency) -> float:
-    """The largest gap between the shares of the times and of the curve that lie below any time.
+    """Find the largest gap between the cumulative distributions of the times and of the curve.
     Half of a tie counts as below, so that a coarse clock is no misfit."""
     times, counts = np.unique(times_ms, return_counts=True)
     below = (counts.cumsum() - counts / 2) / counts.sum()

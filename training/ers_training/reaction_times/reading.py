@@ -15,20 +15,22 @@ from ers_training.reaction_times import cells
 from ers_training.reaction_times.columns import TIME_HEADING, flaw_of, time_column
 from ers_training.reaction_times.drill import tally_slaps
 from ers_training.reaction_times.fit import MIN_TIMES
-from ers_training.reaction_times.kinds import ask_about_kinds
+from ers_training.reaction_times.kinds import Timed
 from ers_training.reaction_times.sheets import Row, Sheet, parse_sheet, read_table
 from ers_training.reaction_times.summaries import summary_rows
 from ers_training.reaction_times.where import choose_rows, column_name, find_column
 
-OUTCOME = "won"  # in the files of `ers play` and the page: the slowest reactions lose their races
+# In the files of `ers play` and the page, this column sets slow reactions apart. They are trials.
+OUTCOME = "won"
 
 
 class ReactionTimes(NamedTuple):
     ms: np.ndarray
     column: str  # its heading or, without one, its number from 1
     unit: str  # like `column`, a list with commas if the files differ
-    reasons: Counter[str]  # for which rows below a header gave no time
+    reasons: Counter[str]  # how many rows were skipped, for each reason
     slaps: Counter[tuple[str, bool]]  # the drill's cards, by their kind and whether slapped
+    remarks: list[str]  # about rows that stand apart, but were used
 
 
 def read_reaction_times(
@@ -48,27 +50,27 @@ def read_reaction_times(
         sheet = parse_sheet(text, path, heading, column == "2" if column or unit else None)
         alike[tuple(sheet.header)][path] = sheet
     studies = [_read_study(sheets, column, unit, where) for sheets in alike.values()]
-    ms, columns, units, reasons, slaps = zip(*studies, strict=True)
+    ms, columns, units, reasons, slaps, remarks = zip(*studies, strict=True)
     return ReactionTimes(
         np.concatenate(ms),
         ", ".join(dict.fromkeys(columns)),
         ", ".join(sorted({unit for each in units for unit in each.split()})),
         sum(reasons, Counter()),
         sum(slaps, Counter()),
+        [remark for each in remarks for remark in each],
     )
 
 
 def _read_study(
     sheets: dict[Path, Sheet], column: str | None, unit: str | None, where: Sequence[str]
 ) -> ReactionTimes:
-    """Files with the same header. Their column of times and kinds of rows are judged together."""
+    """Read files with the same header as one, to find their column of times and kinds of rows."""
     first, (header, _) = next(iter(sheets.items()))
     source = f"{first}" + (f" and {len(sheets) - 1} more" if len(sheets) > 1 else "")
     rows = [row for sheet in sheets.values() for row in sheet.rows]
     width = len(header) or max(len(row.cells) for row in rows if row.has_number)
     names = [Row(0, header).cell(n) or str(n + 1) for n in range(width)]
     chosen, settled = choose_rows(where, names, rows, source)
-    settled |= {n for n, name in enumerate(names) if name == OUTCOME}
     wanted = [row for row, keep in zip(rows, chosen, strict=True) if keep]
     if column is None:
         index, doubt = time_column(names, wanted, source)
@@ -95,22 +97,27 @@ def _read_study(
 
     trials, ms = [rows[n] for n in np.flatnonzero(skips == "")], ms[skips == ""]
     flags = ["--column", column_name(names, index)] if doubt and trials else []
-    if kinds := ask_about_kinds(names, trials, ms, settled | {index}, *flags):
-        doubt = doubt or f"some rows of {source} stand apart, as screens, time-outs and practice do"
+    timed_rows = Timed(names, trials, ms)
+    labels = [n for n, name in enumerate(names) if n != index and name != OUTCOME]
+    # A `--where` is the user's answer. After one, only a timer's rows are worth another question.
+    if kinds := timed_rows.question([n for n in labels if n not in settled], bool(where), *flags):
+        how = "are as steady as a timer's" if where else "stand apart, as screens and time-outs do"
+        doubt = doubt or f"some rows of {source} {how}"
         raise InputError(f"{doubt}. Add the flags of the line that holds your trials:{kinds}")
     if flaw := flaw_of(ms, are_trials=True):
         raise InputError(
             f"a fit needs at least {MIN_TIMES} times, and column {shown(names[index])} of "
             f"{source} {flaw}. Rows skipped: {len(rows) - len(ms)}"
         )
-    reasons = Counter(filter(None, skips))
-    return ReactionTimes(ms, names[index], " ".join(units), reasons, tally_slaps(names, wanted))
+    reasons, slaps = Counter(filter(None, skips)), tally_slaps(names, wanted)
+    remarks = timed_rows.remarks(labels) if where else []
+    return ReactionTimes(ms, names[index], " ".join(units), reasons, slaps, remarks)
 
 
 def _in_ms(
     rows: list[Row], column: int, name: str, path: Path, unit: str | None
 ) -> tuple[np.ndarray, str]:
-    """One file's times, and the unit that it wrote them in."""
+    """Return one file's times in milliseconds, and the unit that it wrote them in."""
     texts = [row.cell(column) for row in rows]
     for row, text in zip(rows, texts, strict=True):
         if not cells.is_number(text):  # a broken number may be a misread file

@@ -19,7 +19,7 @@ from ers_training.reaction_times.cells import is_counter, is_number
 
 HEAD_ROWS = 200  # the delimiter and the header are found among this many first rows
 WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
-_MISSED = re.compile(r"\W*(?:n/?a|nan|none|null|miss(?:ed)?|timeout)?\W*", re.IGNORECASE)
+is_missing = re.compile(r"(?i)\W*(?:n/?a|nan|none|null|miss(?:ed)?|timeout)?\W*").fullmatch
 
 
 class Row(NamedTuple):
@@ -70,8 +70,8 @@ def read_table(path: Path, encoding: str | None = None) -> str:
 def parse_sheet(
     text: str, path: Path, heading: re.Pattern[str], split_commas: bool | None = None
 ) -> Sheet:
-    """`heading` finds a name that the header is likely to hold. `split_commas` settles whether
-    bare lines such as `1,412` are two cells or one, if nothing in the file does."""
+    """Split a table into its header and rows. `heading` matches a name that the header is likely
+    to hold. `split_commas` settles whether lines such as `1,412` are two cells or one."""
     text = text.rstrip("\n\x1a").replace("．", ".")
     if not re.search(r"\d", text):
         raise InputError(f"{path} holds no numbers: give a CSV with one reaction time in each row")
@@ -85,7 +85,7 @@ def parse_sheet(
         sheet = split if _commas_split(split, split_commas, path) else sheet
     if not any(row.has_number for row in sheet.rows):
         raise InputError(
-            f"no cell of {path} is a number by itself, such as 412 or 0.412: part its columns "
+            f"no cell of {path} is a number by itself, such as 412 or 0.412: separate its columns "
             "with commas, semicolons, tabs or spaces"
         )
     sheet = _with_row_names(sheet, text)
@@ -98,7 +98,7 @@ def _delimiter(text: str) -> str:
     numeric = {mark: [row for row in head if row.has_number] for mark, head in heads.items()}
     if numeric["\t"] and all(re.fullmatch(r"\d+ \d+\.\d+", row.cells[0]) for row in numeric["\t"]):
         return " "  # `1 414.5` alone could be one number, but not in every row
-    # Commas and spaces also lie within numbers. The slack is for numbers in title rows.
+    # Commas and spaces also occur in numbers, so they come late. Title rows may add a few numbers.
     most = max(map(len, numeric.values()))
     return next(mark for mark, rows in numeric.items() if len(rows) >= 0.6 * most)
 
@@ -142,7 +142,7 @@ def _rows(text: str, delimiter: str, path: Path) -> list[Row]:
 
 
 def _from_json(text: str, path: Path) -> Sheet:
-    """jsPsych's other format: a list of trials."""
+    """Read a JSON list of trials, as jsPsych saves."""
     try:
         trials = json.loads(text)
         header = list(dict.fromkeys(key for trial in trials for key in trial))
@@ -161,7 +161,7 @@ def _below_header(rows: list[Row], heading: re.Pattern[str]) -> Sheet:
     ranked = []
     for index, row in enumerate(head[: median_low(numeric)]):
         named = any(map(heading.search, row.cells))
-        missed = any(cell and _MISSED.fullmatch(cell) for cell in row.cells) and not named
+        missed = any(cell and is_missing(cell) for cell in row.cells) and not named
         is_title = width > 1 and not any(row.cells[1:])
         on_top = index < numeric[0]
         widest = all(row.filled > above.filled for above in head[:index])
@@ -180,7 +180,7 @@ def _below_header(rows: list[Row], heading: re.Pattern[str]) -> Sheet:
 
 
 def _commas_split(split: Sheet, wanted: bool | None, path: Path) -> bool:
-    """Whether the commas in a file with no other delimiter part cells, or lie within numbers."""
+    """Tell whether commas separate the cells, or are decimal marks within numbers."""
     rows = [row for row in split.rows if row.has_number]
     pairs = [row for row in rows if len(row.cells) > 1]
     before = [row.cells[0] for row in pairs]

@@ -1,4 +1,4 @@
-"""Summary rows, such as a mean below the trials. Their place and shape tell, not their words."""
+"""Finds summary rows, such as a mean below the trials, by place and shape, in any language."""
 
 from collections import Counter
 from itertools import groupby
@@ -9,12 +9,12 @@ import numpy as np
 from ers_training.reaction_times.cells import is_counter, is_number, is_timed, values
 from ers_training.reaction_times.sheets import Row
 
-MOST_ROWS = 10  # of one summary
-FEWEST_TRIALS = 5  # that are summed up
+MOST_ROWS = 10  # the most that one summary has
+FEWEST_TRIALS = 5  # the fewest that a summary sums up
 
 
 def summary_rows(rows: list[Row], column: int) -> set[int]:
-    """The places in `rows` of summaries with a figure in the `column` of times."""
+    """Find the places in `rows` of summaries with a figure in the `column` of times."""
     places = [n for n, row in enumerate(rows) if is_timed(row.cell(column))]
     if len(places) <= FEWEST_TRIALS:
         return set()
@@ -29,7 +29,7 @@ def summary_rows(rows: list[Row], column: int) -> set[int]:
         labels = [row.cell(index) for row in timed]
         words = np.array([bool(label) and not is_number(label) for label in labels])
         gaps = sparse & [not label for label in labels]
-        if is_counter(labels) and (words | gaps).mean() < 0.5:  # a long gap is another loop
+        if is_counter(labels) and (words | gaps).mean() < 0.5:  # a long gap is another block
             found += [n for run in _runs(gaps) if len(run) <= MOST_ROWS for n in run]
             found += np.flatnonzero(words).tolist()
         odd = gaps | (words & _are_rare(labels))
@@ -52,8 +52,8 @@ def _runs(marked: np.ndarray) -> list[list[int]]:
 
 
 def _interruptions(odd: np.ndarray, times: np.ndarray, is_first: bool) -> list[int]:
-    """The odd rows of a column, if each few of them sum up the trials beside them. In the first
-    column, where a summary has its label, it is enough that they close the file."""
+    """Return a column's odd rows if each run of them sums up the trials beside it. In the first
+    column, where a summary has its label, it is enough that the run ends the file."""
     start = 0
     for run in _runs(odd):
         end = run[-1] + 1
@@ -66,7 +66,7 @@ def _interruptions(odd: np.ndarray, times: np.ndarray, is_first: bool) -> list[i
 
 
 def _figures_at_the_foot(times: np.ndarray, groups: np.ndarray, set_off: np.ndarray) -> range:
-    """Last rows that each hold a figure of all the trials, or the mean of their own group's."""
+    """Find last rows that each hold a statistic of all trials, or the mean of their own group."""
     for start in range(max(FEWEST_TRIALS, len(times) - MOST_ROWS), len(times)):
         foot, above = range(start, len(times)), times[:start]
         of_all = _matches(times[foot], above)
@@ -78,7 +78,7 @@ def _figures_at_the_foot(times: np.ndarray, groups: np.ndarray, set_off: np.ndar
 
 
 def _matches(cells: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """For each cell, whether it is the times' mean, their sum, and so on, to a millisecond."""
+    """Tell for each cell whether it is the times' mean, their sum, and so on, to a millisecond."""
     if len(times := times[times > 0]) < FEWEST_TRIALS:
         return np.zeros((len(cells), 2), bool)
     spreads = times.std(), times.std(ddof=1), times.std(ddof=1) / np.sqrt(len(times))

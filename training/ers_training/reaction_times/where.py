@@ -14,7 +14,7 @@ from ers_training.reaction_times.sheets import Row
 
 
 def find_column(column: str, names: list[str], source: str) -> int:
-    """By its heading, or its number from 1. `source` names the files in messages."""
+    """Find a column by its heading, or its number from 1. `source` names the files in messages."""
     exact = [index for index, name in enumerate(names) if name == column]
     spelt = [index for index, name in enumerate(names) if spelling(name) == spelling(column)]
     found = exact or spelt or [index for index in range(len(names)) if str(index + 1) == column]
@@ -27,7 +27,7 @@ def find_column(column: str, names: list[str], source: str) -> int:
 
 
 def column_name(names: list[str], column: int) -> str:
-    """What a flag can call it."""
+    """Name a column as a flag can: by its heading if that is plain, or else by its number."""
     name = names[column]
     return name if names.count(name) == 1 and re.fullmatch(r"\w[^=!]*", name) else str(column + 1)
 
@@ -35,17 +35,17 @@ def column_name(names: list[str], column: int) -> str:
 def choose_rows(
     conditions: Iterable[str], names: list[str], rows: list[Row], source: str
 ) -> tuple[np.ndarray, set[int]]:
-    """Whether each row meets conditions such as `task=go` and `block!=1`, and their columns.
+    """Tell which rows meet conditions such as `task=go` and `block!=1`, and which columns have `=`.
 
     In each column, a row must have one of the values named, if any are, and none ruled out.
     """
     named: dict[int, list[np.ndarray]] = defaultdict(list)
-    kept, columns, remarks = np.ones(len(rows), bool), set(), []
+    kept, remarks = np.ones(len(rows), bool), []
     for text in conditions:
         if not (found := re.fullmatch(r"(.+?)(!=|==?)(.*)", text, re.DOTALL)):
             raise refuse("--where", "COLUMN=VALUE or COLUMN!=VALUE", text)
         name, sign, value = (part.strip() for part in found.groups())
-        columns.add(column := find_column(name, names, source))
+        column = find_column(name, names, source)
         labels = [row.cell(column) for row in rows]
         has_it = np.array([_is_same(label, value) for label in labels])
         if sign == "!=":
@@ -64,7 +64,7 @@ def choose_rows(
         raise InputError(remarks[0] if remarks else f"--where leaves no row of {source}")
     for remark in remarks:
         warnings.warn(remark, stacklevel=1)
-    return kept, columns
+    return kept, set(named)
 
 
 def _is_same(label: str, value: str) -> bool:
