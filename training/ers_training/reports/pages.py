@@ -4,7 +4,7 @@ import jinja2
 
 
 def templates(package: str) -> jinja2.Environment:
-    """They escape whatever they are given, so users' text stays text."""
+    """Load a package's templates. They escape all values, so users' text stays text."""
     return jinja2.Environment(
         loader=jinja2.PackageLoader(package, "."),
         autoescape=True,

@@ -24,7 +24,7 @@ STYLE = {
 
 
 def inline_svg(figure: Figure, key: str) -> str:
-    """`key` sets this figure's ids apart from those of the others in a page."""
+    """Return a figure as SVG. Its ids begin with `key`, so that they are unique in a page."""
     file = io.StringIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw the text

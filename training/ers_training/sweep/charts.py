@@ -1,4 +1,4 @@
-"""Which charts some groups give, each as rows of data that can be drawn or written as CSV."""
+"""Chooses a report's charts. Each is rows of data, which can be drawn or written as CSV."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -34,7 +34,7 @@ class Panel(NamedTuple):
 
 class Chart(NamedTuple):
     measure: str
-    option: str | None  # what the final scores are set against. Without one, a learning curve
+    option: str | None  # the setting that final scores are plotted against; None for a curve
     swept: list[str]  # the settings of the grid that take more than one value
     rows: list[Row]
 
@@ -69,7 +69,7 @@ class Chart(NamedTuple):
         return [Panel(_title(lines, table), lines) for (*_, table), lines in panels.items()]
 
     def sheet(self) -> list[list[object]]:
-        """A header, and all rows but the references'."""
+        """Make the rows of its CSV, with a header and without the references."""
         rows = [row for row in self.rows if row.group.source != "reference"]
         names = list(dict.fromkeys(name for row in rows for name in row.group.settings))
         header = [*("total_steps" if n == "steps" and not self.option else n for n in names)]
@@ -87,16 +87,19 @@ class Chart(NamedTuple):
 
 
 def _title(lines: dict[str, list[Row]], table: str) -> str:
-    """The game, the opponent, and how many games are behind each seed's figure."""
+    """Name the game and the opponent, and count the games behind each seed's figure."""
     groups = [row.group for rows in lines.values() for row in rows]
-    own, shipped = (
-        counted((n for g in groups if (g.source == "reference") == which for n in g.games), "game")
-        for which in (False, True)
-    )
+    own = _games([group for group in groups if group.source != "reference"])
+    shipped = _games([group for group in groups if group.source == "reference"])
     against = groups[0].against and f"against {groups[0].against}"
     first = " or ".join(dict.fromkeys(group.game for group in groups)), against
     second = table, own, f"references {shipped}" if shipped not in ("", own) else ""
     return "\n".join(", ".join(filter(None, parts)) for parts in (first, second)).strip()
+
+
+def _games(groups: list[Group]) -> str:
+    known = all(group.games for group in groups)
+    return counted((count for group in groups for count in group.games), "game") if known else ""
 
 
 def counted(counts: Iterable[int], noun: str) -> str:
@@ -137,7 +140,7 @@ def _is_worth_drawing(chart: Chart) -> bool:
 
 
 def name_of(group: Group, settings: list[str]) -> str:
-    """By those of its `settings`, or else by its method."""
+    """Name a group by its values of `settings`, or else by its method."""
     if group.source == "reference":
         return f"reference: {group.method}"
     return (group.source == "own" and label(group.settings, settings)) or group.method
@@ -150,7 +153,7 @@ def label(settings: dict[str, Any], names: list[str]) -> str:
 
 
 def spelt(value: object) -> object:
-    """A setting's value much as a flag takes it. A number stays one."""
+    """Write a setting's value much as a flag takes it, but leave a number as it is."""
     if isinstance(value, list):
         return " ".join(str(spelt(each)) for each in value) or "none"
     return str(value).lower() if isinstance(value, bool) else value

@@ -33,17 +33,21 @@ def draw(chart: Chart, most_columns: int) -> str:
     with matplotlib.style.context(["default", STYLE, {"text.parse_math": False}]):
         height = PANEL_INCHES[1]
         if by_name:
-            height = 1.2 + len(names) * max(0.34, 0.1 * len(panels[0].lines))
-        figure = _figure(len(panels), min(len(panels), most_columns), height, looks)
+            height = 1.2 + len(names) * max(
+                0.34 + 0.16 * (chart.option == "method"), 0.1 * len(panels[0].lines)
+            )
+        figure = _figure(
+            len(panels), min(len(panels), most_columns), height, looks, _legend(chart, looks)
+        )
         for axes, panel in zip(figure.axes, panels, strict=True):
             lines = [(looks[label], rows) for label, rows in panel.lines.items() if label in looks]
             (axes.sharex if by_name else axes.sharey)(figure.axes[0])
             if by_name:
-                _finals_by_name(axes, lines, names)
+                _finals_by_name(axes, lines, names, with_steps=chart.option == "method")
             elif chart.option:
                 _finals_by_number(axes, lines, values)
             else:
-                _curves(axes, lines)
+                _curves(axes, lines, chart.measure)
             _label(axes, chart, panel, sideways=bool(by_name))
         return inline_svg(figure, f"{chart.name}-{most_columns}")
 
@@ -66,10 +70,26 @@ def _looks(chart: Chart) -> dict[str, Look]:
     return looks
 
 
-def _figure(panels: int, columns: int, height: float, looks: dict[str, Look]) -> Figure:
-    """Empty panels, above a legend."""
+def _legend(chart: Chart, looks: dict[str, Look]) -> list[str]:
+    """Name the lines. Final scores after different amounts of training also get their steps."""
+    labels, panels = list(filter(None, looks)), chart.panels()
+    steps = [_steps([row for p in panels for row in p.lines.get(label, ())]) for label in labels]
+    differ = chart.option and "steps" not in chart.swept and len(set(steps)) > 1
+    names = _shortened(labels, 42, lines=3)
+    return [f"{name}\n{each}" if differ else name for name, each in zip(names, steps, strict=True)]
+
+
+def _steps(rows: list[Row]) -> str:
+    steps = sorted(max(curve) for row in rows for curve in row.group.curves)
+    ends = (EngFormatter(sep="")(float(f"{end:.3g}")) for end in steps[:1] + steps[-1:])
+    return f"{' to '.join(dict.fromkeys(ends))} steps"
+
+
+def _figure(
+    panels: int, columns: int, height: float, looks: dict[str, Look], names: list[str]
+) -> Figure:
+    """Make empty panels above a legend, which has `names` for the `looks` that have a label."""
     rows, width = -(-panels // columns), PANEL_INCHES[0] * columns
-    names = [_text(label, 42) for label in looks if label]
     longest = max((len(line) for name in names for line in name.split("\n")), default=0)
     across = max(1, int(width // (0.7 + 0.075 * longest)))
     legend_lines = -(-sum(1 + name.count("\n") for name in names) // across)
@@ -82,17 +102,22 @@ def _figure(panels: int, columns: int, height: float, looks: dict[str, Look]) ->
     return figure
 
 
-def _curves(axes: Axes, lines: list[tuple[Look, list[Row]]]) -> None:
-    for look, rows in lines:
+def _curves(axes: Axes, lines: list[tuple[Look, list[Row]]], measure: str) -> None:
+    for look, reached in lines:
+        group = reached[0].group
+        # The mean is drawn only where it has every seed. Beyond that, each is drawn alone.
+        rows = [row for row in reached if len(row.summary.seeds) == len(row.group.seeds)]
         steps, values = [row.x for row in rows], [row.summary.value for row in rows]
-        axes.plot(steps, values, markersize=4, markevery=-(-len(rows) // 12), **look)
-        if rows[0].group.source == "reference":
+        axes.plot(steps, values, markersize=4, markevery=max(1, -(-len(rows) // 12)), **look)
+        if group.source == "reference":
             continue
-        if rows[0].summary.coverage:
+        if has_band := any(row.summary.coverage for row in rows):
             axes.fill_between(steps, *_ends(rows), color=look["color"], alpha=0.16, linewidth=0)
-        if not rows[0].summary.coverage and len(rows[0].summary.seeds) > 1:
-            seeds = [row.summary.seeds for row in rows]
-            axes.plot(steps, seeds, color=look["color"], alpha=0.4, linewidth=0.7)
+        if len(group.seeds) > 1 and (not has_band or len(rows) < len(reached)):
+            for seed in group.each_seed:
+                points = [(x, at[measure].value) for x, at in seed.curve.items() if measure in at]
+                faint = {"color": look["color"], "alpha": 0.4, "linewidth": 0.7, "markersize": 3}
+                axes.plot(*zip(*points, strict=True), marker="o", markevery=[-1], **faint)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
@@ -111,8 +136,10 @@ def _finals_by_number(axes: Axes, lines: list[tuple[Look, list[Row]]], values: l
     axes.set_xticks(ticks, [EngFormatter(sep="")(t) if t >= 1e4 else f"{t:g}" for t in ticks])
 
 
-def _finals_by_name(axes: Axes, lines: list[tuple[Look, list[Row]]], names: list[str]) -> None:
-    """Names read best across, so they stand one below another."""
+def _finals_by_name(
+    axes: Axes, lines: list[tuple[Look, list[Row]]], names: list[str], with_steps: bool
+) -> None:
+    """Draw a row for each name, with the scores along the x axis."""
     shown: dict[str, list[Row]] = {name: [] for name in names}
     for row in (row for _, rows in lines for row in rows):
         shown[str(spelt(row.x))].append(row)
@@ -126,12 +153,15 @@ def _finals_by_name(axes: Axes, lines: list[tuple[Look, list[Row]]], names: list
         axes.plot(values, places, markersize=5, **look)[0].set_linestyle("none")
         axes.hlines(places, *_ends(rows), color=look["color"], linewidth=1)
         axes.plot(*reversed(_seeds(places, rows)), "|", color=look["color"], alpha=0.6)
-    axes.set_yticks(range(len(names)), [_text(name, 22, lines=2) for name in names])
+    labels = zip(_shortened(names, 22, lines=2), names, strict=True)
+    ticks = [label + f"\n{_steps(shown[name])}" * with_steps for label, name in labels]
+    axes.set_yticks(range(len(names)), ticks)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5]))  # the names leave little room
     axes.set_ylim(len(names) - 0.5, -0.5)
 
 
 def _ends(rows: list[Row]) -> np.ndarray:
-    """The low and the high ends of the intervals that cover 95%."""
+    """Return the low and the high ends of the intervals that cover 95%."""
     none = np.nan, np.nan
     return np.array([row.summary.interval if row.summary.coverage else none for row in rows]).T
 
@@ -142,8 +172,8 @@ def _seeds(places: list[float], rows: list[Row]) -> tuple[np.ndarray, np.ndarray
 
 
 def _label(axes: Axes, chart: Chart, panel: Panel, sideways: bool) -> None:
-    """`sideways` puts the measure along the x axis."""
-    title = "\n".join(_text(line, 44) for line in panel.title.split("\n"))
+    """Label a panel. `sideways` puts the measure along the x axis."""
+    title = "\n".join(_text(line, 44, lines=3) for line in panel.title.split("\n"))
     axes.figure.suptitle(title, fontsize="medium")
     if sideways:
         axes.set_xlabel(MEASURES[chart.measure])
@@ -158,6 +188,19 @@ def _label(axes: Axes, chart: Chart, panel: Panel, sideways: bool) -> None:
         (axes.set_xlim if sideways else axes.set_ylim)(-0.03, 1.03)
 
 
-def _text(text: str, width: int, lines: int = 3) -> str:
-    """A user's words, short enough to fit, and with no character that XML forbids."""
-    return textwrap.fill(printable(text), width, max_lines=lines, placeholder="…")
+def _shortened(names: list[str], width: int, lines: int) -> list[str]:
+    """Shorten names to fit, and number any that then look the same."""
+    short = [_text(name, width, lines) for name in names]
+    return [
+        text + f" ({short[: n + 1].count(text)})" * (short.count(text) > 1)
+        for n, text in enumerate(short)
+    ]
+
+
+def _text(text: str, width: int, lines: int) -> str:
+    """Wrap a user's words, without the characters that XML forbids. If they need too many lines,
+    leave out the middle, as names often differ at their ends."""
+    wrapped = textwrap.wrap(text := printable(text), width)
+    if len(wrapped) > lines:
+        wrapped[lines - 1 :] = ["…" + text[1 - width :]]
+    return "\n".join(wrapped)

@@ -33,7 +33,7 @@ def read_plan(folder: Path) -> Plan:
 
 
 def prepare(folder: Path, trials: list[Trial]) -> list[Trial]:
-    """Make `folder` that of these trials. One that it holds already takes that folder's name."""
+    """Set `folder` up for these trials. A trial that it already holds keeps its stored name."""
     if (folder / SWEEP_FILE).exists():
         read_plan(folder)
     elif contents(folder):
@@ -55,7 +55,7 @@ def finished_trials(folder: Path) -> list[Path]:
 
 
 def _name_today(trial: Path) -> str:
-    """A trial is known by what it says of itself, as a new setting changes every name."""
+    """Name a stored trial from its settings, as a setting added later changes every name."""
     with _advising(trial), blaming(trial, unless=(InputError,)):
         (training, tables, _), stored = read_settings(trial), read_evaluation(trial)
         rivals, games = [row["against"] for row in stored["results"]], stored["results"][0]["games"]
@@ -68,7 +68,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def keep(folder: Path, trial: Trial, files: Mapping[str, bytes] | None = None) -> None:
-    """Move a trial among the finished. `files` are those of one that ran on another machine."""
+    """Move a trial from the unfinished ones to its place. `files` are given if it ran elsewhere."""
     draft = folder / UNFINISHED / trial.name
     if files:
         shutil.rmtree(draft, ignore_errors=True)
@@ -98,7 +98,7 @@ def _advising(trial: Path) -> Iterator[None]:
 
 
 def by_setting(plan: Plan) -> list[tuple[dict[str, Any], list[str]]]:
-    """The trials that differ only in seed, with the values that they have in common."""
+    """Group the trials that differ only in seed, with the values that they have in common."""
     names: dict[str, list[str]] = defaultdict(list)
     for name, point in plan.items():
         names[json.dumps({key: point[key] for key in point if key != "seed"})].append(name)
@@ -106,7 +106,7 @@ def by_setting(plan: Plan) -> list[tuple[dict[str, Any], list[str]]]:
 
 
 def summarise(folder: Path, trials: list[Trial]) -> tuple[list[dict[str, Any]], list[Group]]:
-    """Write down the trials, and the results of those that have finished. Returns these, and the
+    """Write the list of trials, and the results of the finished ones. Return the results, and the
     groups that have several seeds."""
     plan = {trial.name: trial.point for trial in trials}
     seeds = read_finished(folder, plan)

@@ -30,7 +30,7 @@ class Group:
         source: Source = "own",
     ) -> None:
         self.method, self.settings, self.seeds, self.source = method, settings, seeds, source
-        self.table, self.against = seeds[0].tables[table], against
+        self._table_index, self.table, self.against = table, seeds[0].tables[table], against
         self.curves: list[Curve] = [seed.curves[table, against] for seed in seeds if against]
         self.last = [curve[max(curve)] for curve in self.curves]
         on_table = task_of(self.table, RIVAL)
@@ -43,8 +43,9 @@ class Group:
 
     @property
     def games(self) -> set[int]:
-        """How many there are in an evaluation, where that is known."""
-        return {outcome.figures["games"] for outcome in self.last if "games" in outcome.figures}
+        """The numbers of games in the seeds' final evaluations, if all are known."""
+        counts = {outcome.figures.get("games", 0) for outcome in self.last}
+        return set() if 0 in counts else counts
 
     @cached_property
     def final(self) -> Summaries:
@@ -52,23 +53,29 @@ class Group:
 
     @cached_property
     def curve(self) -> dict[int, Summaries]:
-        """By steps. It covers the steps that all seeds have reached."""
+        """The summaries by steps of training, each of the seeds whose curves reach that far."""
         if self.against is None:
             common = set.intersection(*(set(seed.rewards) for seed in self.seeds))
             return {
                 steps: {"training_reward": of_figures([seed.rewards[steps] for seed in self.seeds])}
                 for steps in sorted(common)
             }
-        first, last = max(map(min, self.curves)), min(map(max, self.curves))
-        moments = sorted({each for curve in self.curves for each in curve if first <= each <= last})
+        moments = sorted({steps for curve in self.curves for steps in curve})
         if self.source != "own" and len(moments) > MOST_POINTS:
             moments = [moments[round(at)] for at in np.linspace(0, len(moments) - 1, MOST_POINTS)]
+        spans = [(min(curve), max(curve), curve) for curve in self.curves]
         return {
             steps: self._summaries(
-                [curve.get(steps) or _between(curve, steps) for curve in self.curves]
+                [_at(c, steps) for low, high, c in spans if low <= steps <= high]
             )
             for steps in moments
         }
+
+    @cached_property
+    def each_seed(self) -> list["Group"]:
+        """A group for each seed alone."""
+        game = self._table_index, self.against
+        return [Group(self.method, self.settings, [s], *game, self.source) for s in self.seeds]
 
     def _summaries(self, outcomes: list[Outcome]) -> Summaries:
         def each(name: str) -> list[Any]:
@@ -95,8 +102,10 @@ class Group:
         return summaries
 
 
-def _between(curve: Curve, steps: int) -> Outcome:
-    """Other code may evaluate each seed at moments of its own."""
+def _at(curve: Curve, steps: int) -> Outcome:
+    """Interpolate where needed, as other code may evaluate each seed at steps of its own."""
+    if steps in curve:
+        return curve[steps]
     known = sorted(curve)
     rates = [curve[each].figures["win_rate"] for each in known]
     return Outcome({"win_rate": float(np.interp(steps, known, rates))})

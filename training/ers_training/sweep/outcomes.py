@@ -19,11 +19,11 @@ from ers_training.runs.eval_curves import deal_win_rates, read_points
 from ers_training.runs.folder import EVALUATION_FILE, EVALUATIONS_FILE, GAMES_FILE
 from ers_training.settings import Training, split_settings
 
-MOST_POINTS = 50  # of a curve that would have one for each update
+MOST_POINTS = 50  # a longer curve is thinned to this many
 
 
 class Outcome(NamedTuple):
-    """Of one policy against one opponent."""
+    """How one policy did against one opponent."""
 
     figures: Mapping[str, Any]  # `win_rate`, and whichever others are known
     per_deal: np.ndarray | None = None  # the win rate in each deal
@@ -33,7 +33,7 @@ Curve = dict[int, Outcome]  # by steps of training. The last is the final result
 
 
 class Seed(NamedTuple):
-    """One run."""
+    """The results of one run."""
 
     tables: list[Options]
     curves: dict[tuple[int, str], Curve]  # by the table's index, and the opponent
@@ -42,7 +42,7 @@ class Seed(NamedTuple):
 
 
 def read_settings(folder: Path) -> tuple[Training, list[Options], int]:
-    """A run's settings, and the steps behind its final policy: 0 until it has one."""
+    """Read a run's settings, and the steps of training of its final policy, or 0 if it has none."""
     record = read_run(folder)
     with blaming(folder / RUN_FILE):
         return *split_settings(record["settings"]).parse(), int(record["policy_steps"])
@@ -89,7 +89,7 @@ def _checked(figures: Mapping[str, Any], per_deal: np.ndarray | None) -> Outcome
 
 
 def read_wins(trial: Path) -> np.ndarray:
-    """Whether it won each of its final games, one opponent's after another's."""
+    """Read whether a trial won each of its final games, opponent by opponent."""
     return np.array([int(row["won"]) for row in _read_csv(trial / GAMES_FILE)])
 
 
@@ -98,7 +98,7 @@ def _read_csv(path: Path) -> csv.DictReader:
 
 
 def _rewards(path: Path) -> dict[int, float]:
-    """Each point is the mean of the updates since the last."""
+    """Read the reward in training. Each point is the mean of the updates since the last point."""
     if not path.exists():
         return {}
     rows = _read_csv(path)

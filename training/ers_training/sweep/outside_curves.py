@@ -1,4 +1,4 @@
-"""Curves on the tasks as CSV: those that other code made, and the references."""
+"""Reads curves on the tasks from tables: those that other code made, and the references."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from ers_env.envs.tasks import OBSERVATION, RIVAL, TASKS, parse_task
 from ers_env.parsing import number, spelling, whole
 from ers_training import reports
 from ers_training.judge.matches import MAX_GAMES
-from ers_training.reaction_times.sheets import parse_sheet, read_table
+from ers_training.reaction_times.sheets import is_missing, parse_sheet, read_table
 from ers_training.sweep.groups import Group, Source, groups_of
 from ers_training.sweep.outcomes import Curve, Outcome, Seed
 
@@ -44,7 +44,7 @@ def read_curves(
 
 
 def references_for(groups: list[Group]) -> list[Group]:
-    """For those that met a task's rival at its table, and saw what the task shows."""
+    """Read the reference curves for each task that one of `groups` played unchanged."""
     scored = (group for group in groups if "recall_score" in group.final)
     tasks = {group.task for group in scored if group.seeds[0].observation == OBSERVATION}
     shipped = read_curves([REFERENCES], "reference") if tasks else []
@@ -52,7 +52,7 @@ def references_for(groups: list[Group]) -> list[Group]:
 
 
 def _rows(path: Path, encoding: str | None) -> list[tuple[int, dict[str, str]]]:
-    """Each with its line's number."""
+    """Read the rows that have a win rate, each with its line's number."""
     if not re.search(r"(?is)win.?rate.*\d", text := read_table(path, encoding)):
         raise InputError(f"{path} needs rows under a header of {', '.join(NEEDED)}")
     header, rows = parse_sheet(text, path, re.compile(r"(?i)win.?rate"))
@@ -62,8 +62,11 @@ def _rows(path: Path, encoding: str | None) -> list[tuple[int, dict[str, str]]]:
             raise InputError(
                 f"{path} needs one column {name}; it has {', '.join(header) or 'no header'}"
             )
-    filled = (row for row in rows if row.filled and row.cells != header)
-    return [(line, defaultdict(str, zip(names, cells, strict=False))) for line, cells in filled]
+    # A seed that stopped early has no win rate in its later rows.
+    rated = [row for row in rows if not is_missing(row.cell(names.index("win_rate")))]
+    if not (rated := [row for row in rated if row.cells != header]):
+        raise InputError(f"in {path}, win_rate is empty in every row")
+    return [(line, defaultdict(str, zip(names, cells, strict=False))) for line, cells in rated]
 
 
 def _parsed(row: dict[str, str]) -> tuple[str, int, dict[str, Any]]:

@@ -19,7 +19,7 @@ from ers_training.sweep.groups import Group, groups_of
 from ers_training.sweep.outcomes import read_seed, read_settings
 from ers_training.sweep.outside_curves import references_for
 
-COLUMNS = 3  # of panels, on a wide screen and in the SVG files
+COLUMNS = 3  # panels side by side, on a wide screen and in the SVG files
 
 
 class Results(NamedTuple):
@@ -66,7 +66,7 @@ def read_run(folder: Path) -> Results:
 
 
 def write_report(results: Results, added: list[Group], references: bool, page: Path) -> None:
-    """The figures go beside `page`, into a folder that is named after it."""
+    """Write `page`, and its figures into a folder beside it that is named after it."""
     own = {name_of(group, names) for group in results.groups for names in ([], results.swept)}
     for group in added:
         group.method += " (added)" * (group.method in own)
@@ -111,7 +111,7 @@ def _is_ours(sheet: Path) -> bool:
 
 
 def _measures(groups: list[Group]) -> dict[str, str]:
-    """The columns of the tables."""
+    """Choose the columns of the tables of final scores."""
     shown = {measure for group in groups for measure in group.final}
     if not any(cut.value for group in groups if (cut := group.final.get("truncation_rate"))):
         shown.discard("truncation_rate")
@@ -124,8 +124,8 @@ def _budget(group: Group) -> str:
 
 
 def _tables(groups: list[Group]) -> dict[tuple[str, str | None], list[Group]]:
-    """By game and opponent, each with the best first. Lone rows, as a run has for each opponent,
-    share one table for their game."""
+    """Make a table for each game and opponent, with the best first. Tables that would have one
+    row, as in a single run's report, are merged by game."""
     scored = [group for group in groups if group.final]
     sizes = Counter((group.game, group.against) for group in scored)
     tables = defaultdict(list)
