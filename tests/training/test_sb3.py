@@ -1,5 +1,7 @@
 """Users' own Stable-Baselines3 code: the VecEnv, and policy files that play as torch does."""
 
+import copy
+
 import gymnasium
 import numpy as np
 import pytest
@@ -7,7 +9,9 @@ import torch
 from sb3_contrib import RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
+from torch import nn
 
 from ers_agents import load_agent
 from ers_env import InputError, Options, Public
@@ -114,6 +118,98 @@ def test_a_model_whose_wrappers_change_its_observations_is_refused(tmp_path, wra
     torch.nn.init.normal_(model.policy.action_net.weight)
     with pytest.raises(InputError, match="would not play as the model does"):
         save_policy(model, tmp_path / "p")
+
+
+class Centred(gymnasium.Wrapper):
+    """It changes observations without being an ObservationWrapper."""
+
+    def step(self, action):
+        observation, *rest = self.env.step(action)
+        return observation - 0.5, *rest
+
+
+@pytest.mark.parametrize("wrap", [Centred, gymnasium.wrappers.NormalizeObservation])
+@pytest.mark.parametrize("outer", [VecNormalize, lambda env: env])
+def test_such_wrappers_are_also_refused_where_the_environment_cannot_be_copied(
+    tmp_path, wrap, outer
+):
+    env = Monitor(wrap(gymnasium.make("ers_env:ERS-v0")), str(tmp_path / "log"))
+    model = PPO("MlpPolicy", outer(DummyVecEnv([lambda: env])), **ONE_EPOCH).learn(64)
+    with pytest.raises(InputError, match="would not play as the model does"):
+        save_policy(model, tmp_path / "p")
+
+
+@pytest.mark.parametrize("kind", ["copied", "open file", "process"])
+def test_saving_leaves_the_models_environment_as_it_was(tmp_path, kind):
+    def make():
+        log = str(tmp_path / "log") if kind == "open file" else None
+        return Monitor(gymnasium.make("ers_env:ERS-v0", decide="event"), log)
+
+    env = VecNormalize((SubprocVecEnv if kind == "process" else DummyVecEnv)([make]))
+    model = PPO("MlpPolicy", env, **ONE_EPOCH).learn(64)
+    before = env.env_method("snapshot"), env.obs_rms.count
+    save_policy(model, tmp_path / "p")
+    assert (env.env_method("snapshot"), env.obs_rms.count) == before and env.training
+    assert load_agent(tmp_path / "p").decide == "event"
+    model.learn(64)
+    env.close()
+
+
+@pytest.mark.parametrize("activation", [nn.ReLU(), nn.Tanh()])
+def test_a_sequential_is_saved_with_its_own_logits(tmp_path, activation):
+    torch.manual_seed(0)
+    env = make_vec_env(8, seed=0, observation="raw")
+    body = nn.Sequential(nn.Linear(env.layout.width, 9), activation, nn.Linear(9, 7, bias=False))
+    actor = nn.Sequential(body, activation, nn.Linear(7, 11)).double()
+    before, views = copy.deepcopy(actor.state_dict()), env.reset()
+    save_policy(actor, tmp_path / "p", sample=True, observation="raw", decide="event")
+    network = load_agent(tmp_path / "p")
+    network.start(Public(Options(), env.layout, 8))
+    logits = actor(torch.from_numpy(views).double()).detach().numpy()
+    assert network.logits(views, np.arange(8)) == pytest.approx(logits, abs=1e-5)
+    assert (network.observation, network.decide, network.sample) == ("raw", "event", True)
+    assert all(torch.equal(before[name], now) for name, now in actor.state_dict().items())
+
+
+class Residual(nn.Sequential):
+    def forward(self, x):
+        return x[:, :11] + super().forward(x)
+
+
+def diverged():
+    layer = nn.Linear(170, 11)
+    nn.init.constant_(layer.bias, torch.nan)
+    return layer
+
+
+@pytest.mark.parametrize(
+    ("layers", "changes", "message"),
+    [
+        ([nn.Linear(170, 11)], {"decide": None}, "needs the observation and decide"),
+        ([nn.Linear(170, 11)], {"decide": "tick"}, "must have 2 or 3 outputs"),
+        ([nn.Linear(170, 11)], {"observation": "raw"}, "does not fit observation='raw'"),
+        ([nn.Linear(170, 11), nn.Tanh()], {}, "not: Linear, Tanh"),
+        ([nn.Linear(170, 9), nn.Linear(9, 11)], {}, "not: Linear, Linear"),
+        ([nn.Linear(170, 9), nn.GELU(), nn.Linear(9, 11)], {}, "GELU"),
+        (
+            [nn.Linear(170, 9), nn.ReLU(), nn.Linear(9, 9), nn.Tanh(), nn.Linear(9, 11)],
+            {},
+            "either",
+        ),
+        ([Residual(nn.Linear(170, 11))], {}, "not: Residual"),
+        ([diverged()], {}, "not finite"),
+    ],
+)
+def test_a_sequential_that_a_file_cannot_hold_is_refused(tmp_path, layers, changes, message):
+    about = {"observation": "memory", "decide": "event"} | changes
+    with pytest.raises(InputError, match=message):
+        save_policy(nn.Sequential(*layers), tmp_path / "p", **about)
+    assert not (tmp_path / "p").exists()
+
+
+def test_a_model_is_not_saved_as_another_kind(tmp_path):
+    with pytest.raises(InputError, match="decide='tick'"):
+        save_policy(PPO("MlpPolicy", make_vec_env(1)), tmp_path / "p", decide="event")
 
 
 @pytest.mark.parametrize("flip", ["auto", "manual"])

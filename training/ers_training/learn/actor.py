@@ -12,19 +12,25 @@ def single_precision(tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def dense_layers(policy: Any) -> list[nn.Linear]:
-    """Those of the actor."""
+    """The actor's linear layers, from input to output."""
     hidden = [layer for layer in policy.mlp_extractor.policy_net if isinstance(layer, nn.Linear)]
     return [*hidden, policy.action_net]
+
+
+def dense_tensors(layers: list[nn.Linear]) -> dict[str, np.ndarray]:
+    """The layers' weights and biases, under the names that a `Network` gives them."""
+    tensors = {}
+    for index, layer in enumerate(layers):
+        bias = np.zeros(layer.out_features) if layer.bias is None else _array(layer.bias)
+        tensors |= {f"dense.{index}.weight": _array(layer.weight).T, f"dense.{index}.bias": bias}
+    return tensors
 
 
 def actor_tensors(
     policy: Any, normaliser: VecNormalize | None, prune: bool = True
 ) -> dict[str, np.ndarray]:
     """A `Network`'s tensors. With `prune`, inputs that never varied in training get no weight."""
-    tensors = {}
-    for index, layer in enumerate(dense_layers(policy)):
-        tensors[f"dense.{index}.weight"] = _array(layer.weight).T
-        tensors[f"dense.{index}.bias"] = _array(layer.bias)
+    tensors = dense_tensors(dense_layers(policy))
     if lstm := getattr(policy, "lstm_actor", None):
         tensors["lstm.weight"] = np.hstack([_array(lstm.weight_ih_l0), _array(lstm.weight_hh_l0)]).T
         tensors["lstm.bias"] = _array(lstm.bias_ih_l0) + _array(lstm.bias_hh_l0)
@@ -36,13 +42,13 @@ def actor_tensors(
 def _fold_in(
     normaliser: VecNormalize, tensors: dict[str, np.ndarray], layer: str, prune: bool = True
 ) -> None:
-    """Make the first layer take observations as they come."""
+    """Fold the normalisation into the first layer, so that it takes bare observations."""
     moments: Any = normaliser.obs_rms
     mean, deviation = moments.mean, np.sqrt(moments.var + normaliser.epsilon)
     weight = tensors[f"{layer}.weight"][: len(mean)]
     weight /= deviation[:, None]
     # An input that never varied keeps its random first weights, and would wreck play on another
-    # table. All that its variance holds is rounding and the statistics' own starting value.
+    # table. Its variance is not quite 0, because of rounding and the statistics' starting value.
     weight[prune & (moments.var < (1 + mean**2) * (1e-3 / moments.count + 1e-10))] = 0
     tensors[f"{layer}.bias"] -= mean @ weight
     if np.isfinite(normaliser.clip_obs):
@@ -50,4 +56,4 @@ def _fold_in(
 
 
 def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().cpu().numpy().astype(np.float64)
+    return tensor.detach().cpu().double().numpy().copy()

@@ -1,31 +1,37 @@
-"""Whether an exported network, on bare observations, does what its model does on wrapped ones."""
+"""The check that an exported network plays on bare observations as its model does on wrapped ones.
+
+The model's own environment is never stepped or reset here, as training may still be using it.
+"""
 
 import copy
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
+from gymnasium import ObservationWrapper
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, unwrap_vec_normalize
 
 from ers_agents.network import Network
 from ers_env import InputError, Options, Public
 from ers_env.layout import LEVELS
+from ers_training.learn.adapter.env import NativeVecEnv
 
 STEPS_ON_A_COPY, MOST_ROWS = 40, 4096
-TOLERANCE = 1e-3  # in a logarithm of odds, for each 1 of its own size
+TOLERANCE = 1e-3  # both absolute and relative, for logits
 
 
 def check_agreement(model: Any, network: Network) -> None:
     layout, env = LEVELS[network.observation], model.get_env()
     if env is None or not _has_our_tables(env):
-        agrees = model.observation_space == layout.space()  # all that can be known
-    else:
-        bare, wrapped = _real_observations(model, env)
+        agrees = model.observation_space == layout.space()  # nothing more can be known
+    elif twin := _copy(env):
+        bare, wrapped = _play(twin)
         network.start(Public(Options(), layout, len(bare)))
         ours = _against_waiting(network.logits(bare, np.arange(len(bare))), model.action_space)
         theirs = _against_waiting(_logits(model.policy, wrapped), model.action_space)
         agrees = np.allclose(ours, theirs, TOLERANCE, TOLERANCE)
+    else:
+        agrees = _looks_unwrapped(model, layout.space().high)
     if not agrees:
         raise InputError(
             "the policy file would not play as the model does: a wrapper changes its observations, "
@@ -41,39 +47,46 @@ def _has_our_tables(env: VecEnv) -> bool:
         return False
 
 
-def _real_observations(model: Any, env: Any) -> tuple[np.ndarray, np.ndarray]:
-    """From play on a copy of `env` or, if it cannot be copied, from one step of it."""
+def _copy(env: VecEnv) -> Any:
+    """A copy of `env` to play on, or None if making or playing one could harm the original."""
+    # A copy of a pipe to another process would close it, and a recorder's would replace its videos.
+    if env.render_mode or not isinstance(env.unwrapped, DummyVecEnv | NativeVecEnv):
+        return None
     try:
-        steps, played = STEPS_ON_A_COPY, _copy(env)
-    except Exception:  # it has processes or open files
-        steps, played = 1, env
-    normaliser: Any = unwrap_vec_normalize(played) or SimpleNamespace(training=False)
-    was_learning, normaliser.training = normaliser.training, False
-    if model._last_obs is None:
-        played.reset()
+        twin = copy.deepcopy(env)
+        if normaliser := unwrap_vec_normalize(env):  # its copy leaves the environment behind
+            copied: Any = unwrap_vec_normalize(twin)
+            copied.set_venv(copy.deepcopy(normaliser.venv))
+            copied.training = False
+    except Exception:  # a wrapper holds an open file, for example
+        return None
+    return twin
+
+
+def _play(env: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The observations of a few steps, as they are before the wrappers and after them."""
+    env.reset()
     bare, wrapped = [], []
-    for step in range(steps):
-        slaps = np.full((played.num_envs, *played.action_space.shape), int(step % 10 == 9))
-        wrapped.append(played.step(slaps)[0])
-        rows = played.env_method("bare_observations", indices=0)[0]  # a native vector's, or one
-        bare.append(rows if len(rows) > 1 else np.vstack(played.env_method("bare_observations")))
-    normaliser.training = was_learning
-    if played is env and model._last_obs is not None:
-        model._last_obs = wrapped[-1]
+    for step in range(STEPS_ON_A_COPY):
+        slaps = np.full((env.num_envs, *env.action_space.shape), int(step % 10 == 9))
+        wrapped.append(env.step(slaps)[0])
+        rows = env.env_method("bare_observations", indices=0)[0]  # a native vector gives all rows
+        bare.append(rows if len(rows) > 1 else np.vstack(env.env_method("bare_observations")))
     return np.vstack(bare)[-MOST_ROWS:], np.vstack(wrapped)[-MOST_ROWS:]
 
 
-def _copy(env: VecEnv) -> Any:
-    twin = copy.deepcopy(env)
-    if normaliser := unwrap_vec_normalize(env):  # whose copy leaves its environment behind
-        copied: Any = unwrap_vec_normalize(twin)
-        copied.set_venv(copy.deepcopy(normaliser.venv))
-    return twin
+def _looks_unwrapped(model: Any, highest: np.ndarray) -> bool:
+    """Whether no wrapper is declared to change observations, and those trained on were in range."""
+    normaliser, seen = model.get_vec_normalize_env(), model.rollout_buffer.observations
+    if normaliser and normaliser.norm_obs:
+        seen = normaliser.obs_rms.mean
+    in_range = np.allclose(seen, seen.clip(0, highest))
+    return in_range and not any(model.get_env().env_is_wrapped(ObservationWrapper))
 
 
 @torch.no_grad()
 def _logits(policy: Any, observations: np.ndarray) -> np.ndarray:
-    """At the start of a game, for a recurrent policy."""
+    """The model's logits. A recurrent policy gives those of a game's first step."""
     inputs, memory = policy.obs_to_tensor(observations)[0], ()
     if lstm := getattr(policy, "lstm_actor", None):
         blank = inputs.new_zeros(1, len(inputs), lstm.hidden_size)
@@ -85,6 +98,6 @@ def _logits(policy: Any, observations: np.ndarray) -> np.ndarray:
 
 
 def _against_waiting(logits: np.ndarray, space: Any) -> np.ndarray:
-    """Logits mean nothing alone, so each is taken from that of its choice's first action."""
+    """Each logit less that of waiting, since only the differences between logits matter."""
     choices = logits.reshape(len(logits), space.shape[0] if space.shape else 1, -1)
     return choices - choices[..., :1]

@@ -44,7 +44,7 @@ def make_vec_env(
 
 
 class NativeVecEnv(OwnsItsArrays, VecEnv):
-    """A finished table is dealt anew at once."""
+    """A `VecEnv` whose tables share one kernel call. A finished table is dealt anew at once."""
 
     render_mode: str | None = None
 
@@ -54,7 +54,7 @@ class NativeVecEnv(OwnsItsArrays, VecEnv):
         super().__init__(rows, space, action_space(decide, manual_flips))
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Unlike `seed + i`, these seeds give runs with neighbouring seeds no game in common."""
+        """Derive each table's seed. With `seed + i`, neighbouring seeds would share games."""
         root = fresh_seed() if seed is None else parse_seed(seed)
         self._seeds = branch(root, range(self.num_envs), TABLES).tolist()
         return self._seeds
@@ -79,7 +79,7 @@ class NativeVecEnv(OwnsItsArrays, VecEnv):
         return [result for _ in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        """It reports episodes as `Monitor` does, which is what Stable-Baselines3 asks about."""
+        """Say yes only to `Monitor`, as this environment reports episodes in the same way."""
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
 
@@ -122,11 +122,11 @@ class LearnerVecEnv(NativeVecEnv):
         return views[:, 0], rewards.astype(np.float32), terminated | truncated, infos
 
     def bare_observations(self) -> np.ndarray:
-        """The latest, as they are before any wrapper."""
+        """The latest observations, as they are before any wrapper."""
         return self._lineup.observe()[:, 0]
 
     def render(self, mode: str | None = None) -> Any:
-        """The first table."""
+        """Render the first table."""
         return self._renderer.render(self._tables.snapshot())
 
     def get_images(self) -> list[np.ndarray | None]:
