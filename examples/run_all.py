@@ -1,6 +1,6 @@
 """Run the library examples, each in its own virtual environment, and check that each learns.
 
-The libraries cannot share one: RLlib pins an older Gymnasium. This needs only Python itself.
+The libraries cannot share an environment, as RLlib pins an older Gymnasium.
 """
 
 import argparse
@@ -25,6 +25,7 @@ EXAMPLES = {
     "sb3": Example("sb3_ppo.py", ("stable-baselines3>=2.7", "sb3-contrib>=2.7"), 1 / 4),
     "dqn": Example("sb3_dqn.py", ("stable-baselines3>=2.7", "sb3-contrib>=2.7"), 1 / 4),
     "cleanrl": Example("cleanrl_ppo.py", (), 1 / 4),
+    "aec": Example("aec_ppo.py", ("stable-baselines3>=2.7", "sb3-contrib>=2.7"), 1 / 4),
     "torchrl": Example("torchrl_ppo.py", ("torchrl>=0.15",), 1 / 4),
     "rllib": Example("rllib_ppo.py", ("ray[rllib]>=2.61",), 1 / 2),
     "tianshou": Example("tianshou_ppo.py", ("tianshou>=2.1",), 1 / 4),
