@@ -59,6 +59,7 @@ def test_stable_baselines3_accepts_the_single_seat(options):
     checker.check_env(gymnasium.make("ers_env:ERS-v0", **options))
 
 
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="it is new in PettingZoo 1.27")
 def test_pettingzoos_registry_passes_options_on():
     aec = pettingzoo.make("aec", "ers_env/ers-v0", num_players=3)
     parallel = pettingzoo.make("parallel", "ers_env/ers-v0", max_cycles=5)

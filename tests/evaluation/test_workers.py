@@ -188,3 +188,15 @@ def test_the_workers_end_quietly_with_the_command_and_no_file_is_written(stop):
         errors = process.communicate()[1]  # it returns once every worker has let go of the pipe
     assert (process.returncode, b"Traceback" in errors) == (130 if stop == "SIGINT" else -9, False)
     assert not list(Path().glob("[!.]*.csv"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_worker_that_grows_is_not_restarted():
+    def work(job):
+        if job == 1:
+            sys.ballast = b"x" * 350_000_000  # as when an agent imports PyTorch
+            time.sleep(1.1)  # loky measures a worker once a second
+        return os.getpid()
+
+    with closing(workers.Workers(work)) as processes:
+        assert len({pid for _, pid in processes.run(range(3), 1)}) == 1

@@ -24,7 +24,7 @@ MAX_WORKERS = 1024
 
 
 def cores() -> int:
-    """How many this process may use, within a container's or a Slurm job's share."""
+    """How many cores this process may use, within a container's or a Slurm job's share."""
     slurm = (os.environ.get(f"SLURM_CPUS_{name}", "") for name in ("PER_TASK", "ON_NODE"))
     return min(loky.cpu_count(), MAX_WORKERS, *(int(n) or 1 for n in slurm if n.isdecimal()))
 
@@ -32,7 +32,7 @@ def cores() -> int:
 def run_locally(
     work: Callable[[Any], Any], jobs: Sequence[Any], workers: int
 ) -> Generator[tuple[Any, Any], None, None]:
-    """`Workers.run`, with a new process for each job."""
+    """Do as `Workers.run` does, with a new process for each job."""
     with closing(Workers(work, reuse=False)) as pool:
         yield from pool.run(jobs, workers)
 
@@ -46,7 +46,7 @@ class Workers:
         self._lifeline = multiprocessing.Pipe(duplex=False)  # it breaks when this process ends
 
     def run(self, jobs: Sequence[Any], count: int) -> Iterator[tuple[Any, Any]]:
-        """Each job with its result, or with the exception that ended it, as they finish."""
+        """Yield each job as it finishes, with its result or the exception that ended it."""
         waiting, idle = deque((job, 0) for job in jobs), list(self._pools)
         running: dict[Future, tuple[loky.ProcessPoolExecutor, Any, int]] = {}
         while waiting or running:
@@ -76,28 +76,34 @@ class Workers:
             end.close()
 
     def _new_pool(self) -> loky.ProcessPoolExecutor:
-        one_thread = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
-        settings = {"initializer": _settle_in, "initargs": self._lifeline[:1], "env": one_thread}
+        env = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+        # A worker that imports PyTorch grows by so much that loky would restart it as leaking.
+        env["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
+        settings = {"initializer": _settle_in, "initargs": self._lifeline[:1], "env": env}
         self._pools.append(loky.ProcessPoolExecutor(1, **settings))
         return self._pools[-1]
 
 
 def _submit(pool: loky.ProcessPoolExecutor, work: bytes, job: Any) -> Future:
-    """From a thread that blocks Ctrl-C. A new worker inherits that, so Ctrl-C in its imports prints
-    no traceback, while this thread still hears it."""
+    """Submit a job from a thread that blocks Ctrl-C.
+
+    A new worker inherits the block, so Ctrl-C during its imports prints no traceback.
+    """
     with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as thread:
         sending = thread.submit(pool.submit, _do, work, job)
-    return sending if sending.exception() else sending.result()  # it may have died between jobs
+    return (
+        sending if sending.exception() else sending.result()
+    )  # submitting fails if the worker is dead
 
 
 def _block_ctrl_c() -> None:
     if sys.platform != "win32":
-        resource_tracker.ensure_running()  # first, as its start unblocks the signal
+        resource_tracker.ensure_running()  # start it first, as that unblocks the signal
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def follow_parent(wait_for_its_end: Callable[[], object]) -> None:
-    """For a child process: leave Ctrl-C to the parent, and end when that does."""
+    """Make this child process ignore Ctrl-C, and end when its parent does."""
 
     def die_with_parent() -> None:
         with suppress(EOFError, OSError):
@@ -110,12 +116,12 @@ def follow_parent(wait_for_its_end: Callable[[], object]) -> None:
 
 def _settle_in(lifeline: Connection) -> None:
     follow_parent(lifeline.recv)
-    multiprocessing.set_start_method(None, force=True)  # a job's own children know nothing of loky
+    multiprocessing.set_start_method(None, force=True)  # a job's children must not start by loky
 
 
 _unpickled = cache(cloudpickle.loads)
 
 
 def _do(work: bytes, job: Any) -> Any:
-    with forgiving_streams(), redirect_stdout(sys.stderr):  # what a job prints is no result
+    with forgiving_streams(), redirect_stdout(sys.stderr):  # keep a job's prints out of the results
         return _unpickled(work)(job)
