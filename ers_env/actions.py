@@ -1,5 +1,6 @@
-"""The checks that stand between callers' actions and the kernel."""
+"""Checks of callers' actions, so that no bad one reaches the kernel."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def parse_decide(decide: object) -> str:
 
 
 def action_space(decide: str, manual_flips: bool) -> Discrete | MultiDiscrete:
-    """One seat's."""
+    """The action space of one seat."""
     if decide == "tick":
         return Discrete(3 if manual_flips else 2)
     return MultiDiscrete([NUM_PLANS, NUM_PLANS]) if manual_flips else Discrete(NUM_PLANS)
@@ -31,17 +32,18 @@ def action_space(decide: str, manual_flips: bool) -> Discrete | MultiDiscrete:
 def parse_action(action: object) -> int:
     value = action.tolist() if hasattr(action, "tolist") else action  # NumPy's or PyTorch's
     if not isinstance(value, int) or value not in (WAIT, SLAP, FLIP):
-        raise refuse("an action", ALLOWED, action)
+        raise _bad_action(value)
     return int(value)
 
 
 def parse_actions(actions: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    return _up_to(FLIP, _array("actions", actions, shape), "an action", ALLOWED)
+    return _up_to(FLIP, _array("actions", actions, shape), "actions", ALLOWED, _bad_action)
 
 
 def parse_plans(plans: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    """When to slap or, along a further axis of two, when to slap and when to flip."""
-    return _up_to(STEP_TICKS, _array("plans", plans, shape, (*shape, 2)), "a plan", ALLOWED_PLANS)
+    """Check plans. Each is the tick in which to slap, or a pair: that, and when to flip."""
+    array = _array("plans", plans, shape, (*shape, 2))
+    return _up_to(STEP_TICKS, array, "plans", ALLOWED_PLANS, _bad_plan)
 
 
 def parse_choices(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
@@ -49,7 +51,7 @@ def parse_choices(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np
 
 
 def parse_step(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    """What an environment takes: as policies choose or, on events, an action for each tick."""
+    """Check what `step` was given: actions, plans or, on event steps, an action for each tick."""
     if decide == "tick":
         return parse_actions(choices, shape)
     array = _array("plans", choices, shape, (*shape, 2), each_tick := (*shape, STEP_TICKS))
@@ -59,7 +61,7 @@ def parse_step(decide: str, choices: ArrayLike, shape: tuple[int, ...]) -> np.nd
 
 
 def parse_choice(decide: str, chosen: Any) -> int | list[int]:
-    """One seat's action, its plan as a pair, or its action for each tick."""
+    """Check one seat's choice. Return its action, its plan as a pair, or its action each tick."""
     if decide == "tick":
         return parse_action(chosen)
     plan = parse_step(decide, chosen, ()).tolist()
@@ -73,7 +75,7 @@ def tick_by_tick(pairs: np.ndarray) -> np.ndarray:
 
 
 def parse_hand_latencies(latency_ms: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    """Whole milliseconds for chosen hands, and -1 where the table draws."""
+    """Latencies given with a step, in whole milliseconds. Where it is -1, the table draws one."""
     allowed = f"numbers from 0 to {MAX_MS:,}, with -1 or NaN for a draw"
     array = _array("latency_ms", latency_ms, shape)
     if array.dtype.kind not in "iuf":
@@ -98,12 +100,31 @@ def _array(name: str, values: Any, *shapes: tuple[int, ...]) -> np.ndarray:
     return array
 
 
-def _up_to(highest: int, array: np.ndarray, name: str, allowed: str) -> np.ndarray:
+def _bad_action(value: Any) -> InputError:
+    if isinstance(value, list | tuple):
+        shape = np.array(value, object).shape
+        return InputError(f"an action must be one number, not an array of shape {shape}")
+    error = refuse("an action", ALLOWED, value)
+    if isinstance(value, int) and FLIP < value <= STEP_TICKS:
+        return InputError(
+            f'{error}. Plans need decide = "event", on the environment or the function that '
+            "makes them, and a Policy class returns them from its plan method"
+        )
+    return error
+
+
+def _bad_plan(value: int) -> InputError:
+    return refuse("a plan", ALLOWED_PLANS, value)
+
+
+def _up_to(
+    highest: int, array: np.ndarray, name: str, allowed: str, bad: Callable[[int], InputError]
+) -> np.ndarray:
+    """Check that `array` holds integers from 0 to `highest`. `bad` words the error for another."""
     if array.dtype.kind not in "biu":
-        plural = f"{name.split()[-1]}s"
-        raise InputError(f"{plural} must be integers, {allowed}, not {array.dtype} values")
+        raise InputError(f"{name} must be integers, {allowed}, not {array.dtype} values")
     checked = array.astype(np.int64, order="C", copy=not array.flags.writeable)
     unsigned = checked.view(np.uint64)  # a negative one wraps round to huge
     if checked.size and unsigned.item(unsigned.argmax()) > highest:
-        raise refuse(name, allowed, array[(array < 0) | (array > highest)][0])
+        raise bad(array[(array < 0) | (array > highest)].item(0))
     return checked

@@ -63,6 +63,8 @@ class _AllSeats(OneTableEnv):
     ) -> None:
         tables = LoneTable(_parse_options(options), observation, reward)
         super().__init__(Lineup(tables, callers=tables.shape[1], decide=decide), render_mode)
+        if isinstance(self, AECEnv):  # a recorder takes a frame at every agent's step
+            self.metadata["render_fps"] *= self.options.num_players
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.num_players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: self.layout.space() for agent in self._seats}

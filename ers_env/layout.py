@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 
 from ers_env.cards import LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS
 from ers_env.frozen import FrozenDict
-from ers_env.parsing import choice, unknown
+from ers_env.parsing import InputError, choice, unknown
 
 # The patterns that have a flag in observations. Networks rely on it, so this list is frozen.
 FLAGGED_PATTERNS = (
@@ -162,6 +162,10 @@ class Seen(Mapping[str, np.ndarray]):
     def rows(self, which: np.ndarray) -> "Seen":
         """The same fields, for some rows of a batch."""
         return Seen(self._layout, self.observations[which])
+
+    def __array__(self, *_: object, **__: object) -> np.ndarray:
+        # NumPy would otherwise make an array of the fields' names.
+        raise InputError("seen is not an array: a network takes seen.observations")
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._layout.fields)

@@ -5,10 +5,8 @@ import math
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-
-import numpy as np
 
 
 class InputError(ValueError):
@@ -30,8 +28,15 @@ def shown(value: object) -> str:
 
 
 def plain(value: Any) -> Any:
-    """NumPy scalars and arrays as Python's own values."""
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    """Any array or sequence, such as Hydra's, as a list, and NumPy's scalars as Python's.
+
+    Texts and tuples are left as they are.
+    """
+    if hasattr(value, "tolist") and not isinstance(value, type):
+        return value.tolist()
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes | list | tuple):
+        return list(map(plain, value))
+    return value
 
 
 def spelling(name: object) -> str:
@@ -56,7 +61,7 @@ def unknown(name: str, value: object, allowed: Iterable[str]) -> InputError:
 
 
 def keyed(name: str, values: Mapping[Any, Any], allowed: Iterable[str]) -> dict[str, Any]:
-    """`values` under the allowed spellings of its keys."""
+    """`values` with each key in its allowed spelling. An unknown key is refused."""
     allowed = list(allowed)
     found: dict[str, Any] = {}
     for key, value in values.items():
@@ -68,7 +73,7 @@ def keyed(name: str, values: Mapping[Any, Any], allowed: Iterable[str]) -> dict[
 
 
 def parameters(name: str, listed: str) -> dict[str, str]:
-    """What follows a name, as in `sloppy:miss=0.1,fooled=0`."""
+    """The parameters that follow a name, as in `sloppy:miss=0.1,fooled=0`."""
     pairs = [each.split("=") for each in re.split("[:,]", listed) if each.strip()]
     given = {pair[0].strip(): pair[1].strip() for pair in pairs if len(pair) == 2}
     if len(given) < len(pairs):
@@ -115,7 +120,7 @@ def items(value: object) -> list[Any]:
     value = plain(value)
     if isinstance(value, str):
         return re.findall(r"[^\s,]+", value)
-    return list(value) if isinstance(value, list | tuple | set | frozenset | range) else [value]
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
 def words(value: object) -> list[str]:

@@ -17,7 +17,7 @@ from ers_env.engine.tables import Tables
 from ers_env.envs.single import SingleEnv
 from ers_env.kernel.chairs import STEP_TICKS
 from ers_env.layout import LEVELS, LONGEST_MS, MS
-from ers_env.parsing import keyed
+from ers_env.parsing import keyed, plain
 from ers_env.policy import PolicyLike
 from ers_env.seeds import policy_seed
 
@@ -119,7 +119,7 @@ def _by_seat(agent: Any, seats: int) -> Sequence[Agent]:
     if isinstance(agent, Mapping):
         named = keyed("agent", agent, [f"player_{seat}" for seat in range(seats)])
         agent = [named[name] for name in sorted(named)]
-    agents = agent if isinstance(agent, list | tuple) else [agent] * seats
+    agents = plain(agent) if isinstance(plain(agent), list | tuple) else [agent] * seats
     if len(agents) != seats:
         raise InputError(
             f"an Autopilot takes one agent, or one for each seat that you play ({seats} here), not "

@@ -16,7 +16,7 @@ from ers_env.kernel.chairs import CHAIR, STEP_TICKS
 from ers_env.kernel.state import FLIP, SLAP
 from ers_env.kernel.tally import TALLY
 from ers_env.layout import LEVELS
-from ers_env.parsing import InputError, flag
+from ers_env.parsing import InputError, flag, plain
 from ers_env.policy import PolicyLike
 from ers_env.seeds import policy_seed
 
@@ -72,6 +72,7 @@ class Lineup:
     ) -> "Lineup":
         """A learner in seat 0, and one policy in all other seats or one for each."""
         rivals = tables.options.num_players - 1
+        opponents = plain(opponents)
         listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents] * rivals
         if len(listed) != rivals:
             raise InputError(

@@ -1,5 +1,6 @@
-"""A policy at the tables, held to the protocol: whatever goes wrong in it is told by its name."""
+"""Calls a policy and checks its answers. Any failure is reported under the policy's name."""
 
+import re
 import traceback
 
 import numpy as np
@@ -18,14 +19,14 @@ _ARRAY_AS_CONDITION = (
 
 
 def new_chair(decide: str) -> np.ndarray:
-    """The chair of a seat whose choices are made in Python."""
+    """The kernel's record of how a seat chooses, for a seat whose choices are made in Python."""
     chair = np.zeros((), CHAIR)
     chair["chooses"], chair["due"] = BY_EVENT if decide == "event" else BY_TICK, True
     return chair
 
 
 class Player:
-    """`chair` is what each of its seats starts a game with."""
+    """A policy that is ready to play. Each of its seats starts a game with a copy of `chair`."""
 
     def __init__(self, policy: PolicyLike, options: Options, num_ids: int) -> None:
         self.name = name_of(policy)
@@ -54,7 +55,7 @@ class Player:
             raise self._blame(error) from error
 
     def choose(self, observations: np.ndarray, ids: np.ndarray, decide: str) -> np.ndarray:
-        """Its plans or its actions. Every policy has actions; only an event policy has plans."""
+        """Ask for plans or actions. Every policy has actions; only an event policy has plans."""
         try:
             choices = (self.policy.plan if decide == "event" else self.policy.act)(
                 observations, ids
@@ -69,6 +70,8 @@ class Player:
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if isinstance(error, ValueError) and "truth value of an array" in str(error):
             cause = _ARRAY_AS_CONDITION
+        elif not isinstance(error, InputError) and re.search(r"\bSeen\b", str(error)):
+            cause = f"{cause}. A network takes the array seen.observations, not seen itself"
         for frame, line in traceback.walk_tb(error.__traceback__):
             if not frame.f_globals.get("__name__", "").startswith(("ers_env.", "ers_agents.")):
                 file = frame.f_code.co_filename  # the first of the policy's own code

@@ -10,7 +10,7 @@ from typing import Any
 from ers_env import InputError, Options
 from ers_env.latency import AnyLatency, parse_latency
 from ers_env.options import MAX_SIGHT_TICKS
-from ers_env.parsing import parse_seed, whole
+from ers_env.parsing import parse_seed, plain, whole
 from ers_env.policy import name_of
 from ers_training.judge.matches import MAX_GAMES, Fixture
 from ers_training.parallel.loaded_agent import Agent, LoadedAgent
@@ -78,7 +78,7 @@ class Contest:
 
 
 def _listed(name: str, agents: Agent | Sequence[Agent]) -> list[Agent]:
-    listed: Any = agents if isinstance(agents, list | tuple) else [agents]
+    listed: Any = plain(agents) if isinstance(plain(agents), list | tuple) else [agents]
     if not listed:
         raise InputError(f"{name} must name at least one policy")
     return list(listed)

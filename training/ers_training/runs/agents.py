@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 class Agents(NamedTuple):
     opponents: list[Policy]
-    teacher: Policy | None  # to imitate
-    start: Network | None  # to start from
-    core: "OwnCore | None"  # if it is not built in
-    digests: set[str]  # what the opponents, the teacher and the start are, however they are named
+    teacher: Policy | None  # the agent that the run imitates
+    start: Network | None  # the network that the run starts from
+    core: "OwnCore | None"  # the user's own memory, if the run has one
+    digests: set[str]  # these identify the opponents, teacher and start, whatever their names
 
 
 def load_agents(training: Training, held_out_too: bool = False) -> Agents:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ers_agents.loading import agent_path
@@ -43,6 +44,7 @@ def _real(low: float, high: float) -> Any:
 
 
 def _agent(name: str, value: object) -> str:
+    value = str(value) if isinstance(value, Path) else value
     if not isinstance(value, str) or not value.strip():
         raise refuse(name, "a policy's name, a run folder, a policy file or file.py:object", value)
     return value if agent_path(value)[0] else value.strip().lower()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ers_env import InputError, Options
 from ers_env.envs.tasks import TASKS, parse_task
 from ers_env.options import OPTION_NAMES
-from ers_env.parsing import keyed, refuse, whole
+from ers_env.parsing import keyed, plain, refuse, whole
 from ers_training.cores.naming import kept_core
 from ers_training.migrations.settings import VERSION, migrate
 from ers_training.settings.defaults import with_defaults
@@ -44,8 +44,9 @@ def split_settings(flat: Mapping[str, Any]) -> GivenSettings:
     """Sort settings by kind. `tables` lists further options for each of several tables."""
     known = *OPTION_NAMES, *TRAINING_NAMES, "tables", "version"
     given, assumed = migrate(keyed("setting", flat, known))
-    tables = given.pop("tables", [{}])
-    if not tables or not isinstance(tables, list) or not all(isinstance(t, dict) for t in tables):
+    tables = plain(given.pop("tables", [{}]))
+    listed = isinstance(tables, list | tuple) and all(isinstance(each, Mapping) for each in tables)
+    if not listed or not tables:
         raise refuse("tables", "a list of tables' options", tables)
     common = {name: value for name, value in given.items() if name in OPTION_NAMES}
     return GivenSettings(
