@@ -25,6 +25,9 @@ FLAGGED_PATTERNS = (
 PATTERNS = (*FLAGGED_PATTERNS,)  # a new pattern goes at the end
 PENALTIES = ("lockout", "eliminate", "free")
 TOP_CARDS = 4
+STEP_TICKS = 10  # an event step's length if nothing happens
+LINES = (2, 4)  # without digging and with it, after 0 to 3 false slaps
+LINE_ENDS = ("observer_collects", "rival_collects", "pattern", "unseen_card")
 LONGEST_MS = 120_000  # a longer time is shown as this
 
 
@@ -101,14 +104,52 @@ MEMORY = (
         "the chances of each seen letter card among its own top four cards; 0 for any other",
     ),
 )
+LINE_FIELDS = (
+    Field(
+        "line_end",
+        (*LINES, len(LINE_ENDS)),
+        FLAG,
+        "how each line ends: it collects, a rival collects, a pattern, an unseen card",
+    ),
+    Field("line_flips", LINES, CARDS, "the flips in each line"),
+    Field("line_cards", LINES, CARDS, "cards on the table at each line's end, burnt or not"),
+    Field("line_letters", (*LINES, len(LETTERS)), COUNT, "the seen J, Q, K and A among those"),
+    Field("line_own_letters", (*LINES, len(LETTERS)), COUNT, "those that left its own hand"),
+    Field("line_own_flip", LINES, CARDS, "which flip of each line is its own first; 0 if none is"),
+)
+LOOKAHEAD = (
+    *LINE_FIELDS,
+    Field(
+        "lands_after",
+        (STEP_TICKS,),
+        SHARE,
+        "for plans 1 to 10, about the chance that the hand lands after the gap ends",
+    ),
+    Field("top_letters", (MAX_SEATS, TOP_CARDS), COUNT, "`own_letters`, for every seat"),
+)
+_TURN = (
+    Field("turn", _SEATS, FLAG, "the seat in turn"),
+    Field("last_flipper", _SEATS, FLAG, "the seat that flipped last"),
+)
+KNOWN = (
+    Field(
+        "known_hands",
+        (MAX_SEATS, MAX_CARDS),
+        CARDS,
+        "each hand's ranks from 1, top first; 0 for a card that was never face up, and as padding",
+    ),
+    Field("known_pile", (MAX_CARDS,), CARDS, "the face-up ranks from 1, first flipped first"),
+    Field("known_burnt", (MAX_CARDS,), CARDS, "the burnt ranks from 1, first burnt first, or 0"),
+    Field("unseen", (NUM_RANKS,), COUNT, "how many cards of each rank were never face up"),
+    *_TURN,
+)
 HIDDEN = (
     Field("hands", (MAX_SEATS, MAX_CARDS), CARDS, "each hand's ranks from 1, top first; 0 pads"),
     Field("hands_seen", (MAX_SEATS, MAX_CARDS), FLAG, "which of those have lain face up"),
     Field("pile", (MAX_CARDS,), CARDS, "the face-up ranks from 1, first flipped first"),
     Field("burnt", (MAX_CARDS,), CARDS, "the burnt ranks from 1, first burnt first"),
     Field("burnt_seen", (MAX_CARDS,), FLAG, "which of those have lain face up"),
-    Field("turn", _SEATS, FLAG, "the seat in turn"),
-    Field("last_flipper", _SEATS, FLAG, "the seat that flipped last"),
+    *_TURN,
     Field("gap", _ONE, MS, "the drawn gap; the upper bound with manual flips"),
     Field("flights", _SEATS, MS, "how long each hand has been in flight"),
     Field("lands_in", _SEATS, MS, "time until each hand in flight lands"),
@@ -178,6 +219,8 @@ LEVELS = {
     "raw": Layout(RAW),
     "pattern": Layout(RAW + PATTERN),
     "memory": Layout(RAW + PATTERN + MEMORY),
+    "lookahead": Layout(RAW + PATTERN + MEMORY + LOOKAHEAD),
+    "known": Layout(RAW + PATTERN + MEMORY + LOOKAHEAD + KNOWN),
 }
 STATE = Layout(RAW + PATTERN + MEMORY + HIDDEN)  # seat 0's view, then what it cannot see
 

@@ -16,6 +16,7 @@ from ers_env.engine.player import Player
 from ers_env.engine.tables import Tables
 from ers_env.envs.single import SingleEnv
 from ers_env.kernel.chairs import STEP_TICKS
+from ers_env.kernel.entry import observe_landings
 from ers_env.layout import LEVELS, LONGEST_MS, MS
 from ers_env.parsing import keyed, plain
 from ers_env.policy import PolicyLike
@@ -198,4 +199,6 @@ class _Imaginer(_Pilot):
         later[..., at["flight"].start] = flight_ms * MS.scale
         later[..., at["age"].start] = (seen["age"] + tick_ms) * MS.scale
         later[..., at["landed"]] = later[..., at["collected"]] = 0
+        if "lands_after" in at:
+            observe_landings(later.reshape(ids.size, -1))
         views[which] = later

@@ -52,6 +52,7 @@ class Lineup:
         self._chairs = np.zeros(tables.shape, CHAIR)
         self._rival_views = np.zeros((0, tables.shape[1], LEVELS["memory"].width), np.float32)
         self._kept = None if flag("copy", copy) else np.zeros(self._shape, np.float32)
+        self._in_place = self._kept is not None and self.decide == "tick"
         self._callers_chair = new_chair(self.decide)
         self._callers_chair["is_callers"] = True
         self._chairs[:, :callers] = self._callers_chair
@@ -157,6 +158,8 @@ class Lineup:
             ended += ended_now
             if watch:
                 watch()
+        if self.tables.looks_ahead:
+            self.tables.look_ahead(views, self._in_place)
         return Step(views, rewards, ended)
 
     def advance(self, most_ticks: int, tallies: np.ndarray = _NO_TALLIES) -> int:
@@ -198,8 +201,7 @@ class Lineup:
     ) -> tuple[int, int]:
         self.ask_policies()
         seats = self._chairs, self._rival_views, self.actions
-        in_place = self._kept is not None and self.decide == "tick"
-        return self.tables.play(seats, results, latencies, in_place, most_ticks)
+        return self.tables.play(seats, results, latencies, self._in_place, most_ticks)
 
     def _seat_players(
         self,

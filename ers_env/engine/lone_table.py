@@ -43,6 +43,8 @@ class LoneTable(Tables):
             (rewards,) = self._rewards.tolist()
             if any(rewards):
                 self._rewards.fill(0)
+        if self.looks_ahead:
+            self.look_ahead(views)
         return views[0], rewards, ended
 
     def _first_tick(self, *arguments: Any) -> int:

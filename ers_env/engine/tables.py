@@ -21,6 +21,7 @@ from ers_env.engine.rulebook import make_rulebook
 from ers_env.engine.snapshot import Snapshot, take_snapshot
 from ers_env.kernel import entry
 from ers_env.kernel.event_rows import gather_rows
+from ers_env.kernel.observe import MEMORY_WIDTH
 from ers_env.kernel.rewards import worth
 from ers_env.kernel.state import NOBODY, TABLE
 from ers_env.latency import AnyLatency, parse_latencies
@@ -61,6 +62,7 @@ class Tables:
         self.options = options
         self.level = parse_level(observation)
         self.layout = LEVELS[self.level]
+        self.looks_ahead = self.layout.width > MEMORY_WIDTH
         self.shape = (self.num_tables, options.num_players)
         self._late = late_sight.make_room(self.num_tables, options)
         self.records = np.zeros(self.num_tables, TABLE)
@@ -142,7 +144,10 @@ class Tables:
         views, rewards = self.room_for_a_step(observers, kept)
         latencies = self._draw_all if latencies is None else latencies
         arrays = (self.records, actions, latencies, rewards, views, self._late)
-        return Step(views, rewards, self._run(entry.step_tables, arrays, kept is not None))
+        ended = self._run(entry.step_tables, arrays, kept is not None)
+        if self.looks_ahead:
+            self.look_ahead(views, kept is not None)
+        return Step(views, rewards, ended)
 
     def play(
         self,
@@ -195,11 +200,17 @@ class Tables:
             settings = *settings, self._quantiles.records, self._rulebook
             if self.num_threads == 1:
                 return loop(*arrays, *settings)
-            edges = [self.num_tables * n // self.num_threads for n in range(self.num_threads + 1)]
-            own, *others = ((*_rows(arrays, slice(*ends)), *settings) for ends in pairwise(edges))
-            pool = _thread_pool(os.getpid(), len(others))
-            jobs = [pool.submit(loop, *part) for part in others]
-            return np.sum([loop(*own), *(job.result() for job in jobs)], axis=0).tolist()
+            parts = self._share(lambda part: loop(*_rows(arrays, part), *settings), self.num_tables)
+            return np.sum(parts, axis=0).tolist()
+
+    def _share(self, work: Callable[[slice], Any], rows: int) -> list[Any]:
+        """Give each thread its part of so many rows, and list the results."""
+        if self.num_threads == 1:
+            return [work(slice(None))]
+        edges = [rows * thread // self.num_threads for thread in range(self.num_threads + 1)]
+        own, *others = (slice(*ends) for ends in pairwise(edges))
+        jobs = [_thread_pool(os.getpid(), len(others)).submit(work, part) for part in others]
+        return [work(own), *(job.result() for job in jobs)]
 
     # What seats see
 
@@ -208,7 +219,22 @@ class Tables:
         views = np.empty((len(ids), LEVELS[level or self.level].width), np.float32)
         with self._lock:
             entry.observe_seats(self.records, ids, views, self._late, self._rulebook)
+        if views.shape[1] > MEMORY_WIDTH:
+            self._look_ahead(ids, views, False)
         return views
+
+    def look_ahead(self, views: np.ndarray, in_place: bool = False) -> None:
+        """Add the levels above `"memory"` to a step's `views`, which `step` and `observe` do."""
+        ids = self._ids[:, : views.shape[1]].ravel()
+        self._look_ahead(ids, views.reshape(len(ids), self.layout.width), in_place)
+
+    def _look_ahead(self, ids: np.ndarray, views: np.ndarray, in_place: bool) -> None:
+        def look(part: slice) -> None:
+            seats, scratch = (self.records, ids[part], views[part], self._late), np.empty(1, TABLE)
+            entry.observe_ahead(*seats, in_place, scratch, self._rulebook)
+
+        with self._lock:
+            self._share(look, len(ids))
 
     def observe_first(self, which: np.ndarray, observers: int) -> np.ndarray:
         """The observations of the first few seats of the tables `which`."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from ers_env.kernel.jit import hot
 from ers_env.kernel.state import FLIP, SLAP, Chair, record
+from ers_env.layout import STEP_TICKS
 
-STEP_TICKS = 10  # an event step's length if nothing happens
 BY_TICK, BY_EVENT, BY_RULE = range(3)
 
 CHAIR = record(

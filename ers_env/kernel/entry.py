@@ -17,6 +17,7 @@ from ers_env.kernel.chance import mix, uniform
 from ers_env.kernel.clock import quiet_ticks, run_tick
 from ers_env.kernel.deal import deal
 from ers_env.kernel.jit import entry, hot
+from ers_env.kernel.lookahead import write_lands_after, write_remembered
 from ers_env.kernel.observe import update_view, write_letters, write_state, write_view
 from ers_env.kernel.rewards import pay
 from ers_env.kernel.rivals import rival_action, update_rival_view, wants_to_slap
@@ -173,6 +174,36 @@ def observe_seats(
     for row in range(len(ids)):
         index, number = divmod(ids[row], rulebook[0]["num_players"])
         write_view(seen_by(tables, index, number, late), number, views[row], rulebook[0])
+
+
+@entry
+def observe_ahead(
+    tables: np.ndarray,
+    ids: np.ndarray,
+    views: np.ndarray,
+    late: Late,
+    in_place: bool,
+    scratch: np.ndarray,
+    rulebook: np.ndarray,
+) -> None:
+    """Add the levels above `"memory"` to `views`. `scratch` is an array of one table to play on.
+
+    This is a loop of its own, so that only those who ask for these levels wait for it to compile.
+    """
+    rules = rulebook[0]
+    for row in range(len(ids)):
+        index, number = divmod(ids[row], rules["num_players"])
+        seen = seen_by(tables, index, number, late)
+        if seen["news"] or not in_place:
+            write_remembered(seen, number, views[row], scratch, rules)
+        write_lands_after(views[row])
+
+
+@entry
+def observe_landings(views: np.ndarray) -> None:
+    """Bring `lands_after` up to date, in views whose `age` has been moved on."""
+    for row in range(len(views)):
+        write_lands_after(views[row])
 
 
 @entry

@@ -9,12 +9,18 @@ from ers_env.cards import JACK, JOKER, LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS,
 from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.patterns import rank_at
 from ers_env.kernel.state import NOBODY, Rules, Seat, Table, card_at, next_seat
-from ers_env.layout import CARDS, LEVELS, LONGEST_MS, MS, STATE, TOP_CARDS
+from ers_env.layout import CARDS, LEVELS, LONGEST_MS, MS, STATE, TOP_CARDS, Layout
 
-# Where each field starts. Compiled code reads a named tuple's members as constants.
-_Starts = namedtuple("_Starts", STATE.slices)  # type: ignore[misc]
-AT: Any = _Starts(*(where.start for where in STATE.slices.values()))
-RAW_WIDTH, PATTERN_WIDTH, MEMORY_WIDTH = (layout.width for layout in LEVELS.values())
+
+def starts(layout: Layout) -> Any:
+    """Where each field starts. Compiled code reads a named tuple's members as constants."""
+    return namedtuple("Starts", layout.slices)(*(at.start for at in layout.slices.values()))
+
+
+AT, IN_STATE = starts(LEVELS["known"]), starts(STATE)
+RAW_WIDTH, PATTERN_WIDTH, MEMORY_WIDTH, LOOKAHEAD_WIDTH, KNOWN_WIDTH = (
+    layout.width for layout in LEVELS.values()
+)
 PER_CARD, PER_MS = CARDS.scale, MS.scale
 NUM_LETTERS = len(LETTERS)
 
@@ -48,7 +54,7 @@ def update_view(table: Table, observer: int, view: np.ndarray, kept: bool, rules
 
 @hot
 def write_view(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
-    """Fill `view`, whose length says which level is wanted."""
+    """Fill `view` up to the `"memory"` level. Its length says which level is wanted."""
     for index in range(RAW_WIDTH):
         view[index] = rules["blank_view"][index]
     write_pile(table, view)
@@ -116,26 +122,26 @@ def write_state(table: Table, state: np.ndarray, rules: Rules) -> None:
     """Fill a zeroed `state`: seat 0's view, then all that it cannot see."""
     write_view(table, 0, state, rules)
     for place in range(table["pile_count"]):
-        state[AT.pile + place] = rank_from_one(table["pile"][place])
+        state[IN_STATE.pile + place] = rank_from_one(table["pile"][place])
     for place in range(table["burnt_count"]):
-        state[AT.burnt + place] = rank_from_one(table["burnt"][place])
-        state[AT.burnt_seen + place] = table["burnt"][place] & SEEN != 0
-    state[AT.turn + table["turn"]] = 1
-    state[AT.last_flipper + table["last_flipper"]] = table["flips"] > 0
-    state[AT.gap] = table["gap"] * rules["tick_ms"] * PER_MS
-    state[AT.elapsed] = min(1.0, table["tick"] / table["last_tick"])
+        state[IN_STATE.burnt + place] = rank_from_one(table["burnt"][place])
+        state[IN_STATE.burnt_seen + place] = table["burnt"][place] & SEEN != 0
+    state[IN_STATE.turn + table["turn"]] = 1
+    state[IN_STATE.last_flipper + table["last_flipper"]] = any_card_seen(table)
+    state[IN_STATE.gap] = table["gap"] * rules["tick_ms"] * PER_MS
+    state[IN_STATE.elapsed] = min(1.0, table["tick"] / table["last_tick"])
     for number in range(rules["num_players"]):
         seat = table["seats"][number]
         for depth in range(seat["count"]):
             card, place = card_at(seat, depth), number * MAX_CARDS + depth
-            state[AT.hands + place] = rank_from_one(card)
-            state[AT.hands_seen + place] = card & SEEN != 0
+            state[IN_STATE.hands + place] = rank_from_one(card)
+            state[IN_STATE.hands_seen + place] = card & SEEN != 0
         left_ms = seat["due_ms"] - table["tick"] * rules["tick_ms"]
-        state[AT.flights + number] = seconds(flight_ms(table, seat, rules))
-        state[AT.lands_in + number] = seconds(left_ms * seat["flying"])
-        state[AT.last_latencies + number] = seconds(seat["last_latency_ms"])
+        state[IN_STATE.flights + number] = seconds(flight_ms(table, seat, rules))
+        state[IN_STATE.lands_in + number] = seconds(left_ms * seat["flying"])
+        state[IN_STATE.last_latencies + number] = seconds(seat["last_latency_ms"])
         for part in range(3):
-            state[AT.latencies + 3 * number + part] = seconds(seat["latency"][part])
+            state[IN_STATE.latencies + 3 * number + part] = seconds(seat["latency"][part])
 
 
 @rule
@@ -160,3 +166,11 @@ def count_letter(card: int, counts: np.ndarray) -> None:
 @hot
 def rank_from_one(card: int) -> float:
     return ((np.int64(card) & RANK_BITS) + 1) * PER_CARD
+
+
+@rule
+def any_card_seen(table: Table) -> bool:
+    unseen = np.int64(0)
+    for rank in range(NUM_RANKS):
+        unseen += np.int64(table["unseen"][rank])
+    return bool(unseen < table["deck_size"])

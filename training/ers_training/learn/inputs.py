@@ -112,7 +112,7 @@ def _useful_columns(layout: Layout, kinds: list[Options], training: Training) ->
     ranks.append(any(kind.jokers for kind in kinds))
     unused, hands_vary = set(training.hide), training.latency_range or training.varied_hands
     remembers = training.recurrent or training.stack > 1
-    if layout is MEMORY and (training.fewer_fields or not remembers):
+    if layout.width >= MEMORY.width and (training.fewer_fields or not remembers):
         unused.update(NOISE_AT_MEMORY)
     if not any(letter in kind.ranks for kind in kinds for letter in kind.chances):
         unused.update(ABOUT_LETTERS)

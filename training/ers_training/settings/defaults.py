@@ -42,7 +42,7 @@ def with_defaults(
         implied["mirror"] = 0
     if items(given.get("latency_range", ())) or any("latency_ms" in table for table in tables):
         implied["varied_hands"] = 0
-    if spelling(given.get("observation", "memory")) != "memory":
+    if spelling(given.get("observation", "memory")) in ("raw", "pattern"):
         implied["informed_critic"] = False  # what such a run remembers, it must learn unaided
 
     chosen = {**assumed, **implied, **given}
