@@ -40,8 +40,9 @@ ers {name}
 
 def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
     rows = ["field | what it holds", "-|-"]  # two columns fit a phone
+    whole = layout.STATE if listed is layout.HIDDEN else layout.LEVELS["known"]
     for name, shape, unit, about in listed:
-        where, size = layout.STATE.slices[name], "×".join(map(str, shape))
+        where, size = whole.slices[name], "×".join(map(str, shape))
         facts = [f"columns {where.start}:{where.stop}", size and f"shape {size}", unit.name]
         rows.append(f"`{name}` | {about}<br><small>{', '.join(filter(None, facts))}</small>")
     return rows
@@ -49,7 +50,7 @@ def field_rows(listed: tuple[layout.Field, ...]) -> list[str]:
 
 def training_rows() -> list[str]:
     rows = ["name | what it sets", "-|-"]
-    for field in fields(Training):
+    for field in (each for each in fields(Training) if each.metadata["help"]):
         default = describe_default(field) or ("false" if field.default is False else "none")
         about = f"{field.metadata['help']}<br><small>default: {default}</small>"
         rows.append(f"`{field.name}` | {about}")

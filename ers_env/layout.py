@@ -157,6 +157,27 @@ HIDDEN = (
     Field("last_latencies", _SEATS, MS, "how long each seat's last hand took to land"),
     Field("elapsed", _ONE, SHARE, "ticks run, as a share of `max_cycles`"),
 )
+# What a field above the "memory" level would give away, if it stayed while these were hidden.
+_PILE = {"top_cards", "first_card", "pile_count", "burnt_count", "pile_letters"}
+_NEXT = {"flip_owner", "collect_next", "challenger", "chances_left", "next_chance", "next_known"}
+_HANDS = {"card_counts", "own_letters"}
+_RULES = {"patterns", "chances", "burn", "forfeit", "slap_in"}
+COMPUTED_FROM = {
+    **{field.name: _PILE | _NEXT | _HANDS | _RULES for field in LINE_FIELDS},
+    "lands_after": {
+        "age",
+        "latency_mean",
+        "latency_deviation",
+        "tick",
+        "shortest_gap",
+        "longest_gap",
+    },
+    "top_letters": {"own_letters"},
+    "known_hands": _HANDS | {"next_chance", "next_known"},
+    "known_pile": _PILE | {"slappable"},
+    "known_burnt": {"burnt_count", "pile_letters"},
+    "turn": {"flip_owner"},
+}
 
 
 class Layout:

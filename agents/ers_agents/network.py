@@ -64,6 +64,11 @@ class Network(Policy):
         first = self.tensors.get("embed.weight", self.tensors["dense.0.weight"])
         return np.abs(first).sum(axis=1) > 0
 
+    def can_take(self, level: str) -> bool:
+        """Whether training can go on at `level`. A plain network can be given more inputs."""
+        is_higher = LEVELS[level].width > LEVELS[self.observation].width
+        return level == self.observation or (is_higher and self.kind == "plain")
+
     def hidden_layers(self) -> list[int]:
         return [self.tensors[f"dense.{layer}.bias"].size for layer in range(self._depth - 1)]
 

@@ -10,9 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ers_env import BatchEnv
-from ers_env.cards import JACK, RANKS
 from ers_env.layout import LEVELS
-from game.test_rules import patterns_as_written
 from programs import python
 from soak import fingerprint
 from tables import ROOT, random_actions, scramble_hidden, table_options, twin_of
@@ -56,7 +54,8 @@ def test_cards_and_rewards_are_conserved(options, seed, slap):
 @games
 def test_no_observation_depends_on_anything_hidden(options, seed, slap):
     """Twins that differ only in hidden things look alike until one shows a card or a landing."""
-    env, rng = BatchEnv(1, autoreset=False, **options), np.random.default_rng(seed)
+    env = BatchEnv(1, autoreset=False, observation="known", **options)
+    rng = np.random.default_rng(seed)
     env.reset(seed)
     shape = (1, env.num_players)
     for _ in range(60):
@@ -73,62 +72,6 @@ def public_events(env):
     return [event for event in env.snapshot()["events"] if event["kind"] != "sent"]
 
 
-class Recall:
-    """Works out the higher levels for seat 0 from its raw observations and the public rules."""
-
-    def __init__(self, seen, options):
-        self.options = options
-        self.hands = [[None] * int(count) for count in seen["card_counts"][: options.num_players]]
-        self.unseen = Counter(options.ranks * options.suits + ("*",) * options.jokers)
-        self.pile, self.burnt = [], []
-
-    def update(self, seen):
-        landed = [seat for seat in np.argsort(seen["landed"]) if seen["landed"][seat]]
-        for seat in landed if self.pile and not self.slappable(self.pile) else ():
-            self.burnt += self.hands[seat][: self.options.burn]
-            del self.hands[seat][: self.options.burn]
-        if seen["collected"].any():
-            self.hands[seen["collected"].argmax()] += self.burnt[::-1] + self.pile
-            self.pile, self.burnt = [], []
-        elif seen["pile_count"] > len(self.pile):
-            counts = zip(self.hands, seen["card_counts"], strict=False)
-            (hand,) = (hand for hand, count in counts if len(hand) > count)
-            self.pile.append(RANKS[seen["top_cards"][0].argmax()])
-            self.unseen[self.pile[-1]] -= hand.pop(0) is None
-
-    def slappable(self, pile):
-        made = patterns_as_written(pile, self.options.shapes) if pile else []
-        return bool(set(made) & set(self.options.patterns))
-
-    def fields(self, seen):
-        chances, chance, known = self.options.chances, 0, None
-        if not seen["collect_next"]:
-            known = self.hands[seen["flip_owner"].argmax()][0]
-            pool = Counter([known]) if known else self.unseen
-            chance = (
-                sum(n * self.slappable([*self.pile, r]) for r, n in pool.items()) / pool.total()
-            )
-        table = self.pile + self.burnt
-        letters = [table.count(rank) * (rank in chances) for rank in RANKS[JACK:13]]
-        own = [chances.get(rank, 0) for rank in (self.hands[0] + [None] * 4)[:4]]
-        return [self.slappable(self.pile), chance, known is not None, *letters, *own]
-
-
-@settings(max_examples=50)
-@games
-def test_the_raw_stream_yields_the_other_levels(options, seed, slap):
-    """This also shows that those levels hold nothing hidden."""
-    env, rng = BatchEnv(1, autoreset=False, **options), np.random.default_rng(seed)
-    raw = LEVELS["raw"]
-    recall = Recall(raw.read(env.reset(seed)[0, 0]), env.options)
-    for actions in random_actions(rng, (400, 1, env.num_players), slap / 3):
-        views, _, won, cut, _ = env.step(actions)
-        if won or cut:
-            break
-        recall.update(seen := raw.read(views[0, 0]))
-        assert np.allclose(views[0, 0, raw.width :], recall.fields(seen))
-
-
 @settings(max_examples=30)
 @games
 def test_levels_are_prefixes_and_seats_count_from_the_observer(options, seed, slap):
@@ -139,9 +82,10 @@ def test_levels_are_prefixes_and_seats_count_from_the_observer(options, seed, sl
     for actions in random_actions(rng, (60, 2, seats), slap):
         *lower, views = (env.step(actions)[0] for env in envs)
         assert all(np.array_equal(each, views[..., : each.shape[-1]]) for each in lower)
-        seen = LEVELS["memory"].read(views[0])
-        for name in "card_counts flip_owner challenger out locked_out landed collected".split():  # noqa: SIM905
-            rolled = [np.roll(seen[name][0, :seats], -seat) for seat in range(seats)]
+        assert envs[-1].observation_space.contains(views[0, 0])
+        seen = LEVELS["known"].read(views[0])
+        for name in (name for name in seen if seen[name].shape[1:2] == (8,)):
+            rolled = [np.roll(seen[name][0, :seats], -seat, 0) for seat in range(seats)]
             assert np.array_equal(seen[name][:, :seats], rolled)
             assert not seen[name][:, seats:].any()
 

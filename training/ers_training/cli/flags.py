@@ -18,7 +18,7 @@ MOST_KEYS = 6  # that a note lists by name
 def add_setting_flags(parser: argparse.ArgumentParser, settings: type, title: str) -> None:
     """Add a flag for each field. A flag that is not given is absent from the parsed arguments."""
     group = parser.add_argument_group(title)
-    for field in fields(settings):
+    for field in (each for each in fields(settings) if each.metadata["help"]):
         flag, about = field.name.replace("_", "-"), field.metadata["help"]
         shape: dict[str, Any] = {"metavar": "X"}
         if field.metadata["many"]:

@@ -11,6 +11,7 @@ from torch import nn
 from ers_agents.network import Network
 from ers_env.actions import NUM_PLANS
 from ers_training.learn.actor import actor_tensors, dense_layers, single_precision
+from ers_training.learn.muon import Muon
 from ers_training.learn.plan_policy import PlanPolicy
 from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
@@ -45,6 +46,11 @@ class EventPPO(StablePPO):
         first.data *= allowed
         first.register_hook(lambda gradient: gradient * allowed)
 
+        policy = self.model.policy
+        hidden = [each for each in policy.mlp_extractor.parameters() if each.ndim == 2]
+        self._muon = Muon(hidden if training.muon else [])
+        policy.optimizer.register_step_pre_hook(self._step_muon)
+
     def begin(self, seed: int) -> None:
         if self._inputs.start:
             if self._is_new:
@@ -58,8 +64,12 @@ class EventPPO(StablePPO):
             layer.requires_grad_(actor_learns)
         return super().update(done)
 
+    def state(self) -> dict[str, np.ndarray]:
+        return super().state() | self._muon.state()
+
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         super().restore(arrays)
+        self._muon.restore(arrays)
         self._is_new = False
 
     def export(self, **about: Any) -> Network:
@@ -67,6 +77,12 @@ class EventPPO(StablePPO):
         prune = not self._inputs.start
         tensors = single_precision(actor_tensors(self.model.policy, self.normaliser, prune))
         return self._inputs.network(tensors, self.env.table_options, **about)
+
+    def _step_muon(self, adam: torch.optim.Optimizer, *_: Any) -> None:
+        """Muon takes its matrices' gradients, so that Adam steps only the other weights."""
+        self._muon.step(adam.param_groups[0]["lr"])
+        for matrix in self._muon.matrices:
+            matrix.grad = None
 
     def _take_over(self, start: Network, seed: int) -> None:
         """Make the actor play as `start` does."""
@@ -84,7 +100,8 @@ class EventPPO(StablePPO):
         """For inputs from which `mean` is taken, and that are then divided by `deviation`."""
         for index, layer in enumerate(self._actor):
             weight, bias = (start.tensors[f"dense.{index}.{part}"] for part in ("weight", "bias"))
-            if index == 0:
+            if index == 0:  # the inputs of a higher level begin with no weight
+                weight = np.pad(weight, [(0, self._inputs.layout.width - len(weight)), (0, 0)])
                 weight = np.pad(weight[self._inputs.columns], [(0, self._inputs.secrets), (0, 0)])
                 bias = bias + (mean[:, None] * weight).sum(axis=0)
                 weight = weight * deviation[:, None]

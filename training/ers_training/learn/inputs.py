@@ -43,7 +43,9 @@ class Inputs:
         self.space = self.layout.space()
         if training.decide == "event":
             wanted = _useful_columns(self.layout, kinds, training)
-            self.columns = np.flatnonzero(wanted | (start.uses() if start else False))
+            if start:
+                wanted[np.flatnonzero(start.uses())] = True
+            self.columns = np.flatnonzero(wanted)
             self.space = Box(0, np.inf, (self.width + self.secrets,))
 
     @property
@@ -110,7 +112,11 @@ def _useful_columns(layout: Layout, kinds: list[Options], training: Training) ->
     differs = np.ptp(np.vstack([_first_observations(kind) for kind in kinds]), axis=0) > 0
     ranks = [any(rank in kind.ranks for kind in kinds) for rank in RANKS[:JOKER]]
     ranks.append(any(kind.jokers for kind in kinds))
-    unused, hands_vary = set(training.hide), training.latency_range or training.varied_hands
+    unused = set(training.hide)
+    drawn = {
+        "latency_mean": training.latency_range or training.varied_hands,
+        "latency_deviation": training.varied_hands and training.varied_spread,
+    }
     remembers = training.recurrent or training.stack > 1
     if layout.width >= MEMORY.width and (training.fewer_fields or not remembers):
         unused.update(NOISE_AT_MEMORY)
@@ -122,12 +128,12 @@ def _useful_columns(layout: Layout, kinds: list[Options], training: Training) ->
             columns[:] = False
         elif name in ("top_cards", "first_card"):
             columns.reshape(-1, NUM_RANKS)[:] = ranks
-        elif name in TABLE_FIELDS and not (name == "latency_mean" and hands_vary):
+        elif name in TABLE_FIELDS and not drawn.get(name):
             columns[:] = differs[layout.slices[name]]
         elif name == "out":
             columns[:] = any(not k.slap_in or k.cardless_false_slap == "eliminate" for k in kinds)
-        if field.shape == (MAX_SEATS,):
-            columns[seats:] = False
+        if field.shape[:1] == (MAX_SEATS,):
+            columns.reshape(MAX_SEATS, -1)[seats:] = False
     return wanted
 
 

@@ -5,6 +5,7 @@ PyTorch's own works in bfloat16, which most processors are slow at, and needs ve
 
 from collections.abc import Iterable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -26,6 +27,13 @@ class Muon:
             momentum.lerp_(matrix.grad, 1 - MOMENTUM)
             direction = _orthogonal(matrix.grad.lerp(momentum, MOMENTUM))
             matrix.sub_(direction, alpha=rate * AS_ADAM * max(matrix.shape) ** 0.5)
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {f"muon/{number}": each.cpu().numpy() for number, each in enumerate(self.momenta)}
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        for number, momentum in enumerate(self.momenta):
+            momentum[:] = torch.tensor(arrays[f"muon/{number}"])
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

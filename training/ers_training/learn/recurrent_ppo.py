@@ -123,13 +123,15 @@ class RecurrentPPO:
         return means | {"learning_rate": rate}
 
     def state(self) -> dict[str, np.ndarray]:
-        momenta = {f"muon/{n}": each.cpu().numpy() for n, each in enumerate(self.muon.momenta)}
-        return torch_state(self.model, self.adam) | momenta | {"reward_scale": self._reward_scale}
+        return (
+            torch_state(self.model, self.adam)
+            | self.muon.state()
+            | {"reward_scale": self._reward_scale}
+        )
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         restore_torch_state(arrays, self.model, self.adam)
-        for number, momentum in enumerate(self.muon.momenta):
-            momentum[:] = torch.tensor(arrays[f"muon/{number}"])
+        self.muon.restore(arrays)
         self._reward_scale = arrays["reward_scale"]
 
     def export(self, **about: Any) -> Network:

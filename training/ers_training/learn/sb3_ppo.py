@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import VecNormalize
 
 from ers_training.learn.checkpoint import restore_torch_state, torch_state
@@ -16,6 +17,17 @@ from ers_training.settings import Training
 
 PPO_SETTINGS = "n_steps n_epochs gamma gae_lambda ent_coef vf_coef clip_range max_grad_norm device"
 MOMENTS = [(kind, part) for kind in ("obs_rms", "ret_rms") for part in ("mean", "var", "count")]
+
+
+class ThinnedMoments(RunningMeanStd):
+    """Once the inputs' moments have settled, one step in eight is enough to follow them."""
+
+    calls = 0
+
+    def update(self, arr: np.ndarray) -> None:
+        self.calls += 1
+        if self.calls <= 256 or self.calls % 8 == 0:
+            super().update(arr)
 
 
 class Normaliser(VecNormalize):
@@ -39,6 +51,7 @@ class StablePPO:
         """`network` is the algorithm's `policy_kwargs`, and `epsilon` that of `VecNormalize`."""
         self.env, self.training = env, training
         self.normaliser = Normaliser(env, gamma=training.gamma, epsilon=epsilon, clip_obs=np.inf)
+        self.normaliser.obs_rms = ThinnedMoments(shape=env.inputs.space.shape)
         rollout = training.n_steps * env.num_envs
         # A last minibatch of one step would have no deviation to normalise its advantage by.
         sizes = count(min(training.batch_size, rollout))

@@ -12,7 +12,7 @@ from ers_training.learn.inputs import Inputs
 from ers_training.learn.league import League
 from ers_training.runs.agents import Agents
 from ers_training.settings import Training
-from ers_training.settings.fields import HANDS_MS
+from ers_training.settings.fields import HANDS_MS, MOST_SPREAD
 
 USUAL_CUT = 3000
 
@@ -22,12 +22,14 @@ def set_tables(
 ) -> list["TableGroup"]:
     """Share out the run's tables among its kinds, and each kind's between self-play and rivals."""
     groups, inputs = [], Inputs(kinds, training, agents.start)
-    shares = np.array_split(range(training.num_tables), len(kinds))
-    for share, options in zip(shares, kinds, strict=True):
-        mirrored = round(training.mirror * len(share))
+    shares: Counter[int] = Counter()  # a kind that is listed twice gets two shares, in one group
+    for number, kind in enumerate(kinds):
+        shares[kinds.index(kind)] += len(range(number, training.num_tables, len(kinds)))
+    for first, share in shares.items():
+        options, mirrored = kinds[first], round(training.mirror * share)
         if training.decide == "event" and len(set(options.sight_ticks)) > 1:
             mirrored = 0  # its seats' steps would differ
-        for count, learners in (len(share) - mirrored, 1), (mirrored, options.num_players):
+        for count, learners in (share - mirrored, 1), (mirrored, options.num_players):
             if count:
                 tables = Tables(count, options, training.observation, training.reward)
                 groups.append(TableGroup(tables, learners, training, league, inputs, agents))
@@ -60,6 +62,7 @@ class TableGroup:
         # Whole games have so many ticks that a run would otherwise see few deals.
         changes = training.self_play or training.latency_range or len(training.against) > 1
         self._cut = training.cut or (USUAL_CUT if changes and training.decide == "tick" else None)
+        self._usual_hands = tables.latencies[:1].copy()
         self._begun = np.zeros(tables.num_tables, bool)
 
     def deal(
@@ -75,7 +78,7 @@ class TableGroup:
             chances = self.league.chances()
             rivals = rng.choice(len(chances), (len(which), 1), p=chances)
         if self.training.latency_range or self.training.varied_hands:
-            tables.latencies[which, :, 0] = self._draw_mus(len(which), rng)
+            tables.latencies[which] = self._draw_hands(len(which), rng)
         lineup.deal(which, game_seeds, rivals=rivals)
         if self._cut:  # first games are staggered, so that the tables do not end together
             staggered = rng.integers(1, self._cut + 1, len(which))
@@ -100,15 +103,19 @@ class TableGroup:
         by_tick = self.training.decide == "tick"
         return labels[:, :1] % self.tables.options.num_actions if by_tick else labels
 
-    def _draw_mus(self, games: int, rng: np.random.Generator) -> np.ndarray:
-        mus = np.tile([float(each.mu) for each in self.tables.options.latency_ms], (games, 1))
+    def _draw_hands(self, games: int, rng: np.random.Generator) -> np.ndarray:
+        hands = self._usual_hands.repeat(games, 0)
+        mus = hands[..., 0]
         if self.training.latency_range:
             low, high = self.training.latency_range
-            mus = rng.uniform(low, high, mus.shape)
+            mus[:] = rng.uniform(low, high, mus.shape)
         if self.training.varied_hands:
             varies = rng.random(games) < self.training.varied_hands
             mus[varies, 0] = rng.uniform(*HANDS_MS, varies.sum())
-        return mus
+            if self.training.varied_spread:
+                spreads = rng.uniform(-0.3, MOST_SPREAD, (varies.sum(), 1)).clip(0)
+                hands[varies, 0, 1:3] *= spreads
+        return hands
 
     def _record_games(self) -> None:
         over, fair_share = np.flatnonzero(self.tables.over), 1 / self.tables.shape[1]

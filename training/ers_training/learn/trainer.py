@@ -110,7 +110,11 @@ class Trainer:
         self.points += played.points(self.done)
 
     def export(self) -> Network:
-        return self.learner.export(hidden_fields=self.training.hide, training=self.run.recipe())
+        return self.learner.export(
+            sample=self.training.sample,
+            hidden_fields=self.training.hide,
+            training=self.run.recipe(),
+        )
 
     def _update(self) -> dict[str, float]:
         """Play one rollout and learn from it. Return its row of the curves."""

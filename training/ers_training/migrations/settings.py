@@ -5,9 +5,16 @@ from typing import Any
 from ers_env import InputError
 from ers_env.parsing import flag, spelling, whole
 
-VERSION = 3
-# Those that have changed since. A task, a recurrent run and ticks have kept their own.
-DEFAULTS_OF_2: dict[str, Any] = {
+VERSION = 4
+# The defaults that have changed since. A task, a recurrent run and ticks have kept their own.
+DEFAULTS_OF_3: dict[str, Any] = {
+    "observation": "memory",
+    "learning_rate": 0.009,
+    "ent_coef": 0.035,
+    "varied_spread": False,
+    "muon": False,
+}
+DEFAULTS_OF_2 = DEFAULTS_OF_3 | {
     "steps": 8_000_000,
     "num_tables": 256,
     "batch_size": 2048,
@@ -28,6 +35,8 @@ def migrate(stored: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         raise InputError("these settings are from a newer version of ers-env: upgrade it")
     if version == VERSION:
         return given, {}
+    if version == 3:
+        return given, DEFAULTS_OF_3
     by_event = version == 2 or given.get("task") or flag("predict", given.get("predict", False))
     defaults = DEFAULTS_OF_2 if by_event else DEFAULTS_OF_1
     by_tick = spelling((defaults | given).get("decide", "event")) == "tick"

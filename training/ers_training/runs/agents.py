@@ -81,6 +81,6 @@ def _load_start(
             raise InputError(f"{training.start_from} needs --attention {start.window}")
         if start.core != training.core and (start.core in BUILT_IN_CORES or not core):
             raise InputError(f"{training.start_from} needs --core {start.core}")
-    if start.observation != training.observation:
+    if not start.can_take(training.observation):
         raise InputError(f"{training.start_from} needs --observation {start.observation}")
     return start

@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ers_agents.loading import load_agent
+from ers_agents.network import Network
+from ers_env import InputError
 from ers_env.actions import parse_decide
 from ers_env.envs.tasks import OBSERVATION, RIVAL
 from ers_env.parsing import flag, items, spelling
+from ers_training.settings.fields import Training
 
 SAME = ...
-KINDS = "task", "recurrent", "tick"  # of these, the last that a run is has its way
+KINDS = "task", "recurrent", "tick"  # if several kinds apply, the later column wins
 # fmt: off
 CHANGED: dict[str, tuple[Any, Any, Any]] = {
     "steps":           (8_000_000, 2_500_000, 3_000_000),
@@ -25,6 +29,9 @@ CHANGED: dict[str, tuple[Any, Any, Any]] = {
     "mirror":          (0,         SAME,      0),
     "varied_hands":    (0,         0,         0),
     "informed_critic": (False,     False,     False),
+    "observation":     (SAME,      "memory",  "memory"),
+    "varied_spread":   (False,     False,     False),
+    "muon":            (False,     False,     False),
 }
 # fmt: on
 
@@ -42,8 +49,6 @@ def with_defaults(
         implied["mirror"] = 0
     if items(given.get("latency_range", ())) or any("latency_ms" in table for table in tables):
         implied["varied_hands"] = 0
-    if spelling(given.get("observation", "memory")) in ("raw", "pattern"):
-        implied["informed_critic"] = False  # what such a run remembers, it must learn unaided
 
     chosen = {**assumed, **implied, **given}
     by_tick = parse_decide(chosen.get("decide", "event")) == "tick"
@@ -55,7 +60,24 @@ def with_defaults(
         for value, counts in zip(row, applies, strict=True)
         if counts and value is not SAME
     }
-    return {**assumed, **changed, **implied, **given}
+    settings = {**assumed, **changed, **implied, **given}
+    if settings.get("start_from") and "observation" not in given:
+        settings |= _level_of_start(settings)
+    if spelling(settings.get("observation")) in ("raw", "pattern"):
+        settings.setdefault("informed_critic", False)  # such a run must learn to remember unaided
+    return settings
+
+
+def _level_of_start(settings: Mapping[str, Any]) -> dict[str, str]:
+    """A run takes its start's level, unless its own is higher and that network can take it."""
+    try:
+        start = load_agent(settings["start_from"])
+    except InputError:  # the run loads it again, with its own core, and reports any fault
+        return {}
+    if not isinstance(start, Network):
+        return {}
+    usual = settings.get("observation", Training.observation)
+    return {"observation": usual if start.can_take(usual) else start.observation}
 
 
 def described() -> str:

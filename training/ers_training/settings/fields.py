@@ -12,7 +12,7 @@ from ers_env.actions import DECISIONS
 from ers_env.engine.tables import REWARDS
 from ers_env.envs.tasks import parse_task
 from ers_env.latency import MAX_MS
-from ers_env.layout import LEVELS
+from ers_env.layout import COMPUTED_FROM, LEVELS
 from ers_env.options import (
     MAX_TICKS,
     between,
@@ -37,6 +37,7 @@ from ers_training.cores.naming import CoreName, parse_core
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
 HANDS_MS = 200, 700
+MOST_SPREAD = 1.5
 
 
 def _real(low: float, high: float) -> Any:
@@ -92,9 +93,14 @@ class Training:
         "opponents; each deal draws one for the other seats",
         many=True,
     )
-    observation: str = setting("memory", one_of(*LEVELS), "raw, pattern or memory")
+    observation: str = setting("lookahead", one_of(*LEVELS), ", ".join(LEVELS))
     reward: str = setting("cards", one_of(*REWARDS), "cards or win")
-    hide: tuple[str, ...] = setting((), _fields, "observation fields to blank", many=True)
+    hide: tuple[str, ...] = setting(
+        (),
+        _fields,
+        "observation fields to blank, with those that are computed from them",
+        many=True,
+    )
     latency_range: tuple[float, ...] = setting(
         (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
     )
@@ -126,10 +132,10 @@ class Training:
     n_steps: int = setting(32, between(2, 2**16), "steps of each table in a rollout")
     batch_size: int = setting(4096, between(2, MAX_ROLLOUT), "steps in a minibatch")
     n_epochs: int = setting(1, between(1, 1000), "passes over each rollout")
-    learning_rate: float = setting(0.009, _real(0, 1), "the first learning rate; it falls to 0")
+    learning_rate: float = setting(0.005, _real(0, 1), "the first learning rate; it falls to 0")
     gamma: float = setting(0.99, _real(0, 1), "discount for each step")
     gae_lambda: float = setting(0.7, _real(0, 1), "lambda of the advantage estimate")
-    ent_coef: float = setting(0.035, _real(0, 10), "weight of the entropy bonus")
+    ent_coef: float = setting(0.025, _real(0, 10), "weight of the entropy bonus")
     vf_coef: float = setting(0.5, _real(0, 100), "weight of the value loss")
     clip_range: float = setting(0.2, _real(0.001, 10), "PPO's clipping range")
     max_grad_norm: float = setting(0.5, _real(0.001, 1000), "largest norm of a gradient")
@@ -165,11 +171,15 @@ class Training:
         between(0, MAX_WINDOW),
         "over how many of the latest steps a recurrent network may look back",
     )
-    fewer_fields: bool = setting(
-        False,
-        flag,
-        "at the memory level, give a recurrent network or a stack only what a plain one gets",
+    # Runs of 0.2 gave a recurrent network or a stack only a plain one's inputs. It has no flag.
+    fewer_fields: bool = setting(False, flag, "")
+    varied_spread: bool = setting(
+        True, flag, f"varied hands also get from 0 to {MOST_SPREAD} times their sigma and tau"
     )
+    muon: bool = setting(
+        True, flag, "on event steps without a memory, train the hidden layers by Muon, not Adam"
+    )
+    sample: bool = setting(False, flag, "the policy draws its choices, and not the likeliest")
 
     @property
     def total_steps(self) -> int:
@@ -203,6 +213,7 @@ class Training:
             object.__setattr__(self, "fewer_fields", False)
         known = LEVELS[self.observation].fields
         hidden = {choice(f"field of the {self.observation} level", f, known) for f in self.hide}
+        hidden |= {name for name in known if hidden & COMPUTED_FROM.get(name, set())}
         object.__setattr__(self, "hide", tuple(name for name in known if name in hidden))
         whole("num_tables times n_steps", self.num_tables * self.n_steps, 2, MAX_ROLLOUT)
 
