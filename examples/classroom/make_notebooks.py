@@ -17,7 +17,8 @@ HERE = Path(__file__).resolve().parent
 SOURCES = sorted((HERE / "solutions").glob("*.py"))
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)\n *# END SOLUTION$", re.MULTILINE | re.DOTALL)
-BLANK = r"\1# YOUR CODE HERE\n\1raise NotImplementedError"
+BLANK = r"\1# YOUR CODE HERE\n\1raise NotWritten"
+LAB_IMPORT = "from ers_training.lab import "
 NEEDS = '["ers_training.lab"], ""'
 NEEDS_TO_TRAIN = '["ers_training.lab", "stable_baselines3", "sb3_contrib"], "[train]"'
 
@@ -37,6 +38,8 @@ def make_notebook(source: Path, solved: bool) -> nbformat.NotebookNode:
         cell.source = SOLUTION.sub(r"\2" if solved else BLANK, cell.source)
         if "SOLUTION" in cell.source:
             raise ValueError(f"{source.name}: cell {number} has a SOLUTION mark without its pair")
+        if not solved:
+            cell.source = cell.source.replace(LAB_IMPORT, f"{LAB_IMPORT}NotWritten, ")
         if "answer" in tags and not solved:
             cell.source = "*Your answers here.*"
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})

@@ -7,8 +7,9 @@ from functools import cache
 import matplotlib
 import pytest
 from lessons import LAB, make_notebooks
-from wrong_answers import LATE, SIGHT, SURE, WRONG
+from wrong_answers import CHOOSE, LATE, SIGHT, SURE, WRONG
 
+from ers_training.lab import NotWritten
 from ers_training.lab.by_hand import check_best
 
 matplotlib.use("agg")
@@ -19,7 +20,13 @@ SKIPPED = re.compile(
     r"^(check\(|measured =|\(row,\) =|curves|grades =|env, rng =|watch\(|situations =)",
     re.MULTILINE,
 )
-BLANK = re.compile(r"^( *)# YOUR CODE HERE\n *raise NotImplementedError", re.MULTILINE)
+# For some exercises, a pattern that finds the later cells that use the answer.
+USED_BY = {
+    ("1_by_hand", 1): r"evaluate\(on_sight",
+    ("2_q_learning", 1): "def update|def q_learning",
+    ("5_self_play", 1): "MY_MS = ",
+}
+BLANK = re.compile(r"^( *)# YOUR CODE HERE\n *raise NotWritten", re.MULTILINE)
 CHECK = re.compile(r"^check_\w+\(", re.MULTILINE)
 
 
@@ -36,7 +43,7 @@ def exercises(name):
         [cell.source for cell in make_notebooks.make_notebook(source, each).cells if is_code(cell)]
         for each in (False, True)
     )
-    names, found = {}, []
+    names, found = {"NotWritten": NotWritten}, []
     for number, (cell, solution) in enumerate(zip(blank, solved, strict=True)):
         if BLANK.search(cell):
             found.append((dict(names), cell, next(filter(CHECK.search, blank[number:]))))
@@ -56,6 +63,7 @@ def answer(name, exercise, code):
     names = dict(names, plot_win_rates=len)
     exec(BLANK.sub(lambda blank: textwrap.indent(code, blank[1]), cell), names)
     exec(check, names)
+    return names
 
 
 @pytest.mark.parametrize(
@@ -83,6 +91,7 @@ def test_a_wrong_answer_is_named(name, exercise, code, hint):
             "if rng.random() >= epsilon:\n    return int(values[1] > values[0])\n"
             "return rng.choice([0, 1])",
         ),
+        ("2_q_learning", 1, CHOOSE.replace("values.argmax()", "values[1] > values[0]")),
         (
             "2_q_learning",
             2,
@@ -92,6 +101,7 @@ def test_a_wrong_answer_is_named(name, exercise, code, hint):
         ("3_delay", 2, "no_flight = [bool(best.policy[each - each % 4]) for each in range(360)]"),
         ("4_ppo", 1, "return torch.logit(torch.tensor(p, dtype=float)) + np.log(10)"),
         ("5_self_play", 1, 'return np.where(seen["age"] < ms, 0.0, 1.0)'),
+        ("5_self_play", 1, 'return [age >= ms for age in seen["age"]]'),
         ("5_self_play", 3, "return int(payoffs[:, played].sum(axis=1).argmax())"),
         (
             "4_ppo",
@@ -100,11 +110,26 @@ def test_a_wrong_answer_is_named(name, exercise, code, hint):
         ),
     ],
 )
-def test_another_right_answer_passes(name, exercise, code, capsys):
+def test_another_right_answer_passes_and_works_in_the_next_cell(name, exercise, code, capsys):
     exercises(name)
     capsys.readouterr()
-    answer(name, exercise, code)
+    names = answer(name, exercise, code)
     assert "Passed: " in capsys.readouterr().out
+    if user := USED_BY.get((name, exercise)):
+        solved = make_notebooks.make_notebook(LAB / "solutions" / f"{name}.py", solved=True)
+        later = [
+            cell.source for cell in solved.cells if is_code(cell) and re.search(user, cell.source)
+        ]
+        exec("\n".join(later), names)
+
+
+def test_a_blank_exercise_stops_evaluate_with_one_line():
+    names, cell, _ = exercises("1_by_hand")[0]
+    exec(cell, names := dict(names))
+    with pytest.raises(NotWritten) as stop:
+        names["evaluate"](names["on_sight"], games=4)
+    (line,) = stop.value._render_traceback_()
+    assert "write your code in place of `raise NotWritten`" in line
 
 
 def test_a_policy_that_passes_hears_what_it_could_do_better(capsys):

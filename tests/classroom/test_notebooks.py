@@ -41,7 +41,9 @@ def outputs_of(cells):
 def count_checks(notebook):
     """How many have passed, and how many there are."""
     printed = "".join(output.get("text", "") for output in outputs_of(notebook.cells))
-    checks = sum(len(re.findall(r"^check\w*\(", cell.source, re.M)) for cell in notebook.cells)
+    checks = sum(
+        len(re.findall(r"^(check\w*|hand_in)\(", cell.source, re.M)) for cell in notebook.cells
+    )
     return printed.count("Passed: "), checks
 
 
@@ -58,6 +60,7 @@ def test_students_get_no_answers(name):
     text = (LAB / f"{name}.ipynb").read_text(encoding="utf-8")
     source = (LAB / "solutions" / f"{name}.py").read_text(encoding="utf-8")
     assert text.count("YOUR CODE HERE") == source.count("BEGIN SOLUTION") == 3
+    assert "import NotWritten, " in text
     assert "### Answers" in source
     assert "### Answers" not in text
 

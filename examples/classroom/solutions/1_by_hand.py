@@ -6,7 +6,8 @@
 # burns a card. A J, Q, K or A is a challenge: the next player has 1, 2, 3 or 4 flips to answer with
 # another, or the pile goes to the challenger. Whoever holds all 52 cards wins.
 #
-# A card falls every 600 to 900 ms. Every 100 ms you choose to wait or to slap, and your hand lands
+# The wait from one card to the next is called the **gap**. It lasts 600 to 900 ms, and nobody knows
+# just how long. Every 100 ms, which is one **tick**, you choose to wait or to slap. Your hand lands
 # about 450 ms later, whatever has happened since.
 #
 # **Goals.** By the end of the hour you can
@@ -19,7 +20,7 @@
 import gymnasium
 
 from ers_training import evaluate
-from ers_training.lab import plot_win_rates, progress, watch
+from ers_training.lab import hand_in, plot_win_rates, progress, watch
 from ers_training.lab.by_hand import check_best, check_form, check_gamble, check_on_sight
 
 # %% tags=["parameters"]
@@ -40,7 +41,7 @@ watch("reflex", seed=3)
 # ## What a player sees
 #
 # Sit in seat 0, and wait until the pile can be slapped. `layout.read` gives an observation's fields
-# by name, in cards and milliseconds.
+# by name, in cards and milliseconds. `age` is how long the present gap has lasted.
 
 # %%
 env = gymnasium.make("ers_env:ERS-v0", opponents="reflex", render_mode="ansi")
@@ -85,6 +86,10 @@ print({key: result[key] for key in ("games", "win_rate", "win_rate_ci", "median_
 # Exactly 0.25, from 40 games? Each deal is played four times, once from every seat, so the luck of
 # the cards cancels. Four equal players then play the same game four times, and you sit in the
 # winner's seat once. For unequal players some noise remains.
+#
+# Then why is the 95% interval, `win_rate_ci`, as wide as [0.08, 0.56]? *We* know that the players
+# are equal, but `evaluate` knows only how ten deals came out. Ten deals that agree cannot rule out
+# others on which a policy does much better or worse. More deals narrow the interval.
 #
 # ## Exercise 2: slap blind
 #
@@ -180,18 +185,13 @@ check_best(policy, result)
 watch(policy)
 
 # %% [markdown]
-# To enter the class tournament, copy `policy`, and any imports that it needs, into a file named
-# after you, such as `your_name.py`. Try it with `ers eval your_name.py:policy`, and hand in that
-# file, not the notebook.
-#
 # ## Questions
 #
 # 1. How does the width of an interval change with the number of games? How many games would tell
 #    a win rate of 0.30 from one of 0.31?
 # 2. Why is a low `min_pile` bad? Why does a high one come back towards 0.25?
 # 3. You try fifty policies on one seed, and report the best one's win rate. What is wrong?
-# 4. Would your policy do as well against three copies of itself? Try `against=policy`, and then
-#    `against="counter"`.
+# 4. Would your policy do as well against three copies of itself? Try `against=policy`.
 
 # %% [markdown] tags=["answer"]
 # ### Answers
@@ -206,3 +206,36 @@ watch(policy)
 # 4. No. Against its own copies every policy wins one game in four. A win rate describes a policy
 #    *and* its opponents. Against others who also remember, timing decides: a hand that leaves
 #    earlier wins more races, and more often lands before the flip.
+
+# %% [markdown]
+# ## A better hand-in
+#
+# In the class tournament your rivals will remember the cards too. `counter` is such a player. It
+# slaps on sight, and also blind when it knows that the next card will make a pattern. The obvious
+# policy for exercise 3 does much the same, so it wins only a fair share against three of them.
+
+# %%
+print("Playing against counter…")
+result = evaluate(policy, against="counter", games=GAMES // 2)["results"][0]
+plot_win_rates({"your policy, against counter": result})
+
+# %% [markdown]
+# There are two ways to do better. Change `policy`, and run its cell and the one above again.
+#
+# - **Timing.** When everyone knows that a pattern is coming, the first hand after the flip wins. A
+#   hand that leaves a tick earlier usually lands first, but sometimes too soon, and burns a card.
+#   Try other values of `age`, and let the size of the pile decide how much risk to take.
+# - **Planning.** A false slap burns your top card, so it changes which card you flip next. If a
+#   plain card lies on your jack, burning it can win a challenge. `own_letters` shows where your
+#   letter cards are. For more, set `policy.observation = "lookahead"`: the field `line_end` then
+#   says who would take this pile after 0, 1, 2 or 3 false slaps. The manual's page "Planning" has
+#   a short rule that uses it.
+#
+# ## Hand it in
+#
+# Put your name in the next cell. It writes `policy` to a file, with the imports, values and
+# functions that it uses, and tries the file as the tournament will. Hand in that file, and not the
+# notebook. On a hosted notebook, download it from the list of files.
+
+# %%
+hand_in("your name", globals())

@@ -43,6 +43,10 @@ while not terminated:
     print(state, "slap" if state.slappable else "wait", f"reward {reward:g}")
 
 # %% [markdown]
+# On the fourth card you and the rival both slapped at once. Your hand then flew for two more ticks,
+# in which another slap does nothing. Both hands landed together, and you lost the draw of lots: the
+# rival took the pile, so your reward is 0. Slapping on sight wins only half of these races.
+#
 # A policy is an array with an action for each observation. `grade` gives its exact mean return as
 # a share of the best possible one, with no sampling noise. 0.95 passes.
 
@@ -96,6 +100,10 @@ check_update(update)
 # ## Train
 #
 # The step size falls with the number of times that this action was tried in this state.
+#
+# Each cell of the plot is one state with a free hand. It shows Q(slap) − Q(wait): how much better
+# it is to slap *now* than to wait for one tick and play on as well as possible. The policy slaps in
+# the blue cells, and waits in the red. The columns on the left are blind slaps.
 
 
 # %%
@@ -110,7 +118,7 @@ def q_learning(episodes, step_size, latency_ms=250, burn=1, epsilon=0.2, seed=0)
         observation, _ = env.reset()
         terminated = False
         while not terminated:
-            action = choose(Q[observation], epsilon, rng)
+            action = int(choose(Q[observation], epsilon, rng))
             after, reward, terminated, _, _ = env.step(action)
             visits[observation, action] += 1
             step = step_size(visits[observation, action])
@@ -149,7 +157,8 @@ plot_q_tables({"learned with a constant step": Q_constant, "exact": best.q})
 # ## Questions
 #
 # 1. Where does the exact policy slap although it sees no pattern? Why not on smaller piles?
-# 2. At age 4 the next card is certain to come. Why is a blind slap at age 3 no riskier?
+# 2. A blind slap at age 3 always meets the next card, as one at age 4 does, and is worth as much.
+#    Why, then, is its cell only half as blue?
 # 3. The learned table differs from the exact one in many cells, and passes all the same. Why?
 # 4. Why does the constant step never settle?
 # 5. Predict the best policy for a hand of 150 ms, and for one of 350 ms. Then run the next cell.
@@ -164,7 +173,9 @@ plot_q_tables({f"exact, {latency} ms": solve(latency_ms=latency).q for latency i
 #    then wins the whole pile, where a slap on sight wins it half the time; otherwise it costs 1.
 #    The gain grows with the pile and the cost does not. On 8 cards no card is left to come.
 # 2. A hand sent at age 3 lands 550 ms into the gap, and the longest gap is 500 ms. It always meets
-#    the next card, 50 or 150 ms after the flip, and so ahead of the rival.
+#    the next card, 50 or 150 ms after the flip, and so ahead of the rival. So Q(slap) is the
+#    same. But waiting costs less at age 3: half the time the card has not come by age 4, and the
+#    blind slap can still be made then.
 # 3. Only the sign of the difference decides the action. Where it is near 0, the wrong sign costs
 #    almost nothing, and some states are seldom reached.
 # 4. A constant step averages only the last ten or twenty targets. One slap pays anything from −1 to

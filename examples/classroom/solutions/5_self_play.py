@@ -50,29 +50,35 @@ def slap_from(ms):
 check_slap_from(slap_from)
 
 # %% [markdown]
-# Pick the time that you think is best, and race a rival who waits to see the card. That is
-# `slap_from(900)`: the card has always fallen by then, and a free hand slaps a pattern by itself.
-# Each line below shows one player's ticks, with `>` where a hand leaves and `x` where it burns.
+# Pick the time that you think is best, and race two rivals. One slaps from 500 ms. The other,
+# `slap_from(900)`, waits to see the card, which has always fallen by then.
+#
+# Each line below has a mark for each tick: `>` where a hand leaves, `x` where it lands too soon and
+# burns a card, and `.` otherwise. It ends with `|` as the card falls. Nothing is left to choose
+# then: a free hand slaps the pattern by itself. So the rival who waits has only dots.
 
 # %%
 MY_MS = 400  # 0, 100, 200, and so on up to 900
-players = {"player_0": slap_from(MY_MS), "player_1": slap_from(900)}
-
 env = race.parallel_env(render_mode="ansi")
-for seed in range(4):
-    views, _ = env.reset(seed=seed)
-    while env.agents:
-        slaps = {name: int(players[name](env.layout.read(views[name]))) for name in env.agents}
-        views, rewards, *_ = env.step(slaps)
-    print(env.render(), f"\nyour reward: {rewards['player_0']:+}\n")
-
-print(f"your exact mean reward: {race.value(*players.values()):+.2f}")
+for rival_ms in 500, 900:
+    players = {"player_0": slap_from(MY_MS), "player_1": slap_from(rival_ms)}
+    print(f"Against {rival_ms} ms, your exact mean reward is {race.value(*players.values()):+.2f}.")
+    for seed in range(3):
+        views, _ = env.reset(seed=seed)
+        while env.agents:
+            seen = {name: env.layout.read(views[name][None]) for name in players}  # one race each
+            views, rewards, *_ = env.step(
+                {name: int(players[name](seen[name])[0]) for name in seen}
+            )
+        mine, theirs = (line.split()[1] for line in env.render().splitlines())
+        print(f"  you   {mine}|  reward {rewards['player_0']:+}\n  rival {theirs}|\n")
 
 # %% [markdown]
 # ## Every time against every other
 #
 # Call each fixed time a **plan**, and number them from 0. `payoffs[i, j]` is your mean reward when
-# you play plan `i` and the rival plays plan `j`. What you win, the rival loses.
+# you play plan `i` and the rival plays plan `j`. What you win, the rival loses. So to answer a
+# rival's time, go down its column and find the highest number.
 
 # %%
 TIMES = np.arange(0, 1000, 100)

@@ -1,6 +1,7 @@
-"""What the classroom's notebooks import. Each has its exercises' checks in a module of its own."""
+"""What the classroom's notebooks import. Each notebook's checks are in a module of their own."""
 
-from ers_training.lab.feedback import check, progress, show_progress
+from ers_training.lab.feedback import NotWritten, check, progress, show_progress
+from ers_training.lab.handing_in import hand_in
 from ers_training.lab.moments import sample_moments
 from ers_training.lab.plots import (
     plot_grades,
@@ -12,7 +13,9 @@ from ers_training.lab.plots import (
 from ers_training.lab.watching import watch
 
 __all__ = [
+    "NotWritten",
     "check",
+    "hand_in",
     "plot_grades",
     "plot_mixes",
     "plot_payoffs",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ers_env.layout import Seen
+from ers_env.policy import decide_of
 from ers_training.lab.feedback import answer_of, check, exercise
 from ers_training.lab.moments import LAYOUT, sample_moments
 
@@ -30,7 +31,7 @@ def _faults_of_form(policy: Rule) -> Iterator[str]:
     actions = np.asarray((yield from answer_of(policy, seen)))
     if actions.shape != seen["age"].shape:
         yield "return one answer for each table: an array as long as `seen['age']`."
-    if actions.dtype.kind not in "biu":
+    if actions.dtype.kind not in "biu" or not np.isin(actions, (0, 1)).all():
         yield "return true or false for each table. Compare a number with something to get that."
 
 
@@ -65,9 +66,17 @@ def _faults_of_gamble(slaps: np.ndarray, min_pile: int) -> Iterator[str]:
     late = seen["age"] + seen["latency_mean"] > seen["longest_gap"]
     due = blind & large & late & flip
     if not slaps[blind].any():
-        yield "it never slaps blind. Join the two reasons to slap with |, as either is enough."
+        yield (
+            "it never slaps blind. Check that each condition can be true, and that the two reasons "
+            "to slap are joined with |, as either is enough."
+        )
+    if slaps[~blind & flip].all() and not slaps[~blind].all():
+        yield (
+            "it lets a pattern go when the pile is about to be collected. That condition is for "
+            "blind slaps only, so put it inside the brackets with the other two."
+        )
     if not slaps[~blind].all():
-        yield "it no longer slaps on sight. Add `seen['slappable']` as a second reason, with |."
+        yield "it lets patterns go. `slappable` alone must be enough: slappable | (the three)."
     on_small = slaps[blind & ~large & late & flip].any()
     too_early = slaps[blind & large & ~late & flip].any()
     if on_small and too_early:
@@ -91,16 +100,24 @@ def _faults_of_gamble(slaps: np.ndarray, min_pile: int) -> Iterator[str]:
 
 @exercise("it gives an action for each table")
 def check_form(policy: Rule) -> Iterator[str]:
-    return _faults_of_form(policy)
+    if _is_plain(policy):
+        yield from _faults_of_form(policy)
+
+
+def _is_plain(policy: Rule) -> bool:
+    """Whether it is a function of ticks at the memory level, the only kind that hints are for."""
+    level = getattr(policy, "observation", "memory")
+    return not hasattr(policy, "act") and level == "memory" and decide_of(policy) == "tick"
 
 
 def check_best(policy: Rule, result: Mapping[str, Any]) -> None:
     """Judge by `result`, which is from `evaluate`. A policy that passes gets its hint as a tip."""
-    low, hint = result["win_rate_ci"][0], next(_weaknesses(policy), "")
+    low = result["win_rate_ci"][0]
+    hint = next(_weaknesses(policy), "") if _is_plain(policy) else ""
     claim = f"at least {low:.3f} of games won, where {PASS_MARK} passes"
     check(low > PASS_MARK, claim, hint or "no usual fault shows. More GAMES narrow the interval.")
     if hint:
-        print(f"It could do better still: {hint}")
+        print(f"Against these rivals it could do better still: {hint}")
 
 
 def _weaknesses(policy: Rule) -> Iterator[str]:
@@ -111,7 +128,10 @@ def _weaknesses(policy: Rule) -> Iterator[str]:
         return bool((_slaps(policy, _seen(without=field)) != slaps).any())
 
     if not slaps.any() or (heeds("next_chance") and not slaps[blind].any()):
-        yield "it never slaps before the card is seen. Join the reasons to slap with |, not &."
+        yield (
+            "it never slaps before the card is seen. Check that each condition can be true, and "
+            "that the reasons to slap are joined with |, not &."
+        )
     if not heeds("next_chance"):
         if heeds("next_known"):
             yield "`next_known` says that a card is known, not that it matches: see `next_chance`."
@@ -119,7 +139,7 @@ def _weaknesses(policy: Rule) -> Iterator[str]:
     sure = blind & (seen["next_chance"] == 1)
     if not slaps[sure].any():
         yield "it waits when the next card is sure to match. `next_chance` is then exactly 1."
-    # The age from which it slaps most of what it will slap, so that a rare gamble does not count.
+    # Find the first age at which it slaps most sure matches. A rare earlier gamble does not count.
     shares = {each: slaps[sure & (age == each)].mean() for each in np.unique(age[sure])}
     first = min(each for each, share in shares.items() if share > max(shares.values()) / 2)
     shortest, longest, hand = (seen[f][0] for f in ("shortest_gap", "longest_gap", "latency_mean"))

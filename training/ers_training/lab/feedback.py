@@ -14,14 +14,26 @@ NO_RETURN = "it returns nothing. End it with `return`."
 
 class NotYet(AssertionError):
     def _render_traceback_(self) -> list[str]:
-        """What a notebook shows in place of a traceback through the check's own code."""
+        """A notebook shows these lines in place of a traceback through the check's own code."""
         return str(self).splitlines()
+
+
+class NotWritten(BaseException):
+    """Raised by an exercise that is still blank. It is no `Exception`, so that `evaluate` and the
+    environments pass it on as it is."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["Not yet: write your code in place of `raise NotWritten`, and run that cell."]
+
+
+def stop_unless(passed: object, claim: str, hint: str) -> None:
+    if not passed:
+        raise NotYet(f"Not yet: {claim}.\nHint: {hint}")
 
 
 def check(passed: object, claim: str, hint: str) -> None:
     """Say that `claim` holds, or stop the notebook with a hint."""
-    if not passed:
-        raise NotYet(f"Not yet: {claim}.\nHint: {hint}")
+    stop_unless(passed, claim, hint)
     print(f"Passed: {claim}.")
 
 
@@ -31,10 +43,7 @@ def exercise(claim: str) -> Callable[[Callable[Answer, Iterable[str]]], Callable
     def decorate(faults: Callable[Answer, Iterable[str]]) -> Callable[Answer, None]:
         @wraps(faults)
         def run(*args: Answer.args, **kwargs: Answer.kwargs) -> None:
-            try:
-                hint = next(iter(faults(*args, **kwargs)), "")
-            except NotImplementedError:
-                hint = "write your code in place of `raise NotImplementedError`, and run that cell."
+            hint = next(iter(faults(*args, **kwargs)), "")
             check(not hint, claim, hint)
 
         return run
@@ -48,9 +57,15 @@ def answer_of(rule: Callable[[Seen], Any], seen: Seen) -> Generator[str, None, A
         answer = rule(seen)
     except (ValueError, TypeError) as error:
         if "truth value" in str(error):
-            yield "`if`, `and`, `or` and `not` take one value, not an array. Use &, | and ~."
+            yield (
+                "an array is used as one truth value, as by `if`, `and`, `or`, `not` or a chain of "
+                "comparisons. Use &, | and ~, with each comparison in brackets."
+            )
         if "bitwise" in str(error) or "invert" in str(error):
-            yield "&, | and ~ bind more tightly than > and ==. Put brackets round each comparison."
+            yield (
+                "&, | or ~ has met a number, where it needs true or false. Compare the number with "
+                "something first, and keep that comparison in brackets: `(seen['age'] > 200)`."
+            )
         raise
     if answer is None:
         yield NO_RETURN

@@ -19,7 +19,7 @@ def _sample() -> np.ndarray:
         seen = LAYOUT.read(views)
         able = (seen["flight"][:, 0] == 0) & (seen["card_counts"][:, 0, 0] > 0)
         moments.append(views[able, 0])
-        # They dither, or nobody would ever see an old pattern with a free hand.
+        # Players hesitate at random, so that the sample has old patterns seen with a free hand.
         views = tables.step(seen["slappable"] & (rng.random(views.shape[:2]) < 0.6))[0]
     return rng.choice(np.concatenate(moments), KEPT, replace=False)
 

@@ -76,7 +76,8 @@ def plot_payoffs(payoffs: np.ndarray) -> None:
     figure.colorbar(_draw_gains(axes, payoffs), label="your mean reward; blue wins", extend="both")
     axes.set_xticks(range(len(PLAN_NAMES)), PLAN_NAMES)
     axes.set_yticks(range(len(PLAN_NAMES)), PLAN_NAMES)
-    axes.set(xlabel="the rival slaps from (ms)", ylabel="you slap from (ms)")
+    axes.set(xlabel="column: the rival slaps from (ms)", ylabel="row: you slap from (ms)")
+    axes.invert_yaxis()  # Row 0 is on top, as when the matrix is printed.
     plt.show()
 
 

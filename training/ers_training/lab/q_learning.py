@@ -17,7 +17,7 @@ def check_choose(choose: Callable[..., Any]) -> Iterator[str]:
         rng = np.random.default_rng(0)
         return [choose(np.array(values), epsilon, rng) for _ in range(DRAWS)]
 
-    # Values that are no actions, and all of one sign in each row, expose more mistakes.
+    # No value is 0 or 1, and a row's values have one sign, so that more mistakes show.
     rows, epsilons = ([5.0, 3.0], [-5.0, -3.0]), (0.0, 0.2, 1.0)
     chosen = [[choices(row, epsilon) for row in rows] for epsilon in epsilons]
     for action in (action for each in chosen for row in each for action in row):
@@ -25,7 +25,7 @@ def check_choose(choose: Callable[..., Any]) -> Iterator[str]:
             yield "it sometimes returns nothing. Each branch needs its `return`."
         if np.ndim(action) == 0 and action in (5, 3, -5, -3):
             yield "it returns a value, not the action that has it. See `argmax`."
-        if not isinstance(action, int | np.integer) or action not in (0, 1):
+        if np.ndim(action) or action not in (0, 1):
             yield f"an action is the whole number 0 or 1, but it returned {action!r}."
     worse = (np.array(chosen) != [[0], [1]]).mean(axis=2)  # by ε and row
     never, some, always = worse.mean(axis=1)
@@ -71,6 +71,8 @@ def check_update(update: Callable[..., Any]) -> Iterator[str]:
     if np.allclose(updated(0.25), updated(0.5)):
         yield "the size of the change does not depend on `step`."
     target, last_target = updated(1)[1, 1], updated(1, terminated=True)[1, 1]
+    if np.isclose(target, old - (reward + 47 - old)):
+        yield "it moves Q away from its target. Check the sign: Q gains a share of target − Q."
     if np.isclose(last_target, old + reward):
         yield "it adds the target to Q. Add a share of the difference, target − Q, instead."
     if np.isclose(last_target, reward + 47) and np.isclose(target, reward):
@@ -89,15 +91,34 @@ def check_update(update: Callable[..., Any]) -> Iterator[str]:
     if 0.79 * 47 < target - reward < 0.9999 * 47:
         yield "it discounts the future. This task has no discount."
     if not np.isclose(target, reward + 47):
-        yield f"with a reward of 2 and Q[after] = [47, 31], its target is {target:g}, not 49."
+        case = "from 23, with a reward of 2, Q[after] = [47, 31] and a step of 1"
+        yield f"{case}, the entry becomes {target:g}, and not 49."
     if not np.isclose(updated(1, after=3)[1, 1], reward - 6):
         yield "it goes wrong when both of the next values are below 0. Still take the larger."
     if np.isclose(last_target, target):
         yield "it looks past the end of an episode. When `terminated`, nothing follows."
     if not np.isclose(last_target, reward):
         yield "when `terminated`, the last reward still counts, and is the whole target."
-    if not np.isclose(updated(0.25)[1, 1], old + 0.25 * (target - old)):
-        yield "a step of 0.25 must go a quarter of the way from the old value to the target."
+    for terminated, goal in (False, target), (True, last_target):
+        if not np.isclose(updated(0.25, terminated)[1, 1], old + 0.25 * (goal - old)):
+            when = "when `terminated` too, " * terminated
+            yield f"{when}a step of 0.25 must go a quarter of the way from Q to the target."
+    yield from _faults_on_random_tables(update)
+
+
+def _faults_on_random_tables(update: Callable[..., Any]) -> Iterator[str]:
+    """Catch any mistake that the one table above cannot show, such as a fixed action."""
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        Q, reward, step = rng.integers(-9, 10, (3, 2)) * 1.0, float(rng.integers(-1, 4)), 0.5
+        observation, after, action, ends = rng.integers([3, 3, 2, 2]).tolist()
+        given = (observation, action, reward, after, bool(ends), step)
+        call, right = f"update(np.array({Q.tolist()}), {str(given)[1:]}", Q.copy()
+        target = reward if ends else reward + Q[after].max()
+        right[observation, action] += step * (target - Q[observation, action])
+        update(Q, *given)
+        if not np.allclose(Q, right):
+            yield f"{call} leaves Q as {Q.tolist()}, and not {right.tolist()}."
 
 
 @exercise("it trained for as many episodes, with a step of 0.1 throughout")
