@@ -111,10 +111,10 @@ def test_a_workbook_gives_the_same_fit_as_its_csv(ers, tmp_path):
     for name in "times.csv", "text.xls":
         (tmp_path / name).write_text("".join(f"{n},{ms}\n" for n, ms in rows))
     write_workbook(tmp_path / "one.xlsx", empty=[], data=rows)
-    write_workbook(tmp_path / "two.xlsx", data=rows, notes=[("age", 31)])
+    write_workbook(tmp_path / "two.xlsx", notes=[("age", 31)], data=rows)
     expected = ers("fit-latency", tmp_path / "times.csv")
     assert "times used: 12" in expected[1]
     for name in "one.xlsx", "text.xls":
         assert ers("fit-latency", tmp_path / name) == expected
     _, out, err = ers("fit-latency", tmp_path / "two.xlsx")
-    assert out == expected[1] and "only the first, 'data', was read" in err
+    assert out == expected[1] and "only the longest, 'data', was read" in err

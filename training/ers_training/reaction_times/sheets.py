@@ -55,9 +55,9 @@ def read_table(path: Path, encoding: str | None = None) -> str:
         tabs = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except CalamineError as error:
         raise InputError(f"cannot read the workbook {path} ({error}): save it as CSV") from None
-    filled = [tab for tab in tabs if tab.height]
+    filled = sorted((tab for tab in tabs if tab.height), key=lambda tab: -tab.height)
     if len(filled) > 1:
-        note = f"of the sheets in {path}, only the first, {filled[0].name!r}, was read"
+        note = f"of the sheets in {path}, only the longest, {filled[0].name!r}, was read"
         warnings.warn(f"{note}. To use another, save it as CSV", stacklevel=1)
     csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(
         [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in row]  # as Excel rounds
