@@ -34,7 +34,7 @@ def draw(chart: Chart, most_columns: int) -> str:
         height = PANEL_INCHES[1]
         if by_name:
             height = 1.2 + len(names) * max(
-                0.34 + 0.16 * (chart.option == "method"), 0.1 * len(panels[0].lines)
+                0.34 + 0.24 * (chart.option == "method"), 0.1 * len(panels[0].lines)
             )
         figure = _figure(
             len(panels), min(len(panels), most_columns), height, looks, _legend(chart, looks)
@@ -116,7 +116,7 @@ def _curves(axes: Axes, lines: list[tuple[Look, list[Row]]], measure: str) -> No
         if len(group.seeds) > 1 and (not has_band or len(rows) < len(reached)):
             for seed in group.each_seed:
                 points = [(x, at[measure].value) for x, at in seed.curve.items() if measure in at]
-                faint = {"color": look["color"], "alpha": 0.4, "linewidth": 0.7, "markersize": 3}
+                faint = {"color": look["color"], "alpha": 0.5, "linewidth": 0.8, "markersize": 3}
                 axes.plot(*zip(*points, strict=True), marker="o", markevery=[-1], **faint)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
