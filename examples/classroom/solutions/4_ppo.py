@@ -27,7 +27,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 from ers_agents import load_agent
 from ers_env import Policy
 from ers_training import evaluate
-from ers_training.lab import check, plot_win_rates, progress, sample_moments, show_progress
+from ers_training.lab import check, plot_win_rates, progress, show_progress
+from ers_training.lab.moments import sample_moments
 from ers_training.lab.ppo import check_forget, check_logit, check_situations
 from ers_training.learn import make_vec_env, save_policy
 
