@@ -36,7 +36,7 @@ def compile_natively() -> None:
     lineup = Lineup(Tables(1, Options(sight_ms=100)), ["reflex"] * 4)
     lineup.deal(np.zeros(1, np.int64))
     lineup.advance(1)
-    lineup.tables.observe(np.zeros(1, np.int64))
+    lineup.tables.observe(np.zeros(1, np.int64), "known")
     entry.draw_uniforms(np.zeros(1, np.uint64), np.zeros(1))
 
 
@@ -56,7 +56,9 @@ def retarget(name: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
 def emit_object() -> bytes:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(TRIPLE).create_target_machine(cpu="mvp", codemodel="default")
+    # With bulk memory, copying a table is one instruction, and needs no C library.
+    processor = {"cpu": "mvp", "features": "+bulk-memory", "codemodel": "default"}
+    machine = llvm.Target.from_triple(TRIPLE).create_target_machine(**processor)
     module, *others = (retarget(name, machine) for name in wasm.EXPORTS)
     for other in others:
         module.link_in(other)

@@ -30,7 +30,7 @@ const tasks = {
       if (table.over) break;
       game.step(action, latency);
       course.update(table.tables.data);
-      course.update(table.observe(table.tick % game.replay.names.length, "memory"));
+      course.update(table.observe(table.tick % game.replay.names.length, "known"));
     }
     const [rulebook, replay] = [hex(table.rulebook.data), replays.writeReplay(game.replay)];
     return { rulebook, dealt, course: course.digest("hex"), replay };

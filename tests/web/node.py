@@ -75,7 +75,7 @@ def in_python(deal, agents, moves):
         lineup.step(np.array([[action]]), latencies)
         replay.record(lineup.actions[0], latencies[0])
         course.update(tables.records.view(np.uint8))
-        course.update(tables.observe(np.array([tick % tables.shape[1]])))
+        course.update(tables.observe(np.array([tick % tables.shape[1]]), "known"))
     rulebook = tables._rulebook.tobytes().hex()
     return {"rulebook": rulebook, "dealt": dealt, "course": course.hexdigest(), "replay": replay}
 

@@ -8,13 +8,15 @@ from ers_agents.policy_file import KINDS as CLASSES
 from ers_agents.policy_file import write_policy
 from ers_env.layout import LEVELS
 
-RAW, PATTERN, MEMORY = (layout.width for layout in LEVELS.values())
+RAW, PATTERN, MEMORY, LOOKAHEAD, KNOWN = (layout.width for layout in LEVELS.values())
 # Each kind that `ers train` writes: its level, when it decides, and its layers' shapes.
 KINDS = {
     "tick": ("pattern", "tick", {"dense.0": (PATTERN, 16), "dense.1": (16, 3)}),
     "tick-lstm": ("raw", "tick", {"lstm": (RAW + 8, 32), "dense.0": (8, 8), "dense.1": (8, 2)}),
     "event": ("memory", "event", {"dense.0": (MEMORY, 16), "dense.1": (16, 11)}),
     "event-flips": ("memory", "event", {"dense.0": (MEMORY, 16), "dense.1": (16, 22)}),
+    "event-lookahead": ("lookahead", "event", {"dense.0": (LOOKAHEAD, 16), "dense.1": (16, 11)}),
+    "tick-known": ("known", "tick", {"dense.0": (KNOWN, 16), "dense.1": (16, 2)}),
     "event-stack": ("pattern", "event", {"dense.0": (3 * PATTERN, 16), "dense.1": (16, 11)}),
     "event-lstm": (
         *("pattern", "event"),

@@ -17,7 +17,7 @@ from ers_env.kernel.tally import TALLY
 from ers_env.latency import PRESETS
 
 MODULE = Path(__file__).with_name("kernel.wasm")
-EXPORTS = ("deal_tables", "play_tables", "observe_seats", "draw_uniforms")
+EXPORTS = ("deal_tables", "play_tables", "observe_seats", "observe_ahead", "draw_uniforms")
 STALE = (
     "the kernel has changed since it was compiled for the browser: in a clone, run "
     "python tools/build_wasm.py"
@@ -28,12 +28,12 @@ def facts() -> dict[str, Any]:
     """All that the page's scripts must know to call the kernel. The module carries it."""
     records = {"table": state.TABLE, "rules": state.RULES, "chair": chairs.CHAIR, "tally": TALLY}
     records["quantiles"] = state.QUANTILES
-    memory = layout.LEVELS["memory"]
+    widest = layout.LEVELS["known"]
     return {
         "records": {name: _describe(record) for name, record in records.items()},
         "fields": {
-            name: {"start": at.start, "stop": at.stop, "scale": memory.fields[name].unit.scale}
-            for name, at in memory.slices.items()
+            name: {"start": at.start, "stop": at.stop, "scale": widest.fields[name].unit.scale}
+            for name, at in widest.slices.items()
         },
         "widths": {name: level.width for name, level in layout.LEVELS.items()},
         "chooses": {"tick": chairs.BY_TICK, "event": chairs.BY_EVENT, "rule": chairs.BY_RULE},

@@ -34,6 +34,7 @@ export class Table {
     this.rivalViews = ndarray(new Float32Array(seats * width), [1, seats, width]);
     this.echoes = new Records(facts.records.table, [1, behind.length]);
     this.ring = ndarray(new BigInt64Array(ringTicks * 2 * seats), [1, ringTicks, 2, seats]);
+    this.scratch = new Records(facts.records.table, [1]); // the kernel plays its lines on this
     this.noTallies = new Records(facts.records.tally, [0]);
     for (const chair of this.chairs.items) chair.set({ chooses: facts.chooses.tick });
     this.#deal(deal, latencies);
@@ -79,8 +80,17 @@ export class Table {
    */
   observe(seat, level) {
     const view = new Float32Array(facts.widths[level]);
-    const [ids, views] = [int64([seat]), ndarray(view, [1, view.length])];
-    call("observe_seats", this.tables, ids, views, this.echoes, this.ring, this.rulebook);
+    const seen = [
+      this.tables,
+      int64([seat]),
+      ndarray(view, [1, view.length]),
+      this.echoes,
+      this.ring,
+    ];
+    call("observe_seats", ...seen, this.rulebook);
+    if (view.length > facts.widths.memory) {
+      call("observe_ahead", ...seen, false, this.scratch, this.rulebook);
+    }
     return view;
   }
 
