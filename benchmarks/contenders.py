@@ -1,7 +1,7 @@
 """What is timed. Each function sets up, then returns a run that gives agent steps a second.
 
-Actions are chosen beforehand, so that no contender pays for choosing. Every step builds an
-observation, and every finished game is dealt anew on the clock.
+Actions are chosen beforehand, unless choosing is what is timed. Every step builds an observation,
+and the time includes dealing a new game for each that ends.
 """
 
 import random
@@ -13,26 +13,32 @@ import gymnasium
 import numpy as np
 from pettingzoo import AECEnv
 
-from ers_env import BatchEnv
+from ers_agents import Autopilot
+from ers_env import BatchEnv, ers_v0
 
 Run = Callable[[], float]
 Choose = Callable[[np.ndarray, np.random.Generator], np.ndarray]  # actions, from `slappable`
 TABLES, TICKS = 1024, 400
-AEC_STEPS, SPIEL_GAMES = 20_000, 4000
+LONE_STEPS, README_GAMES, SPIEL_GAMES = 20_000, 4, 4000
+IMAGINED = 4096
 
 
-def timed(play: Callable[[], float], prepare: Callable[[], object] = lambda: None) -> Run:
-    """`play` returns its count of agent steps. `prepare` comes before it, off the clock."""
+def timed(
+    play: Callable[[], float],
+    prepare: Callable[[], object] = lambda: None,
+    clock: Callable[[], float] = time.process_time,
+) -> Run:
+    """`play` returns its count of agent steps. `prepare` runs before it, and is not timed."""
 
     def run() -> float:
         prepare()
-        start = time.perf_counter()
-        return play() / (time.perf_counter() - start)
+        start = clock()
+        return play() / (clock() - start)
 
     return run
 
 
-def rates(runs: dict[str, Run], rounds: int = 11) -> dict[str, np.ndarray]:
+def rates(runs: dict[str, Run], rounds: int) -> dict[str, np.ndarray]:
     """Each run's rate in each round. They take turns, so that any disturbance hits all."""
     found = [[run() for run in runs.values()] for _ in range(rounds)]
     return dict(zip(runs, np.transpose(found), strict=True))
@@ -66,6 +72,7 @@ def _replayer(
     choose: Choose,
     steps: int,
     count: Callable[[], float] | None = None,
+    clock: Callable[[], float] = time.process_time,
 ) -> Run:
     """Records the actions of one play from a seed, then plays them again.
 
@@ -82,18 +89,55 @@ def _replayer(
             env.step(chosen)
         return made
 
-    return timed(run, reset)
+    return timed(run, reset, clock)
 
 
 def batch(
     choose: Choose = sensible, tables: int = TABLES, ticks: int = TICKS, **settings: Any
 ) -> Run:
     env = BatchEnv(tables, **settings)
-    return _replayer(env, lambda: env.reset(seed=0), choose, ticks)
+    clock = time.perf_counter if "num_threads" in settings else time.process_time
+    return _replayer(env, lambda: env.reset(seed=0), choose, ticks, clock=clock)
+
+
+def piloted(**settings: Any) -> Run:
+    """An `Autopilot("counter")` plans every seat's event steps, and its time counts."""
+    env, steps = BatchEnv(TABLES, decide="event", **settings), 100
+    pilot = Autopilot("counter", env)
+
+    def run() -> int:
+        for _ in range(steps):
+            env.step(pilot.act())
+        return steps * TABLES * env.num_players
+
+    def warm_up() -> None:
+        """Play until cards come round again, as planning is cheaper while they are unseen."""
+        env.reset(seed=0)
+        run()
+
+    return timed(run, warm_up)
+
+
+def imagining() -> Run:
+    """Gives imagined games a second. Each is made from its own observation of a game under way."""
+    source, env = (BatchEnv(IMAGINED, observation="known", decide="event") for _ in range(2))
+    views, rng = source.reset(seed=0), np.random.default_rng(0)
+    for _ in range(40):
+        views = source.step(sensible_plans(source.layout.read(views)["slappable"], rng))[0]
+    rows = views[:, 0].copy()
+    return timed(lambda: len(env.reset(seed=0, options={"seen": rows})))
+
+
+def ten_event_steps() -> Run:
+    """Gives how many tables a second take ten event steps at the `"memory"` level."""
+    env, steps = BatchEnv(IMAGINED, decide="event"), 50
+    return _replayer(
+        env, lambda: env.reset(seed=0), sensible_plans, steps, lambda: IMAGINED * steps / 10
+    )
 
 
 def game_time(choose: Choose, steps: int, **settings: Any) -> Run:
-    """Gives seconds of game a second. No game lasts so few steps, so the clocks tell it all."""
+    """Gives seconds of game a second. No game ends in so few steps, so the clocks show it all."""
     env = BatchEnv(TABLES, **settings)
 
     def seconds() -> float:
@@ -122,13 +166,13 @@ def ceiling(tables: int = TABLES, ticks: int = TICKS) -> Run:
 def aec(env: AECEnv) -> Run:
     """PettingZoo's usual loop, with uniformly random actions."""
     actions = env.action_space("player_0").n
-    choices = np.random.default_rng(0).integers(actions, size=AEC_STEPS).tolist()
+    choices = np.random.default_rng(0).integers(actions, size=LONE_STEPS).tolist()
 
     def run() -> int:
         made = 0
         env.reset(seed=0)
-        while made < AEC_STEPS:
-            for _ in env.agent_iter(AEC_STEPS - made):
+        while made < LONE_STEPS:
+            for _ in env.agent_iter(LONE_STEPS - made):
                 _, _, terminated, truncated, _ = env.last()
                 over = terminated or truncated
                 env.step(None if over else choices[made])
@@ -138,6 +182,39 @@ def aec(env: AECEnv) -> Run:
         return made
 
     return timed(run)
+
+
+def readme_loop() -> Run:
+    """The README's loop, which reads a field of each observation to choose its action."""
+    env = ers_v0.env(latency_ms=[200, "human", "human", "human"])
+
+    def run() -> int:
+        made = 0
+        for seed in range(README_GAMES):
+            env.reset(seed=seed)
+            for _ in env.agent_iter():
+                observation, _, terminated, truncated, info = env.last()
+                slap = int(env.layout.read(observation)["slappable"])
+                env.step(None if terminated or truncated else slap)
+            made += info["tick"] * env.max_num_agents
+        return made
+
+    return timed(run)
+
+
+def single(name: str, **settings: Any) -> Run:
+    """Gymnasium's usual loop, with uniformly random actions."""
+    env: Any = gymnasium.make(name, **settings)
+    choices = np.random.default_rng(0).integers(env.action_space.n, size=LONE_STEPS).tolist()
+
+    def run() -> int:
+        for choice in choices:
+            _, _, terminated, truncated, _ = env.step(choice)
+            if terminated or truncated:
+                env.reset()
+        return LONE_STEPS
+
+    return timed(run, lambda: env.reset(seed=0))
 
 
 def pgx_game(name: str) -> Run:

@@ -27,7 +27,7 @@ COMMANDS = (
     "bench net-memory-v2 --workers 1",
     "bench net-memory-v2 --suite slap-v2 --workers 1",
 )
-ROUNDS, TIMED_STEPS = 3, 500_000
+TIMED_STEPS = 500_000
 GOAL, FEWEST_STEPS, MOST_STEPS = 0.95, 125_000, 8_000_000
 
 
@@ -53,7 +53,7 @@ def training_rate(flags: str) -> float:
 
 
 def seconds_to_goal(flags: str, steps: int = FEWEST_STEPS) -> str:
-    """Those of the first run to reach the goal against `reflex`, as steps double."""
+    """Double the steps until a run reaches the goal against `reflex`, and give its seconds."""
     with tempfile.TemporaryDirectory() as folder:
         seconds = train(flags, steps, folder)[1]
         (result,) = evaluate(Path(folder, "run"), "reflex", games=1000)["results"]
@@ -63,7 +63,7 @@ def seconds_to_goal(flags: str, steps: int = FEWEST_STEPS) -> str:
 
 
 def cartpole_rate() -> float:
-    """With the tables, network and batches of `ers train`."""
+    """Train on CartPole, with as many environments as `ers train`, and its network and batches."""
     torch.set_num_threads(1)
     usual = Training()
     model = PPO(
@@ -81,20 +81,24 @@ def cartpole_rate() -> float:
     return model.num_timesteps / (time.perf_counter() - start)
 
 
-def training_rows() -> list[str]:
+def training_rows(rounds: int) -> list[list[str]]:
     flags = {f"`{f'ers train {each}'.strip()}`": each for each in TRAININGS}
     runs = {name: partial(training_rate, each) for name, each in flags.items()}
-    rate = play.rates({**runs, CARTPOLE: cartpole_rate}, ROUNDS)
+    rate = play.rates({**runs, CARTPOLE: cartpole_rate}, rounds)
     return [
-        f"{name} | {np.median(each) / 1000:.0f} | {play.ratio(each, rate[CARTPOLE])} | "
-        + (seconds_to_goal(flags[name]) if flags.get(name) else "")
+        [
+            name,
+            f"{np.median(each) / 1000:.0f}",
+            play.ratio(each, rate[CARTPOLE]),
+            seconds_to_goal(flags[name]) if flags.get(name) else "",
+        ]
         for name, each in rate.items()
     ]
 
 
-def command_rows() -> list[str]:
+def command_rows() -> list[list[str]]:
     rows = []
     for words in COMMANDS:
         with tempfile.TemporaryDirectory() as folder:
-            rows.append(f"`ers {words}` | {ers(words, folder):.1f}")
+            rows.append([f"`ers {words}`", f"{ers(words, folder):.1f}"])
     return rows
