@@ -16,6 +16,7 @@ DECISIONS = ("tick", "event")
 NUM_PLANS = STEP_TICKS + 1
 ALLOWED = "0 (WAIT), 1 (SLAP) or 2 (FLIP)"
 ALLOWED_PLANS = f"0 to wait, or 1 to {STEP_TICKS} for a tick of the step"
+_WHOLE = int, np.integer
 
 
 def parse_decide(decide: object) -> str:
@@ -64,6 +65,8 @@ def parse_choice(decide: str, chosen: Any) -> int | list[int]:
     """Check one seat's choice. Return its action, its plan as a pair, or its action each tick."""
     if decide == "tick":
         return parse_action(chosen)
+    if isinstance(chosen, _WHOLE) and 0 <= chosen <= STEP_TICKS:  # the usual case, made quick
+        return [int(chosen), 0]
     plan = parse_step(decide, chosen, ()).tolist()
     return plan if isinstance(plan, list) else [plan, 0]
 

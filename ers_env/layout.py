@@ -191,6 +191,9 @@ class Layout:
         self.fields: Mapping[str, Field] = FrozenDict({field.name: field for field in fields})
         self.slices: Mapping[str, slice] = FrozenDict(slices)
 
+    def __deepcopy__(self, memo: object) -> "Layout":
+        return self  # it never changes
+
     def space(self) -> Box:
         high = np.empty(self.width, np.float32)
         for name, field in self.fields.items():
@@ -210,11 +213,14 @@ class Seen(Mapping[str, np.ndarray]):
         self.observations = observations
 
     def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self._layout.fields:
-            raise KeyError(str(unknown("field at this level", name, self._layout.fields)))
-        _, shape, unit, _ = self._layout.fields[name]
-        where = self._layout.slices[name]
-        values = self.observations[..., where if shape else where.start]
+        layout = self._layout
+        if name not in layout.fields:
+            raise KeyError(str(unknown("field at this level", name, layout.fields)))
+        _, shape, unit, _ = layout.fields[name]
+        where = layout.slices[name] if shape else layout.slices[name].start
+        # From one observation, plain indexing gives a scalar, which is far quicker than an array.
+        rows = self.observations
+        values = rows[where] if rows.ndim == 1 else rows[..., where]
         if len(shape) > 1:
             values = values.reshape(values.shape[:-1] + shape)
         if unit.name == "flag":

@@ -155,6 +155,9 @@ class Options:
         0, _sight, "how late a seat sees: one for all, or one for each seat", many=True
     )
 
+    def __deepcopy__(self, memo: object) -> "Options":
+        return self  # it never changes
+
     def __post_init__(self) -> None:
         parse_settings(self)
         object.__setattr__(self, "latency_ms", parse_latencies(self.latency_ms, self.num_players))

@@ -1,55 +1,100 @@
-"""The ticks of a single table, whose time goes on calls and not on the game."""
+"""Quick steps for a single table, where Python's calls take far longer than the game itself."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numba
 import numpy as np
 
+from ers_env.actions import tick_by_tick
+from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
 from ers_env.kernel import entry
+from ers_env.kernel.chairs import STEP_TICKS
+from ers_env.kernel.tally import TALLY
 
 _FLOAT32 = np.dtype(np.float32)
+_NO_TALLIES = np.zeros(0, TALLY)
+_COMPILED: dict[tuple[Callable[..., Any], bool], Callable[..., Any]] = {}
 
 
-class LoneTable(Tables):
+class QuickTables(Tables):
+    """Tables that skip Numba's check of a loop's arguments, which takes longer than a tick.
+
+    So a loop must get the same types at every call, except that late sight may be on or off.
+    """
+
+    def _run(self, loop: Any, arrays: tuple[Any, ...], *settings: Any) -> Any:
+        with self._lock:
+            self.is_new_copy, key = False, (loop, not self._late)
+            arguments = *arrays, *settings, self._quantiles.records, self._rulebook
+            if key not in _COMPILED:
+                types = tuple(map(numba.typeof, arguments))
+                _COMPILED[key] = loop if numba.config.DISABLE_JIT else loop.compile(types)
+            return _COMPILED[key](*arguments)
+
+
+class LoneTable(QuickTables):
     """One table, with a quick way to run a tick for all its seats."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(1, *arguments)
-        self._actions, self._rewards = np.zeros(self.shape, np.int64), np.zeros(self.shape)
-        self._views_shape = (*self.shape, self.layout.width)
-        self._loop: Callable[..., int] | None = None
+        self._actions = np.zeros(self.shape, np.int64)
+
+    def tick(self, actions: list[int], rewards: np.ndarray, views: np.ndarray) -> int:
+        """Fill in each seat's reward and observation, and say whether the game has ended."""
+        self._actions[0] = actions
+        arrays = self.records, self._actions, self._draw_all, rewards, views, self._late
+        return self._run(entry.step_tables, arrays, False)
+
+
+class LoneLineup(Lineup):
+    """The lineup of one table, which takes and gives plain lists."""
+
+    tables: LoneTable
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_loop": None}
+        """A copy's `_own_fields` must look into its own chairs, so it makes them anew."""
+        return {name: value for name, value in vars(self).items() if name != "_own_fields"}
 
-    def tick(self, actions: list[int]) -> tuple[np.ndarray, list[float], int]:
-        """Each seat's observation and reward, and whether the game has ended."""
-        views = np.empty(self._views_shape, _FLOAT32)
-        with self._lock:
-            self._actions[0], self.is_new_copy = actions, False
-            ended = (self._loop or self._first_tick)(
-                self.records,
-                self._actions,
-                self._draw_all,
-                self._rewards,
-                views,
-                self._late,
-                False,
-                self._quantiles.records,
-                self._rulebook,
-            )
-            (rewards,) = self._rewards.tolist()
-            if any(rewards):
-                self._rewards.fill(0)
-        if self.looks_ahead:
-            self.look_ahead(views)
-        return views[0], rewards, ended
+    def step_one(
+        self, choices: list[Any], watch: Callable[[], object] | None
+    ) -> tuple[np.ndarray, list[float], int]:
+        """`step`, for a choice from `parse_choice` for each of the caller's seats."""
+        tables = self.tables
+        if watch or (self.decide == "event" and max(map(len, choices)) > 2):
+            views, rewards, ended = self.step(_as_array(choices), None, watch)
+            return views[0], rewards[0].tolist(), ended
+        views = np.empty((1, self.callers, tables.layout.width), _FLOAT32)
+        rewards = np.zeros(tables.shape)
+        if self._only_ticks:
+            ended = tables.tick(choices, rewards, views)
+        else:
+            self._give(choices)
+            pending = 1
+            while pending:
+                ended, pending = self._play((rewards, views, _NO_TALLIES), None, STEP_TICKS)
+        if tables.looks_ahead:
+            tables.look_ahead(views)
+        return views[0], rewards.tolist()[0], ended
 
-    def _first_tick(self, *arguments: Any) -> int:
-        """The arguments' types never change, and Numba's check of them takes longer than a tick."""
-        loop: Any = entry.step_tables
-        types = tuple(map(numba.typeof, arguments))
-        self._loop = loop = loop if numba.config.DISABLE_JIT else loop.compile(types)
-        return loop(*arguments)
+    def _give(self, choices: list[Any]) -> None:
+        action, slap_at, flip_from, due = self._own_fields
+        for seat, choice in enumerate(choices):
+            if self.decide == "tick":
+                action[seat] = choice
+            else:
+                slap_at[seat], flip_from[seat] = choice
+            due[seat] = False
+
+    @cached_property
+    def _own_fields(self) -> list[np.ndarray]:
+        return [self._chairs[0][name] for name in ("action", "slap_at", "flip_from", "due")]
+
+
+def _as_array(choices: list[Any]) -> np.ndarray:
+    """If one seat has an action for each tick, the other seats' plans are put in that form too."""
+    if len({np.size(each) for each in choices}) > 1:
+        choices = [tick_by_tick(np.array(each)) if len(each) == 2 else each for each in choices]
+    return np.array([choices], np.int64)

@@ -30,6 +30,7 @@ from ers_env.options import Options
 from ers_env.parsing import InputError, choice, items, parse_seed, plain, refuse, whole
 
 MAX_TABLES = 2**20
+FEWEST_FOR_A_THREAD = 1024  # rows: waking a thread takes about as long as stepping so many
 REWARDS = ("cards", "win")
 _ALIVE: weakref.WeakSet["Tables"] = weakref.WeakSet()
 
@@ -198,16 +199,17 @@ class Tables:
         with self._lock:
             self.is_new_copy = False
             settings = *settings, self._quantiles.records, self._rulebook
-            if self.num_threads == 1:
+            if self.num_threads == 1 or self.num_tables < 2 * FEWEST_FOR_A_THREAD:
                 return loop(*arrays, *settings)
             parts = self._share(lambda part: loop(*_rows(arrays, part), *settings), self.num_tables)
             return np.sum(parts, axis=0).tolist()
 
     def _share(self, work: Callable[[slice], Any], rows: int) -> list[Any]:
         """Give each thread its part of so many rows, and list the results."""
-        if self.num_threads == 1:
+        threads = min(self.num_threads, rows // FEWEST_FOR_A_THREAD)
+        if threads < 2:
             return [work(slice(None))]
-        edges = [rows * thread // self.num_threads for thread in range(self.num_threads + 1)]
+        edges = [rows * thread // threads for thread in range(threads + 1)]
         own, *others = (slice(*ends) for ends in pairwise(edges))
         jobs = [_thread_pool(os.getpid(), len(others)).submit(work, part) for part in others]
         return [work(own), *(job.result() for job in jobs)]

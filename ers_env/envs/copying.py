@@ -1,7 +1,7 @@
 """What makes a copy of an environment safe to use."""
 
 import copy
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
@@ -12,17 +12,26 @@ ASSIGNED = -1  # Gymnasium's `np_random_seed` once a caller has set `np_random`
 
 
 class OwnsItsArrays:
-    """A store of shared memory unpickles arrays onto its own buffers, which the kernel must not
-    write to. So an unpickled environment takes copies of all that it holds, except itself."""
+    """An environment that copies all that it holds when it is unpickled.
 
-    def __setstate__(self, state: dict[str, Any] | tuple[dict[str, Any], ...]) -> None:
+    A store of shared memory, such as Ray's, unpickles arrays onto its own buffers, and the kernel
+    must not write to those.
+    """
+
+    def __setstate__(self, state: Any, memo: dict[int, Any] | None = None) -> None:
         named = state[0] | state[1] if isinstance(state, tuple) else state  # the second are slots
-        for name, value in copy.deepcopy(named, {id(self): self}).items():
+        for name, value in copy.deepcopy(named, memo or {id(self): self}).items():
             setattr(self, name, value)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copy the state once. Without this, `deepcopy` and `__setstate__` would each copy it."""
+        twin = memo[id(self)] = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__(), memo)
+        return twin
 
 
 class OwnsItsGenerator(OwnsItsArrays):
-    """Gymnasium's `np_random`, which a copy gives up if its first call is a reset."""
+    """It has Gymnasium's `np_random`. A copy whose first call is a reset gets a fresh one."""
 
     _tables: Tables
     _np_random: np.random.Generator | None = None

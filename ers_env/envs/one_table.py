@@ -9,13 +9,12 @@ from gymnasium.utils import seeding
 
 from ers_env.actions import action_space
 from ers_env.engine.game_setup import parse_setup
-from ers_env.engine.lineup import Lineup
+from ers_env.engine.lone_table import LoneLineup
 from ers_env.engine.snapshot import Snapshot
-from ers_env.engine.tables import Step
 from ers_env.envs.copying import ASSIGNED, OwnsItsGenerator
 from ers_env.layout import STATE
 from ers_env.options import Options
-from ers_env.parsing import InputError, parse_seed
+from ers_env.parsing import parse_seed
 from ers_env.render.renderer import Renderer
 
 KEYWORDS = "observation", "reward", "decide", "render_mode"
@@ -23,11 +22,11 @@ ONLY_TABLE = np.zeros(1, np.int64)
 
 
 class OneTableEnv(OwnsItsGenerator):
-    """An environment's hold on a single table: its options, state, snapshot and picture."""
+    """An environment of one table, with its options, state, snapshot and picture."""
 
     metadata: dict[str, Any]
 
-    def __init__(self, lineup: Lineup, render_mode: str | None) -> None:
+    def __init__(self, lineup: LoneLineup, render_mode: str | None) -> None:
         self._lineup, self._tables, self.decide = lineup, lineup.tables, lineup.decide
         self._renderer = Renderer(render_mode, self.options)
         self.render_mode = self._renderer.mode
@@ -79,20 +78,22 @@ class OneTableEnv(OwnsItsGenerator):
         if seed is not None:
             self._np_random, self._np_random_seed = seeding.np_random(seed)
         self._over, self._tick = False, 0
-        self._seed = self._tables.infos()["game_seed"].item()
+        self._seed = self._tables.records["seed"].item()
         self._follow()
         return self._lineup.observe()[0], {"game_seed": self._seed, "tick": 0, "winner": -1}
 
-    def _step(self, choices: np.ndarray) -> tuple[Step, dict[str, int]]:
-        step = self._lineup.step(choices, None, self._follow if self.render_mode else None)
-        return step, self._info_after(step.ended)
-
-    def _info_after(self, ended: int) -> dict[str, int]:
-        if ended or self.decide == "event":
-            self._over = bool(ended)
-            return {key: column.item() for key, column in self._tables.infos().items()}
-        self._tick += 1  # cheaper than asking the table
-        return {"game_seed": self._seed, "tick": self._tick, "winner": -1}
+    def _step(self, choices: list[Any]) -> tuple[np.ndarray, list[float], dict[str, int]]:
+        """The observations of the caller's seats, all seats' rewards, and the info."""
+        watch = self._follow if self.render_mode else None
+        views, rewards, ended = self._lineup.step_one(choices, watch)
+        # Counting ticks is cheaper than asking the table.
+        self._tick = (
+            self._tick + 1 if self.decide == "tick" else self._tables.records["tick"].item()
+        )
+        info = {"game_seed": self._seed, "tick": self._tick, "winner": -1}
+        if ended:
+            self._over, info["winner"] = True, self._tables.records["winner"].item()
+        return views, rewards, info
 
     def _follow(self) -> None:
         """Pictures need every tick, for a hand leaves and lands between two events."""
@@ -100,6 +101,3 @@ class OneTableEnv(OwnsItsGenerator):
             self.render()
         elif self.render_mode == "rgb_array" and self.decide == "event":
             self._renderer.follow(self.snapshot())
-
-    def _no_game(self) -> InputError:
-        return InputError("no game is being played: call reset() first")

@@ -7,8 +7,8 @@ import gymnasium
 import numpy as np
 
 from ers_env.actions import parse_choice
-from ers_env.engine.lineup import Lineup
-from ers_env.engine.tables import Tables
+from ers_env.engine.lone_table import LoneLineup, LoneTable
+from ers_env.envs.all_seats import no_game
 from ers_env.envs.one_table import KEYWORDS, OneTableEnv
 from ers_env.options import Options
 from ers_env.policy import PolicyLike
@@ -48,8 +48,8 @@ class SingleEnv(OneTableEnv, gymnasium.Env):
         **options: Any,
     ) -> None:
         decline_frameskip(options)
-        tables = Tables(1, Options.parse(options, *KEYWORDS, "opponents"), observation, reward)
-        super().__init__(Lineup.against(tables, opponents, decide=decide), render_mode)
+        tables = LoneTable(Options.parse(options, *KEYWORDS, "opponents"), observation, reward)
+        super().__init__(LoneLineup.against(tables, opponents, decide=decide), render_mode)
         self.observation_space = self.layout.space()
         self.action_space = self._new_action_space()
 
@@ -65,7 +65,7 @@ class SingleEnv(OneTableEnv, gymnasium.Env):
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if self._over:
-            raise self._no_game()
-        step, info = self._step(np.array([[parse_choice(self.decide, action)]]))
+            raise no_game()
+        views, rewards, info = self._step([parse_choice(self.decide, action)])
         won = info["winner"] >= 0
-        return step.observations[0, 0], step.rewards.item(0), won, self._over and not won, info
+        return views[0], rewards[0], won, self._over and not won, info

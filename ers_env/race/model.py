@@ -19,6 +19,7 @@ from ers_env.layout import Seen
 from ers_env.parsing import InputError, refuse
 from ers_env.race.hands import Stage, TooLarge, stages
 from ers_env.race.options import RaceOptions
+from ers_env.race.ticks import reward
 
 Strategy: TypeAlias = Callable[[Seen], ArrayLike]
 
@@ -86,8 +87,8 @@ class Model:
     def _rewards(self, first: np.ndarray, own: Stage, rival: Stage) -> np.ndarray:
         """Seat 0's mean reward if the card is flipped now, for each pair of states."""
         takes, options = 2 * first[own.flight[:, None], rival.flight] - 1, self.options
-        pattern = options.reward(takes, own.landings[:, None], rival.landings)
-        none = options.reward(0, own.sent[:, None], rival.sent)
+        pattern = reward(options.pile, options.burn, takes, own.landings[:, None], rival.landings)
+        none = reward(options.pile, options.burn, 0, own.sent[:, None], rival.sent)
         return options.chance * pattern + (1 - options.chance) * none
 
     def _lands_first(self) -> np.ndarray:

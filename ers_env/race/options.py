@@ -81,11 +81,5 @@ class RaceOptions:
         none = np.zeros((self.ticks, 2, self.ticks), bool)
         return self.layout.read(self.observations(np.arange(self.ticks), 0, none[:, 0], none))
 
-    def reward(self, takes: ArrayLike, burns: ArrayLike, rival_burns: ArrayLike) -> np.ndarray:
-        """A seat's, for so many false slaps. `takes` is 1 if it takes the pile, -1 if its rival
-        does, and 0 if neither does."""
-        prize = self.pile + 1 + self.burn * np.add(burns, rival_burns)
-        return (takes * prize + self.burn * np.subtract(rival_burns, burns)) / 2
-
 
 RACE_OPTION_NAMES = tuple(each.name for each in fields(RaceOptions))

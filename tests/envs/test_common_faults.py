@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from envs.kinds import KINDS, RIVALS, each_kind, play, started, step
 from ers_env import BatchEnv, InputError, ers_v0
+from ers_env.engine.tables import FEWEST_FOR_A_THREAD
 
 
 def hands(env):
@@ -148,7 +149,9 @@ def test_infos_are_numeric_with_the_same_keys_throughout(kind):
         assert np.all(info["tick"] == tick) and np.all(info["winner"] == -1)
 
 
-def test_a_table_plays_the_same_games_whatever_the_tables_or_threads():
+def test_a_table_plays_the_same_games_whatever_the_tables_or_threads(monkeypatch):
+    monkeypatch.setattr("ers_env.engine.tables.FEWEST_FOR_A_THREAD", 1)
+
     def first_three(tables, threads):
         env = BatchEnv(tables, num_threads=threads, max_cycles=40)
         env.reset(seed=7)
@@ -170,8 +173,9 @@ def test_a_latency_can_be_set_for_a_table_a_seat_or_one_game():
 
 
 def last_views():
-    env = started("batch", num_threads=2)
-    return play("batch", env, 50)[-1][0]
+    env = BatchEnv(2 * FEWEST_FOR_A_THREAD, num_threads=2)
+    env.reset(seed=1)
+    return env.step(np.ones((env.num_tables, 4), int))[0]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -246,6 +250,30 @@ def test_copies_of_one_pile_deal_their_own_games():
 def test_last_before_reset_says_to_reset(make):
     with pytest.raises((InputError, AssertionError), match="reset"):
         make().last()
+
+
+def test_the_wrapper_names_each_call_that_is_out_of_order(caplog):
+    env = ers_v0.env(max_cycles=1)
+    for call in env.agent_iter, partial(env.step, 0):
+        with pytest.raises(AssertionError, match="reset"):
+            call()
+    env.reset(seed=0)
+    with pytest.raises(AssertionError, match="call step"):
+        list(env.agent_iter())
+    env.reset(seed=0)
+    for _ in env.agent_iter():
+        env.step(None if env.last()[3] else 0)
+    env.step(None)
+    assert "step() called after all agents" in caplog.text
+
+
+@pytest.mark.parametrize("kind", ["aec", "single"])
+def test_a_copy_on_event_steps_leaves_its_original_alone(kind):
+    env, untouched = (started(kind, decide="event") for _ in range(2))
+    play(kind, env, 9), play(kind, untouched, 9)
+    ahead = play(kind, copy.deepcopy(env))
+    assert data_equivalence(tuple(ahead), tuple(play(kind, untouched)), exact=True)
+    assert data_equivalence(tuple(ahead), tuple(play(kind, env)), exact=True)
 
 
 def test_the_vector_has_each_tables_state():

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
 
 from ers_env import InputError, race
 
@@ -27,6 +27,7 @@ def play(slaps, **options):
 def test_pettingzoos_own_tests_pass():
     api_test(race.env(render_mode="ansi"), num_cycles=50)
     parallel_api_test(race.parallel_env(chance=0.5), num_cycles=50)
+    render_test(race.env)
     seed_test(race.env, num_cycles=50)
     parallel_seed_test(race.parallel_env, num_cycles=50)
 
@@ -58,6 +59,14 @@ def test_a_seat_sees_its_own_hands_and_both_seats_landings():
     assert first["landed"].tolist() == [[0, 1, 0, 0, 0], [0, 0, 0, 1, 0]]
     assert second["landed"].tolist() == first["landed"][::-1].tolist()
     assert env.render() == "player_0 >x..>\nplayer_1 .>.x."
+
+
+def test_a_person_is_shown_each_race_as_it_ends(capsys):
+    env = race.parallel_env(render_mode="human", **FIXED)
+    env.reset(seed=0)
+    for tick in range(5):
+        env.step({"player_1": tick == 1})
+    assert capsys.readouterr().out == "player_0 .....\nplayer_1 .>.x.\n"
 
 
 def test_a_hand_in_flight_and_the_card_are_secret():
