@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from ers_training.tournament.games import Match, Outcome
+from ers_training.tournament.hand_ins import HandIn
 from ers_training.tournament.standings import hold_rounds, rank
 
 
@@ -16,16 +17,15 @@ def hold(strengths, seed=0, fails=None):
 
     def match(first, second):
         chance = 1 / (1 + 10 ** ((strengths[second] - strengths[first]) / 400))
-        wins = rng.binomial(4, chance, size=10)
         played.update({first: 40, second: 40})
-        return Match((first, second), (wins.tolist(), (4 - wins).tolist()), 40)
+        return Match((first, second), (rng.random(40) >= chance).astype(int).tolist())
 
     def play_round(number, title, groups):
         failures = {fails: "it raised"} if fails and number == 1 else {}
         return [Outcome([match(*two) for two in combinations(g, 2)], failures) for g in groups]
 
     outcome = hold_rounds(list(strengths), play_round, seed)
-    return rank({entry: entry for entry in strengths}, outcome), played
+    return rank([HandIn(name, name, {}) for name in strengths], outcome), played
 
 
 def make_class(size, seed=0):
@@ -53,6 +53,12 @@ def test_clearly_better_entries_come_first_and_intervals_hold_the_truth():
         held += [row.rating_low <= truth[row.entry] <= row.rating_high for row in rows]
         assert max(truth[b.entry] - truth[a.entry] for a, b in combinations(rows, 2)) < 150
     assert 0.9 < np.mean(held) < 0.99
+
+
+def test_a_win_rates_interval_holds_the_true_chance():
+    firsts = [hold({"a": 1600, "b": 1400}, seed)[0][0] for seed in range(200)]
+    chance = 1 / (1 + 10 ** (-200 / 400))
+    assert 0.92 < np.mean([row.low <= chance <= row.high for row in firsts]) < 0.99
 
 
 def test_an_entry_that_fails_in_a_later_round_loses_all_its_games():

@@ -2,25 +2,28 @@
 
 import codecs
 import csv
+import glob
 import html
+import json
 import os
 import re
 import runpy
-import select
 import shutil
 import subprocess
 import sys
-from importlib.resources import files
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from ers_env import Options
+from ers_env.engine.lineup import Lineup
 from ers_training.cli import main
-from ers_training.cli import tournament as command
 from ers_training.tournament import games, referee
 from ers_training.tournament.clock import Limits
+from ers_training.tournament.hand_ins import read_export
 from tables import ROOT, SAMPLES
 
 LIMITS = Limits(20, 2)
@@ -63,8 +66,8 @@ BRIEF = [*QUICK, "--games", "4", "--minutes", "0.5"]
 
 def hand_in(folder, entries):
     for name, text in entries.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 @pytest.fixture
@@ -72,7 +75,8 @@ def hold(tmp_path, capfd):
     def run(entries, *flags, seed=("--seed", "0")):
         hand_in(tmp_path, entries)
         out = tmp_path / "standings.csv"
-        status = main(["tournament", str(tmp_path), "--games", "8", f"--out={out}", *seed, *flags])
+        flags = "--trust", "--games=8", f"--out={out}", *seed, *flags
+        status = main(["tournament", str(tmp_path), *flags])
         rows = out.exists() and list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
         printed = capfd.readouterr()
         return SimpleNamespace(status=status, rows=rows, out=printed.out, err=printed.err)
@@ -83,7 +87,7 @@ def hold(tmp_path, capfd):
 @pytest.fixture
 def no_trials(monkeypatch):
     """Every entry passes its trial unplayed."""
-    monkeypatch.setattr(command, "try_out", lambda path, _: games.Trial(""))
+    monkeypatch.setattr(referee, "try_out", lambda *_: games.Trial(""))
 
 
 def test_a_broken_entry_costs_only_itself(hold, tmp_path):
@@ -112,11 +116,27 @@ def test_the_check_lists_the_broken_first_and_plays_no_tournament(hold, tmp_path
     runpy.run_path(ROOT / "examples/classroom/make_entries.py")["make_entries"](tmp_path, 6)
     done = hold({}, "--check")
     lines = done.out.splitlines()
-    assert [line.split(":")[0] for line in lines[:2]] == ["slow is broken", "typo is broken"]
+    assert [line.split(":")[0] for line in lines[:4:2]] == ["slow is broken", "typo is broken"]
     assert (lines[-1], done.status, done.rows) == ("2 of 8 entries are broken.", 1, False)
-    for path in sorted(tmp_path.iterdir())[1:]:
-        path.unlink()
-    assert hold({}, "--check").status == 0  # as a student does
+
+
+def test_a_student_checks_one_file_as_the_teacher_will_get_it(ers, tmp_path, monkeypatch):
+    hand_in(tmp_path, {"policy.py": LOOKS_AFTER.format(0), "helper.py": ""})
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert ers("tournament", "--check", "policy.py", "--trust")[0] == 0
+    hand_in(tmp_path, {"policy.py": "import helper\n" + LOOKS_AFTER.format(0)})
+    status, printed, _ = ers("tournament", "--check", "policy.py", "--trust")
+    assert status == 1 and "No module named 'helper'" in printed
+
+
+def test_a_students_row_names_the_file_that_played(hold, no_trials):
+    names = "ada_3101_207001_policy.py", "ada_3101_207002_policy-1.py", "bo.py"
+    done = hold(dict.fromkeys(names, LOOKS_AFTER.format(0)), *BRIEF)
+    note = f"{names[1]} plays, and not {names[0]}"
+    rows = sorted((row["name"], row["file"], row["note"]) for row in done.rows)
+    assert rows == [("ada", names[1], note), ("bo", "bo.py", "")]
+    assert re.search(r"ada +policy-1\.py", done.out) and f"ada: {note}" in done.out
 
 
 def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold, no_trials):
@@ -127,12 +147,28 @@ def test_two_entries_share_four_seats_and_a_cut_game_is_no_win(hold, no_trials):
     assert [(row["place"], float(row["win_rate"])) for row in rows] == [("1", 0)] * 2
 
 
-def test_the_side_with_more_cards_wins_when_time_is_up():
-    pairs = [("reflex", "never"), ("never", "reflex"), ("reflex", "reflex")]
-    winners = games.play_timed(pairs, games.Terms(Options(), 40, 1, LIMITS))
-    better, worse, even = ([(each == side).sum() for side in (0, 1)] for each in winners)
-    assert better == worse[::-1] and better[0] > 2 * better[1]
-    assert even[0] == even[1] > 15
+def test_the_side_with_more_cards_wins_when_time_is_up(monkeypatch):
+    policies = {"a": "reflex", "b": "never", "c": "reflex"}
+    terms = games.Terms(Options(), 200, 1, LIMITS)
+    matches = games.play_timed(policies, terms)
+    better, even, worse = ([each.winners.count(side) for side in (0, 1)] for each in matches)
+    assert better[0] > 2 * better[1] and worse[1] > 2 * worse[0] and min(even) > 70
+    monkeypatch.setattr(games, "POOL", 128)
+    assert games.play_timed(policies, terms) == matches
+
+
+def test_no_deal_is_played_twice(hold, no_trials, monkeypatch, tmp_path):
+    dealt, deal = [], Lineup.deal
+
+    def note(lineup, which, seeds, **others):
+        dealt.extend(seeds)
+        deal(lineup, which, seeds, **others)
+
+    monkeypatch.setattr(Lineup, "deal", note)
+    flags = "--workers", "1", "--max-cycles", "5", "--page", str(tmp_path / "page.html")
+    rows = hold(SEVEN, *BRIEF, *flags).rows
+    played = sum(int(row["games"]) for row in rows) // 2 + games.FINAL_GAMES
+    assert len(set(dealt)) == len(dealt) == played
 
 
 def test_an_event_policy_plays_as_its_twin_on_ticks(hold):
@@ -143,9 +179,13 @@ def test_an_event_policy_plays_as_its_twin_on_ticks(hold):
         "events.py": plans.format(second_tick),
         "with_flips.py": plans.format(f"[[each, 0] for each in {second_tick}]"),
     }
-    rows = hold(entries, *QUICK, "--minutes", "1").rows
-    assert {(row["rating"], row["failure"]) for row in rows} == {("1500", "")}
-    assert float(rows[0]["win_rate"]) > 0.4
+    rows = []
+    for name, code in entries.items():  # the same names and seed give the same deals
+        rows.append(
+            hold({"a.py": code, "b.py": LOOKS_AFTER.format(200)}, *BRIEF, "--games=40").rows
+        )
+        assert not any(row["failure"] for row in rows[-1]), name
+    assert rows[0] == rows[1] == rows[2] and float(rows[0][1]["win_rate"]) > 0.2
 
 
 def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, no_trials, tmp_path, monkeypatch):
@@ -154,50 +194,63 @@ def test_a_stopped_tournament_goes_on_to_the_same_standings(hold, no_trials, tmp
     played = []
 
     def play_until(stop, entries):
-        def play_group(group, terms):
+        def play_group(group, *others):
             if len(played) == stop:
                 raise KeyboardInterrupt
             played.append(group)
-            return games.play_group(group, terms)
+            return games.play_group(group, *others)
 
         played.clear()
         monkeypatch.setattr(referee, "play_group", play_group)
         return hold(entries, *BRIEF, "--workers", "1", seed=())
 
-    assert play_until(1, {}).status == 130
     assert play_until(3, {"_weights.txt": "changed"}).status == 130
-    max((tmp_path / ".tournament").glob("code-*"), key=os.path.getmtime).write_text("[[")
+    max((tmp_path / ".tournament").glob("group-*"), key=os.path.getmtime).write_text("[[")
     assert play_until(None, {}).rows == whole
     assert len(played) == 5 - 2  # one group that was kept is damaged
 
 
-def test_once_it_has_finished_code_is_played_again_and_policy_files_are_not(
-    hold, no_trials, tmp_path
-):
-    reads = "import os\ndef policy(seen):\n    return seen['slappable'] & os.path.exists({!r})"
-    entries = {"a.py": reads.format(str(tmp_path / ".on")), "b.py": LOOKS_AFTER.format(0)}
-    assert [row["place"] for row in hold(entries, *QUICK).rows] == ["1", "2"]
-    (tmp_path / ".on").touch()
-    assert [row["place"] for row in hold({}, *QUICK).rows] == ["1", "1"]
+def test_running_it_again_changes_no_place_whatever_entries_draw(hold, tmp_path):
+    draws = """import numpy as np
+rng = np.random.default_rng()
+assert rng.random() < {}
+def policy(seen):
+    return seen["slappable"] & (rng.random(len(seen["age"])) < 0.5)
+"""
+    entries = {f"{n}.py": draws.format(chance) for n, chance in enumerate([1, 1, 1, 0.5, 0.5, 0.5])}
+    first = hold(entries, *BRIEF, seed=())
+    again = hold({"Thumbs.db": ""}, *BRIEF, "--page", str(tmp_path / "page.html"), seed=())
+    assert first.status == 0 and (again.out, again.rows) == (first.out, first.rows)
 
-    for name in entries:
-        network = files("ers_agents") / "weights" / "net-rival-a.safetensors"
-        shutil.copy(network, (tmp_path / name).with_suffix(".safetensors"))
-        (tmp_path / name).unlink()
-    first = hold({}, "--minutes", "0.1", seed=())
-    second = hold({}, "--minutes", "0.1", seed=())
-    assert "1 of 1 groups are played already" in second.err and first.out == second.out
+
+def test_a_kept_result_gives_way_to_changed_files_and_a_failure_to_a_new_package(
+    hold, tmp_path, monkeypatch
+):
+    shares = "import _rules\ndef policy(seen):\n    return seen['slappable'] & _rules.SLAPS"
+    entries = {"a.py": shares, "b.py": LOOKS_AFTER.format(0), "c.py": "import tables_of_odds"}
+    (libraries := tmp_path / ".local" / "site-packages").mkdir(parents=True)
+    monkeypatch.syspath_prepend(libraries)
+    rows = hold(entries | {"_rules.py": "SLAPS = True"}, *QUICK, "--minutes=2").rows
+    assert 0 < float(rows[0]["win_rate"]) < 1
+    rows = hold({"_rules.py": "SLAPS = False"}, *QUICK, "--minutes=2").rows
+    assert (rows[0]["name"], float(rows[0]["win_rate"])) == ("b", 1)
+    (libraries / "tables_of_odds.py").write_text("raise ValueError('it is found')")
+    assert "No module named" in hold({}, *QUICK, "--minutes=2").out
+    (libraries / "tables_of_odds-1.0.dist-info").mkdir()
+    done = hold({}, *QUICK, "--minutes=2")
+    assert "it is found" in done.out and "1 of 1 groups are played already" in done.err
 
 
 PEEK = """import numpy as np
 from ers_env import Policy
-from ers_env.seeds import DEALS, branch, policy_seed
+from ers_env.seeds import policy_seed
+from ers_training.tournament.games import seed_for
 
 class policy(Policy):
     def new_game(self, ids, seeds, decks):
         guesses = [0, int(np.random.get_state()[1][0])]
-        deals = [deal for seed in guesses for deal in branch(seed, [1, 2], DEALS).tolist()]
-        if any(policy_seed(deal, 0) in seeds for deal in deals):
+        deals = [seed_for(seed_for(seed, "round", 0), "b", "peek", 0) for seed in guesses]
+        if any(policy_seed(deal, seat) in seeds for deal in deals for seat in (0, 1)):
             raise ValueError("it knows every card")
 
     def act(self, observations, ids):
@@ -217,31 +270,52 @@ def test_the_seed_is_a_secret_that_lasts_while_the_entries_are_the_same(hold, no
     assert seed_of(hold({"b/to_read_later.txt": str(seed)}, *BRIEF, seed=())) != seed
 
 
-def test_a_stored_seed_is_read():
-    digests = {"ada.py": "4c1f0a9d27e3b865", "bo.safetensors": "90be57d1c3a2f648"}
-    assert referee.secret_seed(SAMPLES / "tournament-v1", digests) == 104656566879805
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_seed_is_used_until_an_entry_changes_or_joins(hold, no_trials, tmp_path, version):
+    stored = SAMPLES / f"tournament-class-v{version}"
+    seed = json.loads((stored / "seed.json").read_text())["seed"]
+    entries = {
+        "ada_3101_207001_policy.py": LOOKS_AFTER.format(0),
+        "ada_3101_207002_report.pdf": "%PDF",
+        "bo/policy.py": LOOKS_AFTER.format(200),
+    }
+    for changes in {}, {"cy.py": LOOKS_AFTER.format(0)}, {"bo/seed.txt": str(seed)}:
+        (tmp_path / "cy.py").unlink(missing_ok=True)
+        shutil.copytree(stored, tmp_path / ".tournament", dirs_exist_ok=True)
+        done = hold(entries | changes, *BRIEF, "--max-cycles=5", seed=())
+        assert done.status == 0 and (str(seed) in done.out) == (not changes)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no named pipes of this kind")
+@pytest.mark.skipif(sys.platform != "linux", reason="it watches for a file that an entry writes")
 def test_no_process_outlives_a_tournament_that_is_killed(tmp_path):
-    lifeline = tmp_path / ".lifeline"
-    os.mkfifo(lifeline)
-    stuck = f"held = open({str(lifeline)!r}, 'w'); time.sleep(100)"
-    hand_in(tmp_path, SEVEN | {"0.py": LATE.format(AFTER_THE_TRIAL, stuck)})
-    words = [sys.executable, "-m", "ers_training.cli", "tournament", tmp_path, "--workers", "2"]
-    with subprocess.Popen(words, stderr=subprocess.PIPE) as process, lifeline.open() as entry:
+    stuck = "open('stuck', 'w').close(); time.sleep(100)"
+    hand_in(tmp_path / "class", SEVEN | {"0.py": LATE.format(AFTER_THE_TRIAL, stuck)})
+    words = [
+        sys.executable,
+        "-m",
+        "ers_training.cli",
+        "tournament",
+        "class",
+        "--workers=2",
+        "--trust",
+    ]
+    variables = os.environ | {"TMPDIR": str(tmp_path)}
+    with psutil.Popen(words, cwd=tmp_path, env=variables, stderr=subprocess.DEVNULL) as process:
+        while not glob.glob(f"{tmp_path}/*/*/stuck"):  # noqa: PTH207 (folders come and go)
+            assert process.poll() is None
+            time.sleep(0.1)
+        started = process.children(recursive=True)
         process.kill()
-        # A pipe ends when the last process that holds it does.
-        assert select.select([entry], [], [], 60)[0] and entry.read() == ""
-        process.communicate(timeout=60)
+    _, left = psutil.wait_procs(started, timeout=60)
+    assert len(started) > 4 and {each.status() for each in left} <= {psutil.STATUS_ZOMBIE}
 
 
 def test_the_finals_replay_ends_as_its_game_did(tmp_path):
     plans = SOUND["=Zoë looks.py"] + "\npolicy.decide = 'event'"
-    hand_in(tmp_path, SOUND | {"=Zoë looks.py": plans})
+    hand_in(tmp_path / "class", {"counts.py": SOUND["counts.py"], "=Zoë looks.py": plans})
     options = Options.parse({"tick_ms": 200, "flip_ms": 400, "latency_ms": 300, "suits": 2})
-    pair = {name: tmp_path / f"{name}.py" for name in ("=Zoë looks", "counts")}
-    wins, replay = games.play_final(pair, games.Terms(options, 8, 10, LIMITS))
+    pair = read_export(tmp_path / "class", lambda path: False).hand_ins
+    wins, replay = games.play_final(pair, games.Terms(options, 8, 10, LIMITS), tmp_path)
     *_, last = replay.snapshots()
     assert wins["counts"] > wins["=Zoë looks"]
     assert last["over"] and replay.names[last["winner"]] == "counts"

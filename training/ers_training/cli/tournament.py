@@ -1,38 +1,44 @@
-"""`ers tournament`: rank what a class has handed in."""
+"""`ers tournament` ranks the policies that a class has handed in."""
 
 import argparse
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ers_env import InputError, Options
 from ers_env.files import write_whole
 from ers_env.parsing import number, parse_seed, refuse, whole
-from ers_training.cli.flags import add_table_flags, table_options
+from ers_env.render.captions import printable
+from ers_training.cli.flags import add_encoding_flag, add_table_flags, table_options
 from ers_training.judge.matches import MAX_GAMES
 from ers_training.migrations.standings import EARLIER_STANDINGS
 from ers_training.output import targets
 from ers_training.output.spreadsheets import csv_file
-from ers_training.output.terminal import print_table, progress_bar, say
+from ers_training.output.terminal import print_table, say
 from ers_training.parallel.workers import cores
 from ers_training.tournament.clock import Limits
-from ers_training.tournament.games import Final, Group, Terms, Trial, play_final, try_out
-from ers_training.tournament.hand_ins import HandIn, digest, find_hand_ins, is_code, unpacked
+from ers_training.tournament.confinement import can_confine
+from ers_training.tournament.export import unpack
+from ers_training.tournament.games import NEITHER, Final, Terms, Trial, play_final
+from ers_training.tournament.hand_ins import Export, HandIn, is_code, read_export
+from ers_training.tournament.keeping import Records
 from ers_training.tournament.page import standings_page
-from ers_training.tournament.referee import Referee, forget_code, secret_seed, state_folder
-from ers_training.tournament.standings import ROUNDS, Standing, hold_rounds, rank
+from ers_training.tournament.referee import Referee, try_all
+from ers_training.tournament.standings import Standing, hold_rounds, rank
 
-TRIALS_AT_ONCE = 4  # so that an entry which hangs does not hold up the others
-MOST_WORKERS = 5  # by default: each runs a group's six processes
+MOST_WORKERS = 5  # by default, as each worker runs a group's six processes
 SHEET = targets.sheet(Standing._fields, *EARLIER_STANDINGS)
 PAGE = targets.page("ers tournament")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    about = "a folder or a zip of hand-ins. Their .py files are RUN AS CODE, with your rights"
-    add("entries", type=Path, metavar="ENTRIES", help=about)
-    add("--check", action="store_true", help="only try each entry, and list the broken ones first")
+    add(
+        "entries", type=Path, metavar="ENTRIES", help="a folder or zip of hand-ins, or one to check"
+    )
+    add("--check", action="store_true", help="only try each entry, and say what each file is for")
+    add("--trust", action="store_true", help="run students' code even where it cannot be confined")
     add("--out", type=Path, metavar="FILE.csv", help="also save the standings")
     add("--page", type=Path, metavar="FILE.html", help="also make a page to project, with a final")
     add("--games", default=40, help="games for each pair that meets (default: 40)")
@@ -41,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seconds", default=20, help="the longest wait for an entry (default: 20)")
     add("--call-ms", default=2, help="the time that a call may take on average (default: 2)")
     add("--workers", help=f"groups that play at once (default: the cores, up to {MOST_WORKERS})")
+    add_encoding_flag(parser, "the encoding of the names in a zip, such as cp932 (default: utf-8)")
     add_table_flags(parser)
 
 
@@ -49,36 +56,31 @@ def run(args: argparse.Namespace) -> int:
     workers = whole("workers", args.workers or min(cores(), MOST_WORKERS), 1, 60)
     targets.check_target("--out", args.out, SHEET)
     targets.check_target("--page", args.page, PAGE)
-    with unpacked(args.entries) as folder:
-        hand_ins = find_hand_ins(folder, lambda at: SHEET.may_replace(at) or PAGE.may_replace(at))
-        if len(hand_ins) < (1 if args.check else 2):
-            wanted = "an entry" if args.check else "at least two entries"
-            raise InputError(f"{args.entries} must hold {wanted}, as .py or .safetensors files")
-        trials = _try_all(hand_ins, terms)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        scratch = Path(temporary)
+        export = _read_entries(args, scratch)
         if args.check:
-            return _report_check(hand_ins, trials)
-        state = state_folder(args.entries)
-        digests = {each.entry: digest(folder / each.entry) for each in hand_ins if not each.failure}
-        terms = terms._replace(seed=secret_seed(state, digests) if seed is None else seed)
-        files = {each.entry: each.path for each in hand_ins if not trials[each.entry].failure}
-        everything = digest(folder)  # code may read any of it
-        digests |= {entry: everything for entry, path in files.items() if is_code(path)}
-        with closing(Referee(files, digests, state, terms, workers)) as referee:
-            outcome = hold_rounds(list(files), referee.play_round, terms.seed)
-        outcome.failures.update({e: trial.failure for e, trial in trials.items() if trial.failure})
-        if drawn := sum(match.games - sum(map(sum, match.wins)) for match in outcome.matches):
+            return _report_check(export, try_all(export.hand_ins, terms, scratch))
+        records = Records(args.entries, export)
+        seed = records.secret_seed() if seed is None else seed
+        trials = try_all(export.hand_ins, terms, scratch, records)
+        terms = terms._replace(seed=seed)
+        sound = {each.name: each for each in export.hand_ins if not trials[each.name].failure}
+        with closing(Referee(export.hand_ins, terms, scratch, records, workers)) as referee:
+            outcome = hold_rounds(list(sound), referee.play_round, seed)
+        outcome.failures.update({name: trials[name].failure for name in trials.keys() - sound})
+        if drawn := sum(match.winners.count(NEITHER) for match in outcome.matches):
             say(f"{drawn} games ended level or were truncated, and are a win for neither entry")
-        rows = rank({each.entry: each.name for each in hand_ins}, outcome)
-        _print_standings(rows)
+        rows = rank(export.hand_ins, outcome)
+        _print_standings(rows, sound)
         if args.out:
             with csv_file(args.out, Standing._fields, "utf-8-sig") as write:
                 for row in rows:
                     write(row)
         if args.page:
-            finalists = {row.name: files[row.entry] for row in rows[:2] if row.place}
-            write_whole(args.page, standings_page(rows, _final(finalists, terms)))
-    forget_code(state)
-    print(f"The seed was {terms.seed}.")
+            finalists = [sound[row.name] for row in rows[:2] if row.place]
+            write_whole(args.page, standings_page(rows, _final(finalists, terms, scratch)))
+    print(f"The seed was {seed}.")
     return 0
 
 
@@ -96,34 +98,44 @@ def _terms(args: argparse.Namespace) -> Terms:
     return Terms(options, games, number("minutes", args.minutes, 0.01, 100_000), limits)
 
 
-def _try_all(hand_ins: list[HandIn], terms: Terms) -> dict[str, Trial]:
-    def try_one(hand_in: HandIn) -> Trial:
-        trial = Trial(hand_in.failure) if hand_in.failure else try_out(hand_in.path, terms)
-        advance(1)
-        return trial
+def _read_entries(args: argparse.Namespace, scratch: Path) -> Export:
+    folder = unpack(args.entries, scratch, args.encoding)
+    export = read_export(folder, _is_our_output)
+    if len(export.hand_ins) < (1 if args.check else 2):
+        wanted = "an entry" if args.check else "at least two students' entries"
+        raise InputError(f"{args.entries} must hold {wanted}, as .py or .safetensors files")
+    if any(is_code(each.policy) for each in export.hand_ins) and not (args.trust or can_confine()):
+        raise InputError(
+            "the .py entries would run with all your rights, as only Linux 6.2 or later with "
+            "Landlock can confine them. If you wrote or have read them, add --trust"
+        )
+    return export
 
-    with (
-        ThreadPool(TRIALS_AT_ONCE) as pool,
-        progress_bar("trying entries", len(hand_ins)) as advance,
-    ):
-        trials = pool.map(try_one, hand_ins, chunksize=1)
-    return {hand_in.entry: trial for hand_in, trial in zip(hand_ins, trials, strict=True)}
+
+def _is_our_output(path: Path) -> bool:
+    return path.is_file() and (SHEET.may_replace(path) or PAGE.may_replace(path))
 
 
-def _report_check(hand_ins: list[HandIn], trials: dict[str, Trial]) -> int:
-    for entry, name, *_ in sorted(hand_ins, key=lambda each: not trials[each.entry].failure):
-        failure, mean_ms = trials[entry]
-        print(name, f"is broken: {failure}" if failure else f"works, at {mean_ms:.2f} ms a call")
+def _report_check(export: Export, trials: Mapping[str, Trial]) -> int:
+    for each in sorted(export.hand_ins, key=lambda each: not trials[each.name].failure):
+        failure, mean_ms = trials[each.name]
+        verdict = f"is broken: {failure}" if failure else f"works, at {mean_ms:.2f} ms a call"
+        print(each.name, verdict)
+        for file, role in each.roles.items():
+            print(" ", printable(file), role)
+    for file, role in export.others.items():
+        print(printable(file), role)
     broken = sum(bool(trial.failure) for trial in trials.values())
     print(f"{broken} of {len(trials)} entries are broken.")
     return 1 if broken else 0
 
 
-def _print_standings(rows: list[Standing]) -> None:
+def _print_standings(rows: Sequence[Standing], hand_ins: Mapping[str, HandIn]) -> None:
     ranked = [
         (
             row.place,
             row.name,
+            printable(hand_ins[row.name].policy),
             f"{row.rating} [{row.rating_low}, {row.rating_high}]",
             row.games,
             f"{row.win_rate:.3f} [{row.low:.3f}, {row.high:.3f}]",
@@ -131,16 +143,20 @@ def _print_standings(rows: list[Standing]) -> None:
         for row in rows
         if row.place
     ]
-    print_table(("place", "entry", "rating [95%]", "games", "win rate [95%]"), ranked, names=2)
-    for row in rows[len(ranked) :]:
-        print(f"{row.name} is out: {row.failure}")
+    header = "place", "student", "file", "rating [95%]", "games", "win rate [95%]"
+    print_table(header, ranked, names=3)
+    for row in rows:
+        if row.note:
+            print(f"{row.name}: {row.note}")
+        if row.failure:
+            print(f"{row.name} is out: {row.failure}")
 
 
-def _final(finalists: Group, terms: Terms) -> Final | None:
+def _final(finalists: Sequence[HandIn], terms: Terms, scratch: Path) -> Final | None:
     try:
         if finalists:
             say("Playing the final for the page.")
-            return play_final(finalists, terms._replace(seed=terms.seed + len(ROUNDS)))
+            return play_final(finalists, terms, scratch)
     except InputError as error:
         say(f"The page has no final, as {error}")
     return None

@@ -1,1 +1,1 @@
-"""A class tournament: hand-ins, each in a process of its own, play in groups for a rating."""
+"""A class tournament. Each student's policy runs in a confined process, and plays for a rating."""

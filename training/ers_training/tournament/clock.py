@@ -1,4 +1,4 @@
-"""How long an entry takes, however busy the machine is."""
+"""Measures how long an entry takes, however busy the machine is."""
 
 import heapq
 import os
@@ -10,7 +10,7 @@ from ers_env import InputError
 
 ROWS_A_CALL = 100  # a call with more rows may take longer in proportion
 GRACE_SECONDS = 0.5  # an entry is not called slow before it has taken this much
-FORGIVEN = 3  # the longest calls, which may have imported a library or compiled a function
+FORGIVEN = 3  # this many of the longest calls do not count, as they may have loaded a library
 
 
 class Limits(NamedTuple):
@@ -21,8 +21,8 @@ class Limits(NamedTuple):
 class OwnTime:
     """A process's clock, which stands still while it waits its turn for a core.
 
-    CPU time would miss an entry that sleeps. Only Linux reports the wait: elsewhere this is the
-    clock on the wall.
+    CPU time would miss an entry that sleeps. Only Linux reports the wait, so elsewhere this is
+    an ordinary clock.
     """
 
     def __init__(self, pid: int) -> None:

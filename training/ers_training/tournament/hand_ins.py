@@ -1,149 +1,154 @@
-"""What a course site exports: a folder or a zip, with a file or a folder for each student."""
+"""Sorts the files of an export by student, and picks the file that each student plays."""
 
 import re
-import shutil
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ers_agents.loading import digest_of
-from ers_env import InputError
 from ers_env.parsing import shown
 from ers_env.render.captions import printable
-from ers_training.output.targets import free_name
-from ers_training.output.terminal import say
-from ers_training.tournament.names import short_names
+from ers_training.tournament import sites
+from ers_training.tournament.export import class_folder, is_shared, walk
 
-MAX_UNPACKED_BYTES, MAX_ZIPPED_FILES = 2**30, 10_000
 _DEFINES_POLICY = re.compile(rb"(?m)^(\xef\xbb\xbf)?((def |class )?policy\b|from .*\bpolicy\s*$)")
-_HIDDEN = re.compile(r"(^|/)(\.[^/]|__pycache__)")
 _INSTEAD = {
     ".ipynb": "it is a notebook: copy `policy` and its imports into a .py file, and hand that in",
     ".zip": "it is a zip: hand in the .py or .safetensors file itself",
     ".txt": "its name ends in .txt: if it is Python, rename it so that it ends in .py",
 }
 _NO_POLICY = "it is no policy: hand in a .py or .safetensors file"
+_OTHER_CODE, _NETWORK, _POLICY_CODE = 1, 2, 3  # kinds of file that can play; the highest is chosen
 
 
 class HandIn(NamedTuple):
-    entry: str  # the name of its file or folder
-    name: str  # the part of that which tells whose it is
-    path: Path  # the file to play
-    failure: str = ""  # why there is none
+    """All that one student handed in."""
+
+    name: str  # no other student has it
+    entry: str  # the file or folder at the top of the export that holds the policy
+    roles: Mapping[str, str]  # what becomes of each of the student's files, by its exported path
+    failure: str = ""  # why no file can play
+    file: str = ""  # the exported path of the file that plays
+    policy: str = ""  # that file's key in `own`
+    own: Mapping[
+        str, Path
+    ] = {}  # the files that the entry gets, under the student's names for them
+    shared: Mapping[str, Path] = {}  # the teacher's files that it also gets
+    note: str = ""  # names the other files that could have been the policy
 
 
-@contextmanager
-def unpacked(source: Path) -> Iterator[Path]:
-    """The folder of hand-ins. A zip's lasts as long as the block."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        if source.is_dir():
-            folder = source
-        elif source.suffix.lower() == ".zip":
-            folder = _unzip(source, Path(scratch))
-        else:
-            folder = Path(shutil.copy(source, scratch)).parent
-        while len(inside := _visible(folder)) == 1 and inside[0].is_dir():  # a zipped folder
-            folder = inside[0]
-        yield folder.resolve()
+class Export(NamedTuple):
+    folder: Path
+    hand_ins: list[HandIn]
+    others: dict[str, str]  # what becomes of each file that is no student's
 
 
-def find_hand_ins(folder: Path, is_ours: Callable[[Path], bool]) -> list[HandIn]:
-    """Everything there but the tournament's own output, and what only goes with a hand-in."""
-    paths = [path for path in _visible(folder) if not (path.is_file() and is_ours(path))]
-    stems = {path: _stem(path) for path in paths}
-    for path in paths:
-        if owner := next((other for other in stems if _goes_with(path, other)), None):
-            say(printable(f"{path.name} is passed over, as it goes with {owner.name}"))
-            del stems[path]
-    names = short_names({path.name: stem for path, stem in stems.items()})
-    return [HandIn(path.name, names[path.name], *_file_to_play(path)) for path in stems]
+class _File(NamedTuple):
+    origin: sites.Origin
+    exported: str  # its path within the export
+    path: Path
 
 
-def is_code(path: Path) -> bool:
-    return path.suffix.lower() == ".py"
+def read_export(top: Path, is_ours: Callable[[Path], bool]) -> Export:
+    """Account for every file under `top`. `is_ours` recognises the tournament's own output."""
+    folder, others, shared = class_folder(top, is_ours), {}, {}
+    students: dict[tuple[str, str], list[_File]] = defaultdict(list)
+    for path, reason in walk(top, folder):
+        inside = path.is_relative_to(folder)
+        exported = path.relative_to(folder if inside else top).as_posix() + "/" * path.is_dir()
+        if reason:
+            others[exported] = f"is passed over: {reason}"
+        elif "/" not in exported and is_ours(path):
+            others[exported] = "is the output of a tournament"
+        elif not inside or is_shared(exported):
+            if path.is_file():
+                others[exported], shared[exported] = "is shared with all entries", path
+        elif exported in sites.SITES_OWN_FILES:
+            others[exported] = "is the site's own"
+        elif path != folder:
+            origin = sites.site_origin(exported) or sites.plain_origin(exported)
+            students[origin.name, origin.id].append(_File(origin, exported, path))
+    names = _distinct_names(list(students), folder / sites.GRADESCOPE_NAMES)
+    hand_ins = [_hand_in(*each, shared) for each in zip(names, students.values(), strict=True)]
+    return Export(folder, sorted(hand_ins, key=lambda each: each.name), others)
 
 
-def digest(path: Path) -> str:
-    """Of a file, or of all that a folder holds."""
-    files = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
-    named = {file.relative_to(path).as_posix(): file for file in files}
-    return digest_of("", {name: file for name, file in named.items() if not _HIDDEN.search(name)})
+def is_code(file: str) -> bool:
+    return file.lower().endswith(".py")
 
 
-def _goes_with(path: Path, other: Path) -> bool:
-    """Whether it is a student's second file, or the receipt that some sites add."""
-    is_receipt = path.suffix == ".txt" and other.name.startswith(f"{path.stem}_")
-    is_extra = path != other and not (path.is_dir() or _is_playable(path))
-    return is_extra and (is_receipt or _stem(path) == _stem(other))
+def _distinct_names(students: Sequence[tuple[str, str]], names_file: Path) -> list[str]:
+    """Name each student. Namesakes get their ids too, and if those are equal, a number."""
+    listed = sites.gradescope_names(names_file) if names_file.is_file() else {}
+    names = [printable(name or listed.get(id) or id) for name, id in students]
+    holders, taken = Counter(map(str.casefold, names)), Counter[str]()
+    for place, (name, (_, id)) in enumerate(zip(names, students, strict=True)):
+        if id and holders[name.casefold()] > 1:
+            name += f" {printable(id)}"
+        taken[name] += 1
+        names[place] = name if taken[name] == 1 else f"{name} / {taken[name]}"
+    return names
 
 
-def _visible(folder: Path) -> list[Path]:
-    """`_48213_policy.py` is a hand-in from which a site has dropped the student's name."""
-    return sorted(path for path in folder.iterdir() if not re.match(r"\.|_(?!\d{5})", path.name))
+def _hand_in(name: str, found: Sequence[_File], shared: Mapping[str, Path]) -> HandIn:
+    files = [each for each in found if each.path.is_file()]
+    own = _own_files([each for each in files if each.origin.file])
+    kept = set(own.values())
+    roles = {each.exported: _role(each, each in kept) for each in files}
+    chosen, rivals, failure = _choose([each for each in files if each.origin.file])
+    if not chosen:
+        return HandIn(name, found[0].exported.partition("/")[0], roles, failure)
+    roles |= {each.exported: "could also be the policy, but does not play" for each in rivals}
+    roles[chosen.exported] = "is the policy"
+    policy = chosen.origin.file
+    paths = {key: each.path for key, each in own.items() if is_code(policy)} | {policy: chosen.path}
+    listed = ", ".join(each.exported for each in rivals[:3]) + ", …" * (len(rivals) > 3)
+    note = printable(f"{chosen.exported} plays, and not {listed}") if rivals else ""
+    entry, shared = chosen.exported.partition("/")[0], shared if is_code(policy) else {}
+    return HandIn(name, entry, roles, "", chosen.exported, policy, paths, shared, note)
 
 
-def _stem(path: Path) -> str:
-    return path.name if path.is_dir() else path.stem.removesuffix(".py")
+def _own_files(files: Sequence[_File]) -> dict[str, _File]:
+    """Give the files their own names back. One from a later attempt replaces its namesake.
+
+    A copy such as `helper-1.py` also goes by its bare name, unless its attempt has such a file.
+    """
+    own: dict[str, _File] = {}
+    for _, group in groupby(sorted(files), key=lambda each: each.origin.attempt):
+        attempt = list(group)
+        own |= {each.origin.bare_file: each for each in attempt}
+        own |= {each.origin.file: each for each in attempt}
+    return own
 
 
-def _is_playable(path: Path) -> bool:
-    return is_code(path) or path.suffix.lower() == ".safetensors"
+def _role(file: _File, is_kept: bool) -> str:
+    if not file.origin.file:
+        return "is the site's own"
+    return "goes with it" if is_kept else "is replaced by a later file"
 
 
-def _file_to_play(path: Path) -> tuple[Path, str]:
-    """Of a student's files, the likeliest: others may be its helpers, or a run's snapshots."""
-    files = _files_in(path) if path.is_dir() else [path]
-    if not (playable := list(filter(_is_playable, files))):
-        suffixes = {file.suffix.lower() for file in files}
-        return path, next((_INSTEAD[each] for each in _INSTEAD if each in suffixes), _NO_POLICY)
-    networks = [each for each in playable if not is_code(each)]
-    found = list(filter(_defines_policy, playable)) or networks or playable
-    found = [each for each in found if each.stem.lower() == "policy"] or found
-    if len(found) > 1:
-        listed = shown(tuple(each.name for each in found)).strip("()")
-        return path, f"it holds several policies ({listed}): hand in one, or call it policy.py"
-    return found[0], ""
+def _choose(files: Sequence[_File]) -> tuple[_File | None, list[_File], str]:
+    """Return the file that plays, the others that could have, and the reason if none plays."""
+    kinds = {each: kind for each in files if (kind := _kind(each))}
+    if not kinds:
+        suffixes = {each.path.suffix.lower() for each in files}
+        return None, [], next((_INSTEAD[each] for each in _INSTEAD if each in suffixes), _NO_POLICY)
+
+    def merit(file: _File) -> tuple[str, int, bool]:
+        stem = PurePosixPath(file.origin.bare_file).stem
+        return file.origin.attempt, kinds[file], stem.lower() == "policy"
+
+    likely = [each for each in kinds if kinds[each] > _OTHER_CODE] or list(kinds)
+    most = max(map(merit, likely))
+    *earlier, last = best = sorted(each for each in likely if merit(each) == most)
+    if any(e.origin.bare_file != last.origin.bare_file or e.origin == last.origin for e in earlier):
+        listed = shown(tuple(each.origin.file for each in best)).strip("()")
+        return None, [], f"it holds several policies ({listed}): hand in one, or call it policy.py"
+    return last, [each for each in likely if each != last], ""
 
 
-def _files_in(folder: Path) -> list[Path]:
-    inside = (path for path in _visible(folder) if not (path.is_dir() and path.is_symlink()))
-    return [file for path in inside for file in (_files_in(path) if path.is_dir() else [path])]
-
-
-def _defines_policy(path: Path) -> bool:
-    return is_code(path) and path.is_file() and bool(_DEFINES_POLICY.search(path.read_bytes()))
-
-
-def _unzip(source: Path, folder: Path) -> Path:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            members = [each for each in archive.infolist() if each.filename[-1:] not in "/\\"]
-            # Python reads no more of a member than the size that it declares.
-            size = sum(member.file_size for member in members)
-            if size > MAX_UNPACKED_BYTES or len(members) > MAX_ZIPPED_FILES:
-                raise InputError(
-                    f"{source} unpacks to {size / 2**20:,.0f} MiB in {len(members):,} files, and "
-                    f"the limit is {MAX_UNPACKED_BYTES // 2**20:,} MiB in {MAX_ZIPPED_FILES:,}"
-                )
-            for member in members:
-                member.filename = _free_place(member, folder, source)
-                archive.extract(member, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(
-            f"cannot unpack {source} ({error}): download it again, or unpack it and give the folder"
-        ) from None
-    return folder
-
-
-def _free_place(member: zipfile.ZipInfo, folder: Path, source: Path) -> str:
-    name = member.filename
-    with suppress(UnicodeError):  # many programs write UTF-8 and do not say so
-        name = name.encode("cp437").decode()
-    path = PureWindowsPath(name)  # which parts it at either kind of slash
-    if path.anchor or ".." in path.parts or not path.name:
-        raise InputError(f"{source} is refused: {shown(name)} would lie outside its folder")
-    return free_name(folder.joinpath(*path.parts)).relative_to(folder).as_posix()  # for namesakes
+def _kind(file: _File) -> int:
+    if is_code(file.origin.file):
+        return _POLICY_CODE if _DEFINES_POLICY.search(file.path.read_bytes()) else _OTHER_CODE
+    return _NETWORK if file.origin.file.lower().endswith(".safetensors") else 0

@@ -1,4 +1,4 @@
-"""The standings as one HTML file, to project."""
+"""Writes the standings as one HTML file, for a projector."""
 
 from collections.abc import Sequence
 

@@ -1,100 +1,95 @@
-"""Plays groups on several cores, and keeps what a stopped tournament needs to go on."""
+"""Plays the trials and groups that are not played yet, several at once."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from ers_agents.loading import digest_of
-from ers_env import InputError, __version__
-from ers_env.files import write_whole
-from ers_env.parsing import parse_seed
-from ers_env.seeds import fresh_seed
-from ers_env.stored import read_stamped, stamp
-from ers_training.output.terminal import optional_file, progress_bar, say
+from ers_env import InputError
+from ers_training.output.terminal import progress_bar, say
 from ers_training.parallel.workers import Workers
-from ers_training.tournament.games import Group, Match, Outcome, Terms, play_group
-from ers_training.tournament.hand_ins import is_code
+from ers_training.tournament.compiling import compile_for
+from ers_training.tournament.games import (
+    Match,
+    Outcome,
+    Terms,
+    Trial,
+    play_group,
+    seed_for,
+    try_out,
+)
+from ers_training.tournament.hand_ins import HandIn
+from ers_training.tournament.keeping import Records
 
-VERSION = 1  # of the kept seed
+TRIALS_AT_ONCE = 4  # so that an entry which hangs does not hold up the others
 
-Job = tuple[Group, Terms]
-
-
-def state_folder(source: Path) -> Path:
-    if source.is_dir():
-        return source / ".tournament"
-    return source.with_name(f".{source.name}.tournament")
+Job = tuple[list[HandIn], Terms, Path]
 
 
-def secret_seed(state: Path, digests: Mapping[str, str]) -> int:
-    """One that no entry can have been written for: it is drawn anew whenever any has changed."""
-    path = state / "seed.json"
-    try:
-        if path.exists():
-            kept = read_stamped(path, "tournament", VERSION)
-            if kept.get("entries") == digests:
-                return parse_seed(kept.get("seed"))
-    except InputError as error:
-        raise InputError(f"{error}. To start afresh, delete {state}") from None
-    seed = fresh_seed()
-    with optional_file(state):
-        content = stamp("tournament", VERSION) | {"seed": seed, "entries": digests}
-        write_whole(path, json.dumps(content))
-    return seed
+def try_all(
+    hand_ins: Sequence[HandIn], terms: Terms, scratch: Path, records: Records | None = None
+) -> dict[str, Trial]:
+    """Give each student's trial. With `records`, those kept there are not played again."""
+    trials = {each.name: Trial(each.failure) for each in hand_ins if each.failure}
+    for each in hand_ins:
+        if records and not each.failure and (kept := records.recall("trial", [each], terms)):
+            trials[each.name] = Trial(*kept)
+    left = [each for each in hand_ins if each.name not in trials]
+    compile_for([each for each in hand_ins if not each.failure])
+    with (
+        ThreadPool(TRIALS_AT_ONCE) as pool,
+        progress_bar("trying entries", len(hand_ins), len(trials)) as advance,
+    ):
+        results = pool.imap(lambda hand_in: try_out(hand_in, terms, scratch), left)
+        for each, trial in zip(left, results, strict=True):
+            trials[each.name] = trial
+            if records:  # this thread keeps it, so a trial that Ctrl-C cuts short is never kept
+                records.keep("trial", [each], terms, trial, failed=bool(trial.failure))
+            advance(1)
+    return trials
 
 
 class Referee:
-    """`digests` tell whether the entries in `files` have changed. Close it after use."""
+    """Plays the groups of each round in worker processes. Close it after use."""
 
     def __init__(
-        self, files: Group, digests: Mapping[str, str], state: Path, terms: Terms, workers: int
+        self,
+        hand_ins: Sequence[HandIn],
+        terms: Terms,
+        scratch: Path,
+        records: Records,
+        workers: int,
     ) -> None:
-        self._files, self._digests, self._state, self._terms = files, digests, state, terms
+        self._hand_ins = {each.name: each for each in hand_ins}
+        self._terms, self._scratch, self._records = terms, scratch, records
         self._pool, self._workers = Workers(lambda job: play_group(*job)), workers
 
     def play_round(self, number: int, title: str, groups: Sequence[Sequence[str]]) -> list[Outcome]:
-        """Each group's outcome. They share their deals, which are new in each round."""
-        terms = self._terms._replace(seed=self._terms.seed + number)
-        jobs: list[Job] = [({each: self._files[each] for each in group}, terms) for group in groups]
-        outcomes = [_read(self._file_of(*job)) for job in jobs]
-        left = [job for job, outcome in zip(jobs, outcomes, strict=True) if not outcome]
-        if done := len(jobs) - len(left):
-            say(f"{title}: {done} of {len(jobs)} groups are played already")
-        with progress_bar(f"{title}, groups", len(jobs), done) as advance:
-            for job, outcome in self._play(left):
+        """Give each group's outcome."""
+        terms = self._terms._replace(seed=seed_for(self._terms.seed, "round", number))
+        entered = [[self._hand_ins[name] for name in group] for group in groups]
+        outcomes = [self._recall(group, terms) for group in entered]
+        left = [group for group, outcome in zip(entered, outcomes, strict=True) if not outcome]
+        if done := len(groups) - len(left):
+            say(f"{title}: {done} of {len(groups)} groups are played already")
+        with progress_bar(f"{title}, groups", len(groups), done) as advance:
+            for (group, *_), outcome in self._play([(each, terms, self._scratch) for each in left]):
                 if isinstance(outcome, ChildProcessError):
                     raise InputError(f"{outcome}, perhaps for lack of memory: give fewer --workers")
                 if isinstance(outcome, BaseException):
                     raise outcome
-                outcomes[jobs.index(job)] = outcome
-                with optional_file(self._state):
-                    write_whole(self._file_of(*job), json.dumps(outcome))
+                outcomes[entered.index(group)] = outcome
+                self._records.keep("group", group, terms, outcome, failed=bool(outcome.failures))
                 advance(1)
         return list(filter(None, outcomes))
 
     def close(self) -> None:
         self._pool.close()
 
+    def _recall(self, group: list[HandIn], terms: Terms) -> Outcome | None:
+        kept = self._records.recall("group", group, terms)
+        return kept and Outcome([Match(*match) for match in kept[0]], kept[1])
+
     def _play(self, jobs: list[Job]) -> Iterator[tuple[Job, Outcome | BaseException]]:
         if min(self._workers, len(jobs)) > 1:
             return self._pool.run(jobs, self._workers)
         return ((job, play_group(*job)) for job in jobs)
-
-    def _file_of(self, group: Group, terms: Terms) -> Path:
-        kind = "code" if any(map(is_code, group.values())) else "files"
-        entries = {entry: self._digests[entry] for entry in group}
-        return self._state / f"{kind}-{digest_of(repr((__version__, terms, entries)))}.json"
-
-
-def forget_code(state: Path) -> None:
-    """Code can read anything, so its groups are kept only until the tournament has finished."""
-    for file in state.glob("code-*.json"):
-        file.unlink()
-
-
-def _read(file: Path) -> Outcome | None:
-    try:
-        matches, failures = json.loads(file.read_bytes())
-        return Outcome([Match(*match) for match in matches], dict(failures))
-    except (OSError, ValueError, TypeError):  # not played yet, or damaged: play it
-        return None

@@ -1,13 +1,14 @@
-"""Who meets whom, and where that leaves them."""
+"""Decides who meets whom in each round, and turns the results into places."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ers_training.judge.ratings import Duels, fit_ratings, ratings
-from ers_training.judge.stats import rate_interval
+from ers_training.judge.stats import wilson
 from ers_training.tournament.games import Match, Outcome
+from ers_training.tournament.hand_ins import HandIn
 
 MEAN = 1500  # of the ratings
 GROUP = 6  # entries at most
@@ -17,7 +18,7 @@ PlayRound = Callable[[int, str, list[list[str]]], list[Outcome]]
 
 
 class Standing(NamedTuple):
-    """A row of the CSV. An entry that is out has only its names and its failure."""
+    """A row of the CSV. A student who is out has no place and no figures."""
 
     place: int | None
     entry: str
@@ -30,10 +31,12 @@ class Standing(NamedTuple):
     rating_low: int | None = None
     rating_high: int | None = None
     name: str = ""
+    file: str = ""
+    note: str = ""
 
 
 def hold_rounds(names: Sequence[str], play_round: PlayRound, seed: int) -> Outcome:
-    """Groups drawn by lot, then groups of entries with like ratings, then the best few.
+    """Play groups drawn by lot, then groups of entries with like ratings, then the best few.
 
     A class that fits in one group plays once. No game of an entry that failed is kept.
     """
@@ -58,31 +61,37 @@ def hold_rounds(names: Sequence[str], play_round: PlayRound, seed: int) -> Outco
     return Outcome(matches, failures)
 
 
-def rank(names: Mapping[str, str], outcome: Outcome) -> list[Standing]:
-    """A row for each entry in `names`: the best first, and last those that are out."""
-    met = sorted({entry for match in outcome.matches for entry in match.entries})
+def rank(hand_ins: Sequence[HandIn], outcome: Outcome) -> list[Standing]:
+    """Make a row for each student: the best first, and last those who are out."""
+    rows = {
+        each.name: Standing(None, each.entry, name=each.name, file=each.file, note=each.note)
+        for each in hand_ins
+    }
+    met = sorted({name for match in outcome.matches for name in match.entries})
     rated = ratings(_duels(met, outcome.matches), len(met)) if met else []
     points = [[MEAN + round(each) for each in (rating, *ends)] for rating, ends in rated]
-    rows = []
-    for entry, (rating, low, high) in zip(met, points, strict=True):
-        place = 1 + sum(other > rating for other, *_ in points)  # equal ratings share one
-        own = [match for match in outcome.matches if entry in match.entries]
-        wins = np.sum([match.wins[match.entries.index(entry)] for match in own], axis=0)
-        games = sum(match.games for match in own)
-        shares = float(wins.sum() / games), *rate_interval(wins * len(wins) / games)
-        rows.append(Standing(place, entry, games, *shares, "", rating, low, high, names[entry]))
+    ranked = []
+    for name, (rating, rating_low, rating_high) in zip(met, points, strict=True):
+        place = 1 + sum(other > rating for other, *_ in points)  # equal ratings share a place
+        own = [match for match in outcome.matches if name in match.entries]
+        games = sum(len(match.winners) for match in own)
+        win_rate = sum(match.winners.count(match.entries.index(name)) for match in own) / games
+        low, high = wilson(win_rate, games)  # each game has its own deal, so they are independent
+        row = rows.pop(name)._replace(
+            place=place, games=games, win_rate=win_rate, low=low, high=high
+        )
+        ranked.append(row._replace(rating=rating, rating_low=rating_low, rating_high=rating_high))
     out = [
-        Standing(None, entry, failure=outcome.failures.get(entry, "no rival is left"), name=name)
-        for entry, name in names.items()
-        if entry not in met
+        row._replace(failure=outcome.failures.get(name, "no rival is left"))
+        for name, row in rows.items()
     ]
-    return sorted(rows) + out
+    return sorted(ranked, key=lambda row: row.place or 0) + out
 
 
-def _duels(entries: Sequence[str], matches: Sequence[Match]) -> Duels:
+def _duels(names: Sequence[str], matches: Sequence[Match]) -> Duels:
     duels: dict[tuple[int, int], np.ndarray] = {}
     for match in matches:
-        first, second = map(entries.index, match.entries)
-        for pair, wins in zip([(first, second), (second, first)], match.wins, strict=True):
-            duels[pair] = duels.get(pair, 0) + np.array(wins)
+        first, second = map(names.index, match.entries)
+        for side, pair in enumerate([(first, second), (second, first)]):
+            duels[pair] = duels.get(pair, 0) + (np.array(match.winners) == side)
     return duels
