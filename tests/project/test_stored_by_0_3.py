@@ -91,5 +91,5 @@ def test_a_benchmark_keeps_its_rows(ers):
 
 def test_a_tournament_keeps_its_seed(ers):
     seed = read_json("hand-ins/.tournament/seed.json")["seed"]
-    status, printed, err = ers("tournament", "hand-ins", "--games", 2, "--minutes", 1)
+    status, printed, err = ers("tournament", "hand-ins", "--games=2", "--minutes=1", "--trust")
     assert status == 0 and f"The seed was {seed}" in printed, err

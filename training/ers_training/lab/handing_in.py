@@ -38,7 +38,7 @@ def hand_in(name: str, notebook: Mapping[str, Any]) -> None:
     actions = watch(policy).replay.actions
     write_whole(path, HEADER + "\n" + "\n\n".join(_code_of("policy", notebook["In"])) + "\n")
 
-    command = [sys.executable, "-m", "ers_training.cli", "tournament", "--check", path]
+    command = [sys.executable, "-m", "ers_training.cli", "tournament", "--check", "--trust", path]
     trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
     stop_unless(trial.returncode == 0, claim, (trial.stdout or trial.stderr).strip())
     is_same = watch(runpy.run_path(str(path))["policy"]).replay.actions == actions
