@@ -25,7 +25,7 @@ def pattern_names(patterns: Sequence[str]) -> str:
 
 
 def standing(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, str]:
-    """A title and its holders: who has won, or else who has the most cards."""
+    """A heading and the seats that it names: the winner, or else those with the most cards."""
     if snapshot["winner"] is not None:
         return "Winner", names[snapshot["winner"]]
     counts = [len(hand) for hand in snapshot["hands"]]

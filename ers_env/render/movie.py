@@ -15,7 +15,7 @@ from ers_env.replay import Replay
 
 FRAME_MS = 40
 EXACT = 80  # palette entries that hold a frame's commonest colours
-CLEAR = 255  # the palette entry through which the frame before shows
+CLEAR = 255  # the transparent palette entry, which lets the previous frame show
 
 
 class Movie:
@@ -34,7 +34,7 @@ class Movie:
             yield picture.pixels(playback.seek(now_ms), now_ms)
 
     def save(self, path: Path, advance: Callable[[int], object] = int) -> None:
-        """A GIF if the name ends in `.gif`, else a WebP. `advance` is told of each frame."""
+        """Write a GIF if the name ends in `.gif`, else a WebP. `advance` counts each frame."""
         with whole_file(path) as draft, draft.open("wb") as file:
             if path.suffix.lower() == ".gif":
                 _write_gif(file, self.frames(advance))
@@ -44,7 +44,7 @@ class Movie:
 
 
 def _write_gif(file: BinaryIO, frames: Iterator[np.ndarray]) -> None:
-    """Pillow's own `save` would hold every frame. Here each holds only the pixels that change.
+    """Write each frame's changed pixels as they come. Pillow's `save` would keep all in memory.
 
     `getheader` and `getdata` are Pillow's one way to write a GIF a frame at a time.
     """

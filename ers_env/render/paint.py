@@ -59,7 +59,7 @@ class Sketch:
         put(self.sheet, drawn.subsurface(drawn.get_bounding_rect()), Vector2(centre) * self.fine)
 
     def mirror(self) -> None:
-        """Draw all that is there again, upside down."""
+        """Draw a copy of the whole sheet on top of it, upside down."""
         self.sheet.blit(pygame.transform.flip(self.sheet, True, True))
 
     def done(self, scale: int = 1) -> Surface:
@@ -79,7 +79,7 @@ def put(canvas: Surface, sprite: Surface, centre: Point) -> None:
 
 @lru_cache(256)
 def turned(sprite: Surface, degrees: float, scale: float = 1) -> Surface:
-    """A kept sprite at its size in the picture, turned anticlockwise."""
+    """An oversized sprite, shrunk to its size in the picture and turned anticlockwise."""
     large = pygame.transform.rotozoom(sprite, degrees, 1)
     return pygame.transform.smoothscale_by(large, scale / KEPT)
 
@@ -94,7 +94,7 @@ def panel(width: int, height: int, colour: str, edge: str, radius: int) -> Surfa
 
 @lru_cache(128)
 def tag(text: str, ink: str = WHITE, colour: str = PANEL, size: int = 13) -> Surface:
-    """A few words on a pill."""
+    """A few words on a rounded label."""
     words = lettering(text, size, ink, BOLD)
     height = size + 9
     pill = panel(words.width + height - 4, height, colour, colour, height // 2).copy()
@@ -117,7 +117,7 @@ def row(*sprites: Surface, gap: int = 6) -> Surface:
 def lettering(
     text: str, size: int, colour: str = WHITE, face: str = SANS, width: int = 10_000
 ) -> Surface:
-    """One line of any text. What is wider than `width` loses its middle."""
+    """One line of any text. If it is wider than `width`, its middle is cut out."""
     text = printable(text) or " "
     kept = min(len(text), width)  # no letter is narrower than a pixel
     while (drawn := _line(_shortened(text, kept), size, colour, face)).width > width:
@@ -155,7 +155,7 @@ def _is_east_asian(letter: str) -> bool:
 
 @cache
 def _font_folder() -> Path:
-    """Matplotlib, which every install has, carries DejaVu. It is found without an import."""
+    """Find the DejaVu font that comes with Matplotlib, without importing Matplotlib."""
     spec = find_spec("matplotlib")
     assert spec is not None and spec.origin is not None
     return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"

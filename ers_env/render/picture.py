@@ -130,7 +130,7 @@ class Picture:
             put(self.canvas, turned(card, _tilt(index)), spot)
 
     def _sweep(self) -> None:
-        """The last pile goes to its winner's stack."""
+        """Draw the last pile as it moves to its winner's stack."""
         taken = self._snapshot["last_collection"]
         if not taken or self._now_ms - taken["time_ms"] >= REST_MS + RETURN_MS:
             return
@@ -243,7 +243,7 @@ class Picture:
 
 
 def _place(share: float) -> Place:
-    """Seats go clockwise from the bottom, round a shape between an ellipse and a box."""
+    """Place the seats clockwise from the bottom, on a shape between an ellipse and a box."""
     on_circle = Vector2(0, 1).rotate(360 * share)
     x, y = (math.copysign(abs(each) ** 0.72, each) for each in on_circle)
     stack = Vector2(208 * x, 156 * y)
@@ -280,7 +280,7 @@ def _corner(card: Surface) -> Surface:
 
 @cache
 def _table() -> Surface:
-    """All that never moves: a wooden rail, and felt that is lit in the middle."""
+    """The background: a wooden rail, and felt that is lit in the middle."""
     sketch = Sketch(WIDTH, HEIGHT, KEPT)
     sketch.box(NIGHT, (0, 0, WIDTH, HEIGHT))
     sketch.box(PANEL, (0, HEIGHT - STRIP, WIDTH, STRIP))

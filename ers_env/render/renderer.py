@@ -34,7 +34,7 @@ class Renderer:
         self._due = self._shown = 0.0
 
     def frames_a_second(self, decide: str) -> float:
-        """For a video with a frame for each step. An event step lasts about one gap."""
+        """The rate of a real-time video with a frame a step. An event step lasts about one gap."""
         return self.fps if decide == "tick" else max(self.fps / STEP_TICKS, 1000 / self._gap_ms)
 
     def follow(self, snapshot: Snapshot) -> Scene:
@@ -70,7 +70,7 @@ class Renderer:
         return vars(self) | {"_picture": None, "_window": None, "_due": 0.0, "_shown": 0.0}
 
     def _show(self, picture: "Picture", scene: Scene, new_tick: bool) -> None:
-        """Hold the game to real time. Ticks that are shorter than a frame share one."""
+        """Show the scene in a window, in real time. Very short ticks share a frame."""
         from pygame import K_ESCAPE
 
         from ers_env.render.window import FRAME_MS, NoDisplay, Window

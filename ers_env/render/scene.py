@@ -6,8 +6,8 @@ from typing import Any
 
 from ers_env.engine.snapshot import Snapshot
 
-FLIP_MS = 120  # a card, already face up, slides to its place
-REST_MS = 240  # a hand lies on the pile
+FLIP_MS = 120  # how long a card, already face up, takes to slide to its place
+REST_MS = 240  # how long a hand lies on the pile
 RETURN_MS = 320
 LINGER_MS = 900  # after this long, nothing is left of a landing or a collection
 
@@ -18,18 +18,18 @@ class Hand:
     sent_ms: int
     due_ms: int
     blind: bool
-    outcome: str | None = None  # a landing's, or "withdrawn"
+    outcome: str | None = None  # what its landing did, or "withdrawn"
     stop_ms: float = float("inf")
 
     def reach(self, now_ms: float) -> float:
-        """From 0 at its seat to 1 on the pile. It flies evenly, so distance shows time."""
+        """How far the hand has come, from 0 at its seat to 1 on the pile, at an even speed."""
         flown_ms, flight_ms = min(now_ms, self.stop_ms) - self.sent_ms, self.due_ms - self.sent_ms
         reached = min(1, flown_ms / flight_ms) if flight_ms else 1
         return reached * (1 - eased(now_ms - self.stop_ms - REST_MS, RETURN_MS))
 
 
 class Scene:
-    """Fed a game's snapshots tick by tick, it keeps what is too brief to see in one of them."""
+    """Follows a game's snapshots, and keeps the motions that are too brief to show in one."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._begin(snapshot)
@@ -69,7 +69,7 @@ class Scene:
         return self.snapshot["tick"]
 
     def is_moving(self, now_ms: float) -> bool:
-        """Whether anything is in motion, hands in flight apart."""
+        """Whether anything other than a hand in flight is moving."""
         taken = self.snapshot["last_collection"]
         stops = [hand.stop_ms for hand in self.hands.values()]
         if taken:
@@ -80,7 +80,7 @@ class Scene:
     def _begin(self, snapshot: Snapshot) -> None:
         self.hands: dict[tuple[int, int], Hand] = {}
         self.flipper, self.flipped_ms = 0, -float("inf")
-        self.winning_hand: Hand | None = None  # of the last collection
+        self.winning_hand: Hand | None = None  # the hand that took the last pile
         self._show(snapshot)
 
     def _show(self, snapshot: Snapshot) -> None:

@@ -25,7 +25,7 @@ class Viewer:
         self.playback.seek(start_ms)
 
     def run(self, window: Window) -> None:
-        """Until the snapshots run out, or the watcher has had enough."""
+        """Show the game until it ends, or the watcher closes the window."""
         last = time.perf_counter()
         while pygame.K_ESCAPE not in (keys := window.poll()) and not self.finished:
             for key in keys:

@@ -17,8 +17,10 @@ class NoDisplay(InputError):
 
 
 class Window:
-    """SDL's screenless drivers are taken only if `SDL_VIDEODRIVER` asks for one, and never for
-    a window that `must_be_seen`."""
+    """A window on a real screen, or on a dummy one if `SDL_VIDEODRIVER` asks for that.
+
+    With `must_be_seen`, a dummy screen is refused.
+    """
 
     def __init__(self, advice: str, must_be_seen: bool = False) -> None:
         os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # or SDL would swallow SIGTERM
