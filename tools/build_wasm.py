@@ -14,8 +14,8 @@ import tempfile
 from pathlib import Path
 
 SCRATCH = tempfile.TemporaryDirectory()
-# Before Numba is imported. Code that was optimised for this machine assumes 64-bit pointers, and
-# code from the cache cannot be inspected.
+# Numba reads these as it is imported. Code that it optimises for this machine assumes 64-bit
+# pointers, and code from its cache cannot be inspected.
 os.environ.update(NUMBA_OPT="0", NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=SCRATCH.name)
 
 import llvmlite.binding as llvm  # noqa: E402
@@ -41,7 +41,7 @@ def compile_natively() -> None:
 
 
 def retarget(name: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
-    """An export's code, with everything else in it made private."""
+    """Return an export's LLVM code for WebAssembly, with its other symbols made private."""
     function = getattr(entry, name)
     ((signature, compiled),) = function.overloads.items()
     code = function.inspect_llvm(signature).replace(compiled.fndesc.mangled_name, name)

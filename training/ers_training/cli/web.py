@@ -4,16 +4,18 @@ import argparse
 from collections import deque
 from pathlib import Path
 
+from ers_agents import load_agent
 from ers_env.files import write_whole
 from ers_env.replay import Replay
 from ers_training.cli.flags import add_table_flags, given_table, table_options
 from ers_training.cli.one_game import count_seats
+from ers_training.cli.other_table import note_other_table
 from ers_training.output import targets
 from ers_training.output.terminal import say
 from ers_training.settings import parse_agents
 from ers_training.web import wasm
 from ers_training.web.page import game_page
-from ers_training.web.rivals import chosen_rivals, rivals_of_file
+from ers_training.web.rivals import chosen_rivals, ladder, rivals_of_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,5 +45,8 @@ def run(args: argparse.Namespace) -> None:
     if against:
         others.append(chosen_rivals(against, table))
     page = game_page(table, others, replay)
+    for rivals in ladder(table)[-1], *others:
+        policies = map(load_agent, dict.fromkeys(rivals.agents))
+        note_other_table(policies, rivals.options, has_person=True)
     write_whole(args.out, page)
     say(f"Saved {args.out} ({len(page.encode()) / 1e6:.2f} MB). Open it in a browser.")

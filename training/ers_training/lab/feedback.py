@@ -52,7 +52,7 @@ def exercise(claim: str) -> Callable[[Callable[Answer, Iterable[str]]], Callable
 
 
 def answer_of(rule: Callable[[Seen], Any], seen: Seen) -> Generator[str, None, Any]:
-    """What a student's function returns, or a hint if it joins conditions in the wrong way."""
+    """Call a student's function and return its answer. Yield a hint if it misuses an array."""
     try:
         answer = rule(seen)
     except (ValueError, TypeError) as error:

@@ -85,7 +85,7 @@ def _faults_of_choice(choose: Choice, slips: dict[str, Choice]) -> Iterator[str]
 
 
 def _choices(choose: Choice) -> list[Any]:
-    """Its plans for some random payoffs and pasts. No two mistakes agree on them all."""
+    """List the plans that `choose` picks in 39 random cases, enough to tell mistakes apart."""
     rng = np.random.default_rng(0)
     return [
         choose(rng.normal(size=(PLANS, PLANS)), rng.integers(PLANS, size=rounds).tolist())

@@ -13,7 +13,7 @@ TICKS = 1800  # three minutes
 
 
 class Player:
-    """A notebook shows this as the browser's table, with controls to pause and step."""
+    """A replay, which a notebook shows as the page's table, with controls to pause and step."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay = replay

@@ -12,7 +12,7 @@ _EXPORT = re.compile(r"^export (?=(?:async function|function|class|const) (\w+))
 
 
 def bundle(main: Path) -> str:
-    """Each module keeps its own scope, and comes after those that it imports."""
+    """Join `main` and all that it imports. Each module keeps its own scope."""
     joined: dict[str, str] = {}
 
     def add(path: Path) -> str:

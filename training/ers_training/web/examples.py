@@ -1,5 +1,5 @@
-"""The piles that a page's rules and lessons show. They come from the table's own deck, and the
-kernel plays each one, so that none can be untrue of that table."""
+"""Example piles for a page's rules and lessons. They are made from the table's own deck, and the
+kernel plays each one to check that it shows what it is meant to."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ class Pile(NamedTuple):
     ranks: tuple[str, ...] = ()
     cards: tuple[str, ...] = ()  # with their suits
     hands: tuple[tuple[str, ...], ...] = ((), ())
-    patterns: tuple[tuple[str, ...], ...] = ()  # those that each card makes
+    patterns: tuple[tuple[str, ...], ...] = ()  # the patterns that each card makes
     turn: int = 0
 
 
@@ -64,7 +64,7 @@ class _Dealer:
         return next((pile for pile in piles if pile and not pile.patterns[-1]), None)
 
     def challenge(self) -> Pile | None:
-        """The second seat answers with its last chance, and then the first fails to."""
+        """Lay a challenge that is answered on its last chance, and then one that is not."""
         plain = [rank for rank in self.deck[1::2] + self.deck[::2] if rank not in self.letters]
         pile: Pile | None = Pile()
         for order, unanswered in ("QKJA", -1), ("JQKA", 0):
@@ -80,22 +80,22 @@ class _Dealer:
         return pile
 
     def _like(self, usual: Sequence[str]) -> Iterator[Sequence[str]]:
-        """The usual example, the same some ranks higher, and then any ranks in its places."""
+        """Yield piles like `usual`: first shifted to each rank, and then with any ranks at all."""
         for step in range(JOKER):
             yield [r if r == "*" else RANKS[(RANKS.index(r) + step) % JOKER] for r in usual]
         places = list(dict.fromkeys(usual))
-        if len(places) < 4:  # those are rows, which the steps have covered
+        if len(places) < 4:  # Four different ranks are a row, and the shifts have tried every row.
             count = len(places)
             for ranks in chain(permutations(self.deck, count), product(self.deck, repeat=count)):
                 yield [ranks[places.index(rank)] for rank in usual]
 
     def _add_any(self, pile: Pile, ranks: Sequence[str]) -> Pile | None:
-        """The first of `ranks` that makes no pattern, or else the first."""
+        """Add the first of `ranks` that makes no pattern or, if all do, the first of them."""
         longer = [each for rank in ranks if (each := self._add(pile, rank))]
         return min(longer, key=lambda each: bool(each.patterns[-1]), default=None)
 
     def _add(self, pile: Pile, rank: str) -> Pile | None:
-        """None if the deck has no such card left, or if a challenge takes the pile first."""
+        """Flip `rank` onto the pile. Return None if none is left, or a challenge ends first."""
         used, copies = pile.ranks.count(rank), self.copies.get(rank, 0)
         if used >= copies:
             return None

@@ -23,7 +23,7 @@ from ers_training.web.examples import examples
 from ers_training.web.rivals import Rivals, ladder
 
 HERE = Path(__file__).parent
-# The lessons' coaches, and the judge of which cards in the drill are near misses.
+# The first two play the coach in lessons. The third finds the drill's near misses.
 BASELINES = {"never": "never", "reflex": "reflex", "fooled": "sloppy:fooled=1"}
 
 
@@ -74,7 +74,7 @@ def pack_agent(agent: str, options: Options) -> dict[str, Any] | str:
 
 
 def _stored(save: Callable[[Path], None]) -> bytes:
-    """What `save` writes to the path that it is given."""
+    """Return the bytes that `save` writes to a file."""
     with TemporaryDirectory() as folder:
         save(Path(folder, "file"))
         return Path(folder, "file").read_bytes()

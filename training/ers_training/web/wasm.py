@@ -25,7 +25,7 @@ STALE = (
 
 
 def facts() -> dict[str, Any]:
-    """All that the page's scripts must know to call the kernel. The module carries it."""
+    """The layouts and constants that the page needs. They are stored in `kernel.wasm`."""
     records = {"table": state.TABLE, "rules": state.RULES, "chair": chairs.CHAIR, "tally": TALLY}
     records["quantiles"] = state.QUANTILES
     widest = layout.LEVELS["known"]
@@ -71,7 +71,7 @@ def is_stale() -> bool:
 
 
 def _describe(kind: np.dtype) -> dict[str, Any]:
-    """A scalar's type and size, or a record's size and fields."""
+    """Describe a scalar by its type and size, and a record by its size and fields."""
     if kind.fields is None:
         return {"type": kind.name, "size": kind.itemsize}
     fields = {

@@ -17,7 +17,7 @@ export class Attention {
     this.heads = whole("its number of heads", heads, 1, MAX_WINDOW);
     this.window = whole("its window", window, 1, MAX_WINDOW);
     this.layer = takeLayer(tensors, "attention", inputs);
-    /** Of all that the heads find. */
+    /** The number of outputs of all heads together. */
     this.width = this.layer.bias.length / 3;
     if (!this.width || this.width % this.heads) {
       throw new InputError("its layer attention does not fit its number of heads");

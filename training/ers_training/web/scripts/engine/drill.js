@@ -43,7 +43,7 @@ function* trials(fooled) {
   }
 }
 
-/** A card's time is that of the frame which draws it. */
+/** One run of the drill. A reaction is timed from the frame that first draws its card. */
 export class Drill {
   #trials;
   #shownAt = Number.NaN;

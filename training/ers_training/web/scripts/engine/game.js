@@ -1,4 +1,4 @@
-// One game between a person and rivals, written down as it is played: see `human.live_game`.
+// One game between a person and rivals, recorded as a replay, as in `human.live_game`.
 
 import { facts } from "./kernel.js";
 import { Network } from "./network.js";
@@ -42,7 +42,7 @@ export class Game {
     return this.table.tick * this.table.options.tick_ms;
   }
 
-  /** Run a tick. The action and its latency are the person's. */
+  /** Run one tick, in which the person takes this action with this latency. */
   step(action = facts.actions.wait, latencyMs = DRAWN) {
     const { table, replay } = this;
     table.chairs.items[PERSON].set({ action, due: false });

@@ -71,7 +71,7 @@ export class Network {
   }
 
   /**
-   * The fields of its chair that say what it does.
+   * Choose an action or a plan, as the fields to set in the kernel's record of this seat.
    * @param {Float32Array} observation
    * @param {Mind} mind
    * @returns {Record<string, number>}

@@ -53,7 +53,7 @@ export function deckSize({ ranks, suits, jokers }) {
 }
 
 /**
- * Options to store. Those that came after the first release are left out at their defaults.
+ * The options as files store them. Those added after 0.1 are left out at their defaults.
  * @param {Options} options
  */
 export function storedOptions({ ranks, suits, sight_ms, ...first }) {

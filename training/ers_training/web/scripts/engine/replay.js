@@ -76,7 +76,7 @@ export function playThrough(replay) {
     const { pile, gapStartMs } = timeline.last;
     table.runTick(latencies);
     timeline.note(table);
-    // A person's hand is stored with only the time of the press. Sooner than a reaction, it is blind.
+    // A person's hand has only the time of its press. It is blind if no reaction is that quick.
     for (const hand of pile.length ? timeline.last.hands : []) {
       hand.blind ||= latencies[hand.seat] !== DRAWN && hand.dueMs - gapStartMs < FASTEST_MS;
     }

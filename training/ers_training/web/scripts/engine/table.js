@@ -49,7 +49,7 @@ export class Table {
     return this.record.get("over") !== 0;
   }
 
-  /** All that a tick changes. */
+  /** The arrays that a tick can change. */
   get arrays() {
     return [this.tables, this.chairs, this.rivalViews, this.echoes, this.ring].map(
       ({ data }) => data,

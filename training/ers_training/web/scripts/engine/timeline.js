@@ -18,7 +18,7 @@ export class Timeline {
   /** @param {Table} table at its deal */
   constructor(table) {
     this.tickMs = table.options.tick_ms;
-    /** Of the deal, and of each tick in which something happened. */
+    /** There is a snapshot of the deal, and of each tick in which something happened. */
     this.snapshots = [takeSnapshot(table)];
   }
 
@@ -92,8 +92,8 @@ export class Timeline {
   }
 
   /**
-   * The hands that lost a pile by a hair. A person's leaves only as it lands, so it may belong to a
-   * later tick, where the kernel no longer counts it as a rival of the winner.
+   * The hands that lost a pile by a hair. A person's hand is sent only in the tick in which it
+   * lands, which may be after the pile was taken, so later ticks are searched too.
    * @param {Hand} winner
    */
   closeBehind({ seat, stopMs }) {

@@ -26,7 +26,7 @@ export function patternNames(patterns) {
 }
 
 /**
- * Names that differ even once they have lost their middles. Those that would not get their seats.
+ * Add the seat's number to each name that would look like another once it is shortened.
  * @param {string[]} names
  */
 export function tellApart(names) {
@@ -36,7 +36,7 @@ export function tellApart(names) {
 }
 
 /**
- * A name without its middle, if it has over so many letters.
+ * Cut the middle out of a name that has more than `most` letters.
  * @param {string} name
  * @param {number} most
  */

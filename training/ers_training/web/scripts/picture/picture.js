@@ -129,7 +129,7 @@ function drawPile(felt, { pile, burnt, flipper }, seats, slide) {
 }
 
 /**
- * The last pile goes to its winner.
+ * Draw the last pile on its way to its winner.
  * @param {Felt} felt
  * @param {Scene} scene
  * @param {Snapshot} snapshot

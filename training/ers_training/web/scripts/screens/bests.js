@@ -10,7 +10,7 @@ import { store, stored } from "./storage.js";
 const KEY = "ers-bests-1";
 
 /**
- * Those against these rivals, at this table.
+ * The stored bests against these rivals at their table, one for each length of game.
  * @param {Lineup} lineup
  */
 export function bestsAgainst({ id, options }, all = readAll()) {

@@ -104,7 +104,7 @@ export class Coach {
   }
 
   /**
-   * What the learner did. A slap in place of Next only points to that button.
+   * Take the learner's answer. Any other than the one asked for only makes Next pulse.
    * @param {Answer} answer
    */
   answer(answer, stamp = 0) {

@@ -23,7 +23,7 @@ export function make(tag, properties, ...children) {
 }
 
 /**
- * Unchanged text is left alone, so that a screen reader does not say it again.
+ * Set an element's text only if it differs, so that a screen reader does not say it again.
  * @param {string} id
  * @param {string} text
  */
@@ -32,8 +32,8 @@ export function setText(id, text) {
 }
 
 /**
- * What each of these buttons does, from now on. None submits its form, which the frame of a
- * course site may forbid.
+ * Set what each of these buttons does. None submits its form, as a course site's frame may
+ * forbid that.
  * @param {Record<string, () => void>} actions
  */
 export function onClick(actions) {

@@ -16,7 +16,7 @@ const ROUND = 100; // times
 /** @type {Baseline} */
 let fooled;
 
-/** @param {Baseline} sloppy one that goes for every near miss */
+/** @param {Baseline} sloppy a rival that slaps every near miss */
 export function setUpDrill(sloppy) {
   fooled = sloppy;
   const chooser = /** @type {HTMLSelectElement} */ (byId("sets"));
@@ -28,7 +28,7 @@ export function setUpDrill(sloppy) {
     showSet();
   };
   addEventListener("storage", ({ key }) => key === KEY && showSet());
-  document.addEventListener("visibilitychange", showSet); // a phone's sleeping tab hears nothing
+  document.addEventListener("visibilitychange", showSet); // a sleeping tab gets no storage event
 }
 
 /** After a run, the main button is the one that saves its times. */
@@ -39,7 +39,7 @@ function showDrill(afterRun = false) {
   showSet();
 }
 
-/** The set on the screen, with all that it holds by now. */
+/** The set that is chosen on the screen, read anew from storage. */
 function shownSet() {
   const chooser = /** @type {HTMLSelectElement} */ (byId("sets"));
   return readSets().sets.find(({ name }) => name === chooser.value);
@@ -72,7 +72,7 @@ function showSet() {
   setText("drill-file", fileName(set.name));
 }
 
-/** The page cannot see who sits down, so it asks before every run. */
+/** Ask who is playing. Several people may share a browser, so this comes before every run. */
 function askWho() {
   const { sets } = readSets();
   const button = (/** @type {DrillSet} */ set) => {

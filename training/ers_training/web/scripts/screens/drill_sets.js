@@ -53,7 +53,7 @@ export function timesOf({ answers }) {
 }
 
 /**
- * It counted misses and false slaps, but kept no cards.
+ * Convert the first format, which counted misses and false slaps but kept no cards.
  * @param {{times: number[], missed: number, falseAlarms: number}} scores
  * @returns {Answer[]}
  */

@@ -70,7 +70,7 @@ function legend(start) {
 }
 
 /**
- * Of an ex-Gaussian: a normal curve, smeared by an exponential one in steps of 2 ms.
+ * The density of an ex-Gaussian latency, summed over its exponential part in steps of 2 ms.
  * @param {number} ms
  * @param {number[]} latency
  */

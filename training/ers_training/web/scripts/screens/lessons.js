@@ -37,7 +37,7 @@ export function setUpLessons(options, examples, baselines, leave) {
     const [title, lesson] = lessons[index];
     setText("title", title);
     setText("status", `${index + 1} of ${lessons.length}`);
-    onClick({ skip: () => teach(index + 1) }); // a coach that gets no more frames never goes on
+    onClick({ skip: () => teach(index + 1) }); // the skipped coach gets no more frames
     if (!index) await deal([[], []]).tell(opening(options));
     await lesson(deal);
     teach(index + 1);

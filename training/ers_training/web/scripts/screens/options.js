@@ -8,7 +8,7 @@ import { seatName } from "./stage.js";
 /** @import {Options} from "../engine/options.js" */
 
 /**
- * Those that are not the defaults come first, and stand out.
+ * List a replay's options. Those that differ from the defaults come first, in gold.
  * @param {Options} options
  * @param {string[]} names
  */
@@ -38,7 +38,7 @@ function latencyInWords(latency) {
 }
 
 /**
- * As it would follow its flag.
+ * Write a value as it would be typed after its flag.
  * @param {unknown} value
  */
 function spelt(value) {

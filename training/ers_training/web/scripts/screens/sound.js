@@ -29,14 +29,14 @@ export function wakeSpeaker() {
   speaker.resume().catch(() => {}); // a computer without a sound card plays in silence
 }
 
-/** The person's own hand, at the moment of the press. */
+/** Sound and buzz for the person's own slap, at the moment of the press. */
 export function soundPress() {
   smack(0.7);
   buzz(20);
 }
 
 /**
- * Each piece of news sounds once, however often it is told.
+ * Sound a slap or a collection once, though every frame reports it again.
  * @param {News} news
  */
 export function soundNews({ seat, cards, hand, taken }) {

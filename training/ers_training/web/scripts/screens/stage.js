@@ -53,7 +53,7 @@ export function show(screen, next = {}) {
   if (next.frame) frameRequest = requestAnimationFrame(onFrame);
 }
 
-/** Controls take no taps for a moment, so that a double tap does not hit what the first one shows. */
+/** Controls take no taps for a moment, so that a double tap does not hit the next screen. */
 export function holdControls(why = "double-tap", ms = DOUBLE_TAP_MS) {
   document.body.dataset.hold = why;
   clearTimeout(holdTimer);

@@ -1,5 +1,5 @@
 // What the browser keeps for the page. It is read anew for each use, so that all tabs agree.
-// A format's version ends its key. A later one takes another key, and reads the earlier too.
+// Each key ends in its format's version. A new version takes a new key, and reads the old one too.
 
 /** @type {Map<string, string>} what the browser refused to keep, which lasts until a reload */
 const unkept = new Map();
@@ -17,7 +17,7 @@ export function stored(key) {
 }
 
 /**
- * Keep a value. If it takes the place of another key's, that one goes once this is safe.
+ * Store a value. Once it is safely stored, delete `replacedKey`.
  * @param {string} key
  * @param {unknown} value
  * @param {string} [replacedKey]
