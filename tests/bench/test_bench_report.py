@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from bench_files import SLAPS
 
+from ers_training.bench import explaining
 from ers_training.bench.suites import SUITES
 from small_bench import QUICK, SMALL
 from tables import rows
@@ -52,18 +53,37 @@ def test_several_agents_open_with_which_is_better(out, bench, ers, monkeypatch):
     summary = bench(*agents)
     scores = {row["agent"]: row["score"] for row in summary["results"]}
     last = summary["comparisons"][-1]
-    assert (last["agent"], last["minus"], last["cause"]) == ("counter", "never", "missed_patterns")
+    assert (last["agent"], last["minus"], last["explanation"]) == ("counter", "never", None)
+    assert last["command"].startswith("ers why counter never --against reflex --num-players 2")
     assert last["difference"] == pytest.approx(scores["counter"] - scores["never"])
     assert 0 < last["difference_ci"][0] < last["difference"] < last["difference_ci"][1]
     [tie] = bench(*agents[2:])["comparisons"]  # no pile is ever that large
-    assert (tie["difference"], tie["cause"]) == (0, None)
+    assert tie["difference"] == 0 and "never chose differently" in tie["explanation"]["words"][0]
     assert tie["difference_ci"][0] < 0 < tie["difference_ci"][1] and "do not tell" in tie["verdict"]
 
     assert ers("bench", *agents, "--quick", "--out", out)[1].startswith("counter is better than")
     ers("report", out)
     text = "".join(Page(out / "report.html").texts)
-    assert text.index(last["verdict"]) < text.index(last["why"]) < text.index("Leaderboard")
+    assert text.index(last["verdict"]) < text.index(last["command"]) < text.index("Leaderboard")
     assert text.count("Its d′") == 3  # not of the one that never slaps
+
+
+def test_the_best_two_are_explained_once_and_the_report_keeps_that(out, bench, ers, monkeypatch):
+    monkeypatch.setitem(SUITES, QUICK, replace(SMALL, scenario_deals=20))
+    [comparison] = bench("reflex", "counter")["comparisons"]
+    found = comparison["explanation"]
+    assert (comparison["scenario"], found["a"], found["b"]) == ("faster", "counter", "reflex")
+    assert found["situations"][1]["worth"] == found["difference"] > 0.2
+    with monkeypatch.context() as patch:
+        patch.setattr(explaining, "explain", lambda *_, **__: pytest.fail("played again"))
+        assert found["words"][1] in ers("bench", "counter", "reflex", "--quick", "--out", out)[1]
+        ers("report", out)
+        assert found["words"][1] in Page(out / "report.html").texts
+
+    [saved] = out.glob("why/*.json")
+    saved.write_text(json.dumps(found | {"words": [1]}))
+    assert "is damaged" in ers("report", out)[2]
+    assert bench("reflex", "counter")["comparisons"] == [comparison]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no such file name")

@@ -2,6 +2,8 @@
 
 import json
 import runpy
+import shlex
+import sys
 import tarfile
 from dataclasses import replace
 from hashlib import sha256
@@ -15,14 +17,15 @@ from bench_files import write_idle_network
 from ers_agents import load_agent
 from ers_agents.counting import CountingNetwork
 from ers_training.bench import references
+from ers_training.bench.explaining import why_command
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.references import profile_of, read_reference
-from ers_training.bench.shortfall import shortfall
 from ers_training.bench.suites import FULL, SUITES
 from ers_training.bench.summary import performance, scenario_result
+from ers_training.explain import explanation
 from ers_training.judge.matches import Fixture, play
 from ers_training.output.terminal import with_interval
-from small_bench import EVEN, QUICK, SMALL
+from small_bench import QUICK, SMALL
 from tables import ROOT, SAMPLES, rows
 
 SHIPPED = sorted(path for suite in FULL for path in (references.FOLDER / suite).glob("*.json"))
@@ -118,7 +121,7 @@ def test_references_stand_beside_the_users_agent_and_are_marked(released, ers):
     summary = json.loads(ers(*words, "--json")[1])
     [result] = summary["results"]
     assert result["shortfall"]["reference"] == summary["references"][0]["agent"]
-    assert result["shortfall"]["words"] in printed
+    assert result["shortfall"]["words"] in printed and result["shortfall"]["command"] in printed
 
     ers("report", released)
     page = (released / "report.html").read_text(encoding="utf-8")
@@ -127,29 +130,16 @@ def test_references_stand_beside_the_users_agent_and_are_marked(released, ers):
     assert ("dashed curve" in page, "In grey" in page) == (True, False)
 
 
-def late(seen):
-    return seen["slappable"] & (seen["age"] >= 150)
-
-
-@pytest.mark.parametrize(
-    ("policy", "cause"),
-    [
-        (late, "late_hands"),
-        ("sloppy:miss=0.6,fooled=0", "missed_patterns"),
-        ("sloppy:miss=0,fooled=1", "burnt_cards"),
-        ("reflex", None),
-    ],
-)
-def test_a_planted_fault_is_named(policy, cause):
-    suite = replace(SMALL, scenario_deals=20)
-    harsh = EVEN._replace(table=replace(EVEN.table, burn=2))
-    own, best = (
-        {"agent": name, "scenarios": [scenario_result(name, harsh, replay(suite, each, harsh))]}
-        for name, each in [("mine", policy), ("reflex", "reflex")]
-    )
-    found = shortfall(own, [profile_of(best)])
-    assert (found["scenario"], found["cause"]) == (cause and "even", cause)
-    assert (cause or "no scenario").replace("_", " ") in found["words"]
+@pytest.mark.parametrize("suite", FULL.values(), ids=FULL)
+def test_the_command_for_a_scenario_plays_its_table_and_rivals(suite, ers, monkeypatch):
+    asked = []
+    monkeypatch.setattr(explanation, "explain", lambda contest, *_: sys.exit(asked.append(contest)))
+    for scenario in suite.scenarios:
+        with pytest.raises(SystemExit):
+            ers(*shlex.split(why_command("risk:min_pile=3", "never", suite, scenario))[1:])
+        match = suite.scenario_match("risk:min_pile=3", scenario)
+        assert asked[-1].fixtures()[0] == (list(match.seats), match.latencies)
+        assert asked[-1].table == replace(match.table, latency_ms=match.latencies)
 
 
 def test_the_recipe_adds_one_agent_at_a_time(small_suite):

@@ -55,6 +55,23 @@ def test_a_changed_policy_file_and_code_do_not_inherit_old_rows(released_folders
     assert [match in folder for match in matches] == [True, False, False]
 
 
+def test_a_stored_explanation_is_shown_and_not_played_again(ers, monkeypatch, released_folders):
+    shutil.copytree(SAMPLES / "bench-why-v1", "bench-slap-v2/why")
+    monkeypatch.setattr(runner.MatchPool, "play", lambda *_: pytest.fail("played again"))
+    words = (
+        "counter",
+        "dense.safetensors",
+        "--suite",
+        "slap-v2",
+        "--quick",
+        "--out",
+        "bench-slap-v2",
+    )
+    [comparison] = json.loads(ers("bench", *words, "--json")[1])["comparisons"]
+    [sample] = (SAMPLES / "bench-why-v1").iterdir()
+    assert comparison["explanation"] == json.loads(sample.read_bytes())
+
+
 def test_the_sample_folder_opens():
     folder = BenchFolder.read(SAMPLES / "bench")
     games = folder[folder.suite.duel("reflex", "counter")].games

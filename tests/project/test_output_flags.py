@@ -17,6 +17,7 @@ FLAGS = {  # each with the rest of a command that would otherwise work, and a na
     ("eval", "--games-out"): (f"never {TABLE}", "mine.csv"),
     ("eval", "--events"): (f"never {TABLE}", "mine.csv"),
     ("eval", "--plot"): ("never --task CardCount10-v0 --games 2", "mine.svg"),
+    ("why", "--plot"): (f"never reflex {TABLE}", "mine.png"),
     ("report", "--out"): ("sweep", "mine.html"),
     ("fit-latency", "--plot"): ("times.csv", "mine.pdf"),
     ("watch", "--save"): ("never --seconds 1", "mine.gif"),

@@ -14,7 +14,7 @@ from ers_env.parsing import spelling
 from ers_env.policy import policy_names
 from ers_training.bench.folder import BenchFolder, Entrant
 from ers_training.bench.suite import Suite
-from ers_training.judge.match_pool import Job, play_job
+from ers_training.judge.match_pool import Job
 from ers_training.judge.matches import Fixture, play
 from ers_training.output.terminal import say
 from ers_training.parallel.loaded_agent import LoadedAgent
@@ -106,8 +106,6 @@ def _keeps_its_rows(folder: BenchFolder, name: str, players: Mapping[str, Loaded
     for match in (folder.suite.scenario_match(name, each) for each in folder.suite.scenarios):
         if match in folder:
             fixture = Fixture(match.seats, match.latencies)
-            [again] = play_job(
-                players, Job({0: fixture}, match.table, match.seed, range(match.deals))
-            )
+            [again] = Job({0: fixture}, match.table, match.seed, range(match.deals)).play(players)
             return np.array_equal(again.games, folder[match].games)
     return False

@@ -1,12 +1,14 @@
 """A benchmark's folder: `bench.json` says who has entered, and `rows/` has a file for each match.
 
-A match's file is named after all that decides its games, the players' fingerprints included. So it
-is either whole and right or absent, and to go on after a stop is to play those that are absent.
+A match's file is named by a hash of all that decides its games, the players' fingerprints included.
+So a file that exists is right, and a stopped benchmark only has to play the missing ones. The
+explanations in `why/` are named likewise, by the two matches that they compare.
 """
 
 import hashlib
 import json
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,14 +23,16 @@ from ers_env.kernel.tally import NUM_BINS
 from ers_env.layout import parse_level
 from ers_env.parsing import choice, flag, items
 from ers_env.stored import blaming, read_stamped, stamp, write_json
-from ers_training.bench.suite import Match, Suite
+from ers_training.bench.suite import Match, Scenario, Suite
 from ers_training.bench.suites import SUITES
+from ers_training.explain.results import VERSION as WHY_VERSION
+from ers_training.explain.results import Explanation
 from ers_training.judge.matches import GAME, Played
 from ers_training.migrations.bench import migrate_index
 from ers_training.sweep.folder import SWEEP_FILE
 
 VERSION, ROWS_VERSION = 2, 1
-INDEX, ROWS, LEADERBOARD, GAMES = "bench.json", "rows", "leaderboard.csv", "games.csv"
+INDEX, ROWS, WHY, LEADERBOARD, GAMES = "bench.json", "rows", "why", "leaderboard.csv", "games.csv"
 COLUMNS = GAME.names or ()
 
 
@@ -36,8 +40,8 @@ class Entrant(NamedTuple):
     """What the folder knows of a player."""
 
     track: str
-    fingerprint: str  # goes into the names of its rows
-    digest: str | None  # of what it was when it played them, if that is known
+    fingerprint: str  # goes into the hash that names its matches' files
+    digest: str | None  # of its parameters or files when it played, if that is known
     stopped: bool  # it is code, and the command that entered it has not finished
     trained_against_held_out: tuple[str, ...]  # the rivals' names
 
@@ -80,7 +84,7 @@ class BenchFolder:
 
     @classmethod
     def for_suite(cls, path: Path, suite: Suite) -> "BenchFolder":
-        """The benchmark in `path`, or a new one."""
+        """Open the benchmark in `path`, or begin a new one there."""
         if (path / INDEX).exists():
             folder = cls.read(path)
             if folder.suite != suite:
@@ -110,6 +114,20 @@ class BenchFolder:
         text = json.dumps(stamp("bench-rows", ROWS_VERSION) | rows, separators=(",", ":"))
         write_whole(self._file(match), text)
         self._read[self._file(match)] = played
+
+    def save_explanation(self, pair: Sequence[str], scenario: Scenario, found: Explanation) -> None:
+        write_json(self._why_file(pair, scenario), found)
+
+    def explanation(self, pair: Sequence[str], scenario: Scenario) -> Explanation | None:
+        """Return the saved explanation of how two agents differ in a scenario, if there is one."""
+        if not (path := self._why_file(pair, scenario)).exists():
+            return None
+        with suppress(KeyError, TypeError, ValueError):
+            found: Any = read_stamped(path, "why", WHY_VERSION)
+            if [found["a"], found["b"]] == list(pair) and all(map(str.strip, found["words"])):
+                return found
+        warnings.warn(f"{path} is damaged, so its games count as not played", stacklevel=1)
+        return None
 
     def __contains__(self, match: Match) -> bool:
         return self._find(match) is not None
@@ -141,8 +159,15 @@ class BenchFolder:
         return match.describe() | {"fingerprints": fingerprints}
 
     def _file(self, match: Match) -> Path:
-        digest = hashlib.sha256(json.dumps(self._describe(match), sort_keys=True).encode())
-        return self.path / ROWS / f"{digest.hexdigest()[:20]}.json"
+        return self.path / ROWS / _file_name(self._describe(match))
+
+    def _why_file(self, pair: Sequence[str], scenario: Scenario) -> Path:
+        matches = [self._describe(self.suite.scenario_match(agent, scenario)) for agent in pair]
+        return self.path / WHY / _file_name(matches)
+
+
+def _file_name(described: object) -> str:
+    return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:20] + ".json"
 
 
 def _counts(values: object, shape: tuple[int, ...]) -> np.ndarray:

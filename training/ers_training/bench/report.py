@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from ers_env import InputError
 from ers_env.layout import LEVELS
+from ers_training.bench.comparisons import best_reference
 from ers_training.bench.folder import BenchFolder
 from ers_training.bench.plots import latency_plot, timing_plot
 from ers_training.bench.references import beside, references
 from ers_training.bench.results import Profile, Result
-from ers_training.bench.shortfall import best_reference
 from ers_training.bench.summary import summarise
 from ers_training.output.terminal import with_interval
 from ers_training.reports.pages import templates
@@ -55,5 +55,5 @@ def _section(
 
 
 def _breakable(name: str) -> Markup:
-    """A name that may wrap between its parts, and so seldom has to wrap inside a word."""
+    """Let a name wrap at its slashes, dots and other punctuation, and not inside a word."""
     return Markup("<wbr>").join(re.split(r"(?<=[/\\:,=_])|(?=\.[a-z])", name))

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from ers_training.explain.results import Explanation
 from ers_training.judge.tallies import Figures
 
 
@@ -13,7 +14,6 @@ class Outcome(TypedDict):
     games: int
     win_rate: float
     win_rate_ci: list[float]
-    losses: dict[str, float]  # by cause
 
 
 class ScenarioResult(Outcome, Figures):
@@ -36,7 +36,7 @@ class Timing(TypedDict):
 
 
 class Standing(TypedDict):
-    """An agent's row on a leaderboard, as far as it is the same in any company."""
+    """The figures of an agent's row on a leaderboard that do not depend on other entrants."""
 
     agent: str
     track: str
@@ -51,14 +51,14 @@ class Standing(TypedDict):
 
 
 class Profile(Standing):
-    """As much of a `Performance` as it takes to compare two agents."""
+    """The part of a `Performance` that is stored for a reference."""
 
     scenarios: list[Outcome]
     latency_curve: list[CurvePoint]
 
 
 class Performance(Standing):
-    """All that an agent's own matches show."""
+    """The figures from an agent's scenarios and latency curve."""
 
     scenarios: list[ScenarioResult]
     latency_curve: list[CurvePoint]
@@ -66,16 +66,16 @@ class Performance(Standing):
 
 
 class Shortfall(TypedDict):
-    """The scenario in which an agent is furthest behind a reference, and the largest cause."""
+    """The scenario in which an agent is furthest behind a reference."""
 
     reference: str
     scenario: str | None
-    cause: str | None
     words: str
+    command: str | None  # the `ers why` that explains it
 
 
 class Result(Performance):
-    """With what depends on the other players."""
+    """A `Performance`, with the figures that depend on other agents."""
 
     rating: float
     rating_ci: list[float]
@@ -83,16 +83,17 @@ class Result(Performance):
 
 
 class Comparison(TypedDict):
-    """The best agent's score less another's, paired by deal, and where most of that comes from."""
+    """The best agent's score less another's, paired by deal, and where they differ most."""
 
     agent: str
     minus: str
     difference: float
     difference_ci: list[float]
-    scenario: str | None
-    cause: str | None
+    scenario: str
     verdict: str
     why: str
+    explanation: Explanation | None  # if the benchmark made one
+    command: str  # the `ers why` that makes one
 
 
 class Rating(TypedDict):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ers_training.bench.comparisons import comparisons
+from ers_training.bench.comparisons import comparisons, differ_most
 from ers_training.bench.entering import enter, finish, load_agents
+from ers_training.bench.explaining import explain_pair
 from ers_training.bench.folder import ROWS, BenchFolder
 from ers_training.bench.latency import shifted_matches
 from ers_training.bench.results import Summary
@@ -23,7 +24,7 @@ from ers_training.output.terminal import progress_bar
 
 
 def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | None = 1) -> Summary:
-    """Enter `agents` in the folder `out`. The `results` are theirs alone."""
+    """Play the suite for `agents` in the folder `out`, and return only those agents' results."""
     loaded = load_agents(agents, suite)
     with claimed(out):
         folder = BenchFolder.for_suite(out, suite)
@@ -35,10 +36,13 @@ def run_bench(agents: Sequence[str], out: Path, suite: Suite, workers: int | Non
                 duels = [suite.duel(name, rival) for rival in field if rival != name]
                 _play_agent(name, duels, pool, folder)
                 field.append(name)
-        summary = summarise(folder)
-        write_spreadsheets(folder, summary)
+            summary = summarise(folder)
+            write_spreadsheets(folder, summary)
+            summary["results"] = [row for row in summary["results"] if row["agent"] in names]
+            if len(best := summary["results"][:2]) == 2:
+                pair = [row["agent"] for row in best]
+                explain_pair(folder, pair, differ_most(suite, *best), players, pool)
         finish(folder, names)
-    summary["results"] = [row for row in summary["results"] if row["agent"] in names]
     summary["comparisons"] = comparisons(folder, summary["results"])
     return summary
 
@@ -67,8 +71,10 @@ def _play(label: str, matches: Iterable[Match], pool: MatchPool, folder: BenchFo
 
 
 def _jobs(matches: list[Match]) -> tuple[list[Job], list[list[Match]]]:
-    """The jobs, and the matches of each. Matches on one table share a batch, which calls a policy
-    once for all of them and waits for the longest games only once."""
+    """Cut matches into jobs, and list each job's matches.
+
+    Matches on one table share a job, which then waits for its longest games only once.
+    """
     pools = defaultdict(list)
     for match in matches:
         pools[repr(match.table), match.seed, match.deals].append(match)

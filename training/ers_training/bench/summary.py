@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ers_env.kernel.tally import BIN_MS, FIRST_BIN_MS
-from ers_training.bench.comparisons import comparisons
+from ers_training.bench.comparisons import comparisons, shortfall
 from ers_training.bench.folder import BenchFolder, UnplayedError
 from ers_training.bench.latency import handicap, shifted_matches
 from ers_training.bench.references import only, references
@@ -20,17 +20,16 @@ from ers_training.bench.results import (
     Summary,
 )
 from ers_training.bench.score import scaled, score
-from ers_training.bench.shortfall import losses, shortfall
 from ers_training.bench.suite import Scenario
 from ers_training.judge import stats
 from ers_training.judge.ratings import ratings
 from ers_training.judge.tallies import summarise_games
 
-VERSION = 1
+VERSION = 2
 
 
 def summarise(folder: BenchFolder) -> Summary:
-    """For all of the folder's agents, best first."""
+    """Work out the results of all the folder's agents, best first."""
     finished = {}
     for agent in folder.agents:
         if _has_met_the_baselines(folder, agent):
@@ -43,7 +42,7 @@ def summarise(folder: BenchFolder) -> Summary:
             **own,
             "rating": rated[agent]["rating"],
             "rating_ci": rated[agent]["rating_ci"],
-            "shortfall": shortfall(own, shipped),
+            "shortfall": shortfall(own, folder.suite, shipped),
         }
         for agent, own in finished.items()
     ]
@@ -94,7 +93,7 @@ def performance(folder: BenchFolder, agent: str) -> Performance:
 def scenario_result(agent: str, scenario: Scenario, games: np.ndarray) -> ScenarioResult:
     figures = summarise_games(agent, scenario.against, games)
     on_scale = float(scaled(figures["win_rate"], scenario.table.num_players))
-    return {"scenario": scenario.name, "score": on_scale, **figures, "losses": losses(games)}
+    return {"scenario": scenario.name, "score": on_scale, **figures}
 
 
 def _has_met_the_baselines(folder: BenchFolder, agent: str) -> bool:
@@ -108,7 +107,7 @@ def _point(shift: int, wins: np.ndarray) -> CurvePoint:
 
 
 def _round_robin(folder: BenchFolder, agents: list[str]) -> dict[str, Rating]:
-    """A row for each agent and baseline. Agents that entered apart have not met."""
+    """Rate the agents and baselines. Agents that entered by different commands have not met."""
     names = list(dict.fromkeys([*folder.suite.baselines, *sorted(agents)]))
     duels = {}
     win_rates: dict[str, dict[str, float]] = {name: {} for name in names}

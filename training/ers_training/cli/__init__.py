@@ -22,6 +22,7 @@ from ers_training.output.terminal import say
 COMMANDS = {
     "train": "train an agent with PPO, then evaluate it",
     "eval": "measure agents against opponents",
+    "why": "find the situations in which one agent gains on another",
     "exploit": "train a best response to an agent, and measure what it gains",
     "bench": "score agents on a fixed suite of games",
     "report": "turn the folder of a benchmark or a sweep into one HTML page",

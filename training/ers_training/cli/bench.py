@@ -1,11 +1,9 @@
 """`ers bench`."""
 
 import argparse
-import shutil
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from textwrap import fill
 
 from ers_env.parsing import choice, command_line
 from ers_training.bench.references import beside
@@ -14,7 +12,7 @@ from ers_training.bench.runner import run_bench
 from ers_training.bench.suites import DEFAULT, FULL, SUITES
 from ers_training.cli.flags import AGENT_HELP
 from ers_training.judge.match_pool import WORKERS_HELP, parse_workers
-from ers_training.output.terminal import print_json, print_table, say, with_interval
+from ers_training.output.terminal import print_json, print_table, print_text, say, with_interval
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     name = choice("suite", args.suite, FULL)
     suite = SUITES[FULL[name].quick().name if args.quick else name]
     out = args.out or Path("runs", suite.name)
-    with redirect_stdout(sys.stderr):  # a policy's own prints are no result
+    with redirect_stdout(sys.stderr):  # A policy's own prints must not mix with the results.
         summary = run_bench(args.agents, out, suite, parse_workers(args.workers))
     (print_json if args.json else _print_summary)(summary)
     say(f"for the plots: {command_line('ers', 'report', out)}")
@@ -43,7 +41,12 @@ def run(args: argparse.Namespace) -> None:
 def _print_summary(summary: Summary) -> None:
     results = summary["results"]
     for comparison in summary["comparisons"]:
-        _print_text([comparison["verdict"], comparison["why"]])
+        print_text([comparison["verdict"], comparison["why"]])
+        explanation = comparison["explanation"]
+        for paragraph in explanation["words"] if explanation else ():
+            print_text([paragraph])
+        purpose = "For a closer look" if explanation else "To find out why"
+        _print_command(purpose, comparison["command"])
     rows = beside(results, summary["references"])
     header = ["agent", "track", f"{summary['suite']}\nscore [95%]", "handicap\nin ms"]
     print_table(header, (_row(*row) for row in rows), names=2)
@@ -57,13 +60,14 @@ def _print_summary(summary: Summary) -> None:
         for agent, rivals in marked.items()
         if rivals
     ]
-    _print_text(notes)
+    print_text(notes)
     print_table(
         ["agent", "worst scenario", "its score", "truncated"], map(_worst, results), names=2
     )
     for result in results:
         if shortfall := result["shortfall"]:
-            _print_text([shortfall["words"]])
+            print_text([shortfall["words"]])
+            _print_command("To find out why", shortfall["command"])
 
     print_table(
         ["duels at two seats", "rating [95%]"],
@@ -91,11 +95,7 @@ def _worst(row: Standing) -> list[object]:
     return [row["agent"], row["worst_scenario"], *figures]
 
 
-def _print_text(lines: list[str]) -> None:
-    """A paragraph. Only a terminal gets it wrapped, and never inside a name."""
-    if sys.stdout and sys.stdout.isatty():
-        width = min(shutil.get_terminal_size().columns, 100)
-        lines = [
-            fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines
-        ]
-    print(*lines, sep="\n", end="\n\n")
+def _print_command(purpose: str, command: str | None) -> None:
+    """A command is never wrapped, so that it can be copied."""
+    if command:
+        print(f"{purpose}: {command}\n")

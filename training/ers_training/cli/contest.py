@@ -30,11 +30,11 @@ def add_contest_flags(parser: argparse.ArgumentParser, against_help: str) -> Non
 
 def run_contest(args: argparse.Namespace, agents: Sequence[str], play: Callable[..., Any]) -> Any:
     """Call `play` with a list of the loaded `agents`, and with those flags as keywords."""
-    load, rivals = cache(LoadedAgent), args.against or args.seats or []
+    load, rivals = cache(LoadedAgent), args.against or args.seats or ["reflex"]
     with redirect_stdout(sys.stderr):  # A policy's own prints must not mix with the results.
         result = play(
             list(map(load, agents)),
-            against=args.against and list(map(load, rivals)),
+            against=None if args.seats else list(map(load, rivals)),
             seats=args.seats and list(map(load, rivals)),
             games=args.games,
             seed=args.seed,

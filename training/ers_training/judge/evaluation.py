@@ -16,7 +16,7 @@ from ers_training.judge.contest import KEYWORDS, Contest
 from ers_training.judge.event_log import EVENTS_SHEET, event_log
 from ers_training.judge.foresight import foresight
 from ers_training.judge.games_log import GAMES_SHEET, games_log
-from ers_training.judge.match_pool import Job, MatchPool, cut_into_jobs, parse_workers, play_job
+from ers_training.judge.match_pool import Job, MatchPool, cut_into_jobs, parse_workers
 from ers_training.judge.matches import Played, Watcher
 from ers_training.judge.tallies import Figures, Totals
 from ers_training.output.targets import PLOT, check_target
@@ -178,7 +178,7 @@ def _watched(
         watch(tables, which, before + playing)
 
     for index, job in enumerate(jobs):
-        yield index, play_job(players, job, advance, renumbered)
+        yield index, job.play(players, advance, renumbered)
         before += job.games
 
 

@@ -5,25 +5,29 @@ jobs without regard to the workers, and a job gives the same rows wherever it is
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from ers_agents.heuristics import Baseline
 from ers_env import InputError, Options
 from ers_env.parsing import whole
-from ers_training.judge.matches import Fixture, Played, Watcher, play
+from ers_training.judge.matches import Fixture, Watcher, play
 from ers_training.parallel.loaded_agent import LoadedAgent
 from ers_training.parallel.workers import MAX_WORKERS, Workers, cores
 
-# Every job ends by waiting for its longest games, and is the most that a stop can lose.
+# A larger job spends less time waiting for its longest games, but loses more if it is stopped.
 GAMES_PER_JOB = 2048
 
 # Rough costs in seconds, which decide only how many workers are started.
 BASELINES_GAME, OTHER_GAME, OTHER_WAIT = 0.0003, 0.003, 0.5
 WORTH_A_WORKER = 4
 WORKERS_HELP = "processes that share the games (default: up to one a core, if the job is long)"
+
+Players = Mapping[str, LoadedAgent]
+Advance = Callable[[int], None]  # moves a progress bar on by so many games
 
 
 class Job(NamedTuple):
@@ -38,6 +42,33 @@ class Job(NamedTuple):
     def games(self) -> int:
         return len(self.fixtures) * len(self.deals) * self.table.num_players
 
+    def seconds(self, players: Players) -> float:
+        """Guess how long the job takes."""
+        seated = (each for fixture in self.seated(players) for each in fixture.policies)
+        if all(isinstance(policy, Baseline) for policy in seated):
+            return self.games * BASELINES_GAME
+        return self.games * OTHER_GAME + OTHER_WAIT
+
+    def seated(self, players: Players) -> list[Fixture]:
+        """Return the fixtures, with policies in place of their keys."""
+        return [
+            fixture._replace(policies=[players[str(key)].policy for key in fixture.policies])
+            for fixture in self.fixtures.values()
+        ]
+
+    def play(
+        self, players: Players, advance: Advance | None = None, watch: Watcher | None = None
+    ) -> Any:
+        """Return a `Played` for each fixture. A subclass may return something else."""
+        games, first = len(self.deals) * self.table.num_players, self.deals.start
+        with one_thread():
+            return play(self.seated(players), self.table, games, self.seed, advance, watch, first)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Hold NumPy to one thread. More would compete with the workers, and round sums differently."""
+    return threadpool_limits(limits=1, user_api="blas")
+
 
 def parse_workers(workers: object) -> int | None:
     return None if workers is None else whole("workers", workers, 1, MAX_WORKERS)
@@ -48,35 +79,35 @@ def cut_into_jobs(fixtures: Sequence[Fixture], table: Options, seed: int, deals:
     most_deals = GAMES_PER_JOB // table.num_players
     return [
         Job({number: fixtures[number] for number in group}, table, seed, some_deals)
-        for group in _even_runs(len(fixtures), max(1, most_deals // deals))
-        for some_deals in _even_runs(deals, most_deals)
+        for group in even_runs(len(fixtures), max(1, most_deals // deals))
+        for some_deals in even_runs(deals, most_deals)
     ]
 
 
-def _even_runs(count: int, longest: int) -> list[range]:
-    """`range(count)` in as few pieces as may be, of about one length."""
+def even_runs(count: int, longest: int) -> list[range]:
+    """Cut `range(count)` into the fewest pieces of at most `longest`, all about equally long."""
     pieces = -(-count // longest)
     return [range(count * n // pieces, count * (n + 1) // pieces) for n in range(pieces)]
 
 
 class MatchPool:
-    """With `workers=None`, there are as many as the jobs so far are long enough to pay for, up to
-    one for each core. Close it after use."""
+    """Shares jobs among worker processes. Close it after use.
 
-    def __init__(self, players: Mapping[str, LoadedAgent], workers: int | None) -> None:
+    With `workers=None`, it starts up to one for each core, if the jobs are long enough to gain.
+    """
+
+    def __init__(self, players: Players, workers: int | None) -> None:
         self._players, self._workers = players, workers
         self._seconds_so_far = 0.0
         self._pool: Workers | None = None
 
-    def play(
-        self, jobs: Sequence[Job], advance: Callable[[int], None] | None
-    ) -> Iterator[tuple[int, list[Played]]]:
-        """Each job's index and rows, as they finish. `advance` is told of finished games."""
-        self._seconds_so_far += sum(map(self._seconds, jobs))
+    def play(self, jobs: Sequence[Job], advance: Advance | None) -> Iterator[tuple[int, Any]]:
+        """Yield each job's index and result, as they finish. `advance` counts the games."""
+        self._seconds_so_far += sum(job.seconds(self._players) for job in jobs)
         count = self._workers or min(cores(), int(self._seconds_so_far // WORTH_A_WORKER))
         if min(count, len(jobs)) < 2:
             for index, job in enumerate(jobs):
-                yield index, play_job(self._players, job, advance)
+                yield index, job.play(self._players, advance)
             return
         self._pool = self._pool or Workers(partial(_work, self._players))
         for (index, job), outcome in self._pool.run(list(enumerate(jobs)), count):
@@ -94,28 +125,6 @@ class MatchPool:
         if self._pool:
             self._pool.close()
 
-    def _seconds(self, job: Job) -> float:
-        keys = {str(key) for fixture in job.fixtures.values() for key in fixture.policies}
-        if all(isinstance(self._players[key].policy, Baseline) for key in keys):
-            return job.games * BASELINES_GAME
-        return job.games * OTHER_GAME + OTHER_WAIT
 
-
-def play_job(
-    players: Mapping[str, LoadedAgent],
-    job: Job,
-    advance: Callable[[int], None] | None = None,
-    watch: Watcher | None = None,
-) -> list[Played]:
-    fixtures = [
-        fixture._replace(policies=[players[str(key)].policy for key in fixture.policies])
-        for fixture in job.fixtures.values()
-    ]
-    games = len(job.deals) * job.table.num_players
-    # NumPy's own threads would fight the workers for the cores, and could change how sums round.
-    with threadpool_limits(limits=1, user_api="blas"):
-        return play(fixtures, job.table, games, job.seed, advance, watch, job.deals.start)
-
-
-def _work(players: Mapping[str, LoadedAgent], numbered: tuple[int, Job]) -> list[Played]:
-    return play_job(players, numbered[1])
+def _work(players: Players, numbered: tuple[int, Job]) -> Any:
+    return numbered[1].play(players)

@@ -1,6 +1,6 @@
-"""Fixtures in, one row for each game out."""
+"""Plays games between policies, and records a row of figures for each game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,8 @@ from ers_env.policy import PolicyLike
 from ers_env.seeds import DEALS, branch
 
 MAX_GAMES = 10_000_000
-POOL = 1024  # tables in play at once; a finished one takes the next game
-TICKS_A_CALL = 4000  # at most, for each table: Ctrl-C has to wait for the kernel
+POOL = 1024  # This many tables play at once, and each takes the next game when its own ends.
+TICKS_A_CALL = 4000  # Ctrl-C waits for the kernel, so a call runs at most this many ticks a table.
 
 GAME = np.dtype(
     [(name, np.int64) for name in ("deal", "game_seed", "seat", "winner", "ticks", "flips")]
@@ -27,8 +27,11 @@ GAME = np.dtype(
 
 
 class Fixture(NamedTuple):
-    """Who plays, the agent first. Each deal is played with the agent in every seat, the others
-    following it round. Each keeps its latency and its sight. `latencies` default to the table's."""
+    """The players of one table, with the agent first.
+
+    Each deal is played with the agent in every seat, and the others in the same order after it.
+    Each player keeps its latency and its sight. `latencies` default to the table's.
+    """
 
     policies: Sequence[PolicyLike]
     latencies: Sequence[AnyLatency] | None = None
@@ -63,26 +66,17 @@ def play(
     with the tables whose games have just ended.
     """
     deals = -(-whole("games", games, 1, MAX_GAMES) // options.num_players)
-    schedule = _Schedule(fixtures, options, range(first_deal, first_deal + deals), parse_seed(seed))
-    tables = schedule.tables
-    live = schedule.fill(np.arange(tables.num_tables))
-    while len(live):
-        ended = schedule.lineup.advance(1 if watch else TICKS_A_CALL, schedule.tallies)
-        if watch:
-            watch(tables, live, schedule.playing[live])
-        if ended:
-            over = live[tables.over[live]]
-            schedule.record(over)
-            if ending:
-                ending(tables, over, schedule.playing[over])
-            live = schedule.fill(over)
-            if advance:
-                advance(ended)
+    schedule = Schedule(fixtures, options, range(first_deal, first_deal + deals), parse_seed(seed))
+    schedule.queue(range(len(fixtures)))
+    schedule.play(advance, watch, ending)
     return list(map(Played, schedule.rows, schedule.timing, schedule.shares, schedule.foresight))
 
 
-class _Schedule:
-    """Hands out games to free tables, and writes down those that finish."""
+class Schedule:
+    """Hands out games to free tables, and writes down those that finish.
+
+    A game's number is its place in `rows`, whose axes are the fixture, the deal and the seat.
+    """
 
     def __init__(
         self, fixtures: Sequence[Fixture], options: Options, deals: range, seed: int
@@ -99,15 +93,37 @@ class _Schedule:
         self.latencies = [fixture.latencies or options.latency_ms for fixture in fixtures]
         self.sights = np.array(options.sight_ticks)
         self.tallies = np.zeros(self.tables.num_tables, TALLY)
-        self.playing = np.zeros(self.tables.num_tables, np.int64)
-        self.started = 0
+        self.playing = np.zeros(self.tables.num_tables, np.int64)  # each table's game, by number
+        self._waiting = np.zeros(0, np.int64)
 
-    def fill(self, free: np.ndarray) -> np.ndarray:
-        """Deal the next games on `free` tables, and return all the tables now in play."""
-        free = free[: self.rows.size - self.started]
+    def queue(self, fixtures: Iterable[int]) -> None:
+        """Add the games of these fixtures to those that will be played. `ending` may add more."""
+        games = self.rows[0].size
+        added = (number * games + np.arange(games) for number in fixtures)
+        self._waiting = np.concatenate([self._waiting, *added])
+
+    def play(
+        self, advance: Callable[[int], None] | None, watch: Watcher | None, ending: Watcher | None
+    ) -> None:
+        live = self._fill()
+        while len(live):
+            ended = self.lineup.advance(1 if watch else TICKS_A_CALL, self.tallies)
+            if watch:
+                watch(self.tables, live, self.playing[live])
+            if ended:
+                over = live[self.tables.over[live]]
+                self._record(over)
+                if ending:
+                    ending(self.tables, over, self.playing[over])
+                live = self._fill()
+                if advance:
+                    advance(ended)
+
+    def _fill(self) -> np.ndarray:
+        """Deal the next games on the free tables, and return all the tables now in play."""
+        free = np.flatnonzero(self.tables.over)[: len(self._waiting)]
         if len(free):
-            self.playing[free] = self.started + np.arange(len(free))
-            self.started += len(free)
+            self.playing[free], self._waiting = np.split(self._waiting, [len(free)])
             fixture, deal, seat = np.unravel_index(self.playing[free], self.rows.shape)
             num_players = self.tables.options.num_players
             turned = (np.arange(num_players) - seat[:, None]) % num_players
@@ -120,7 +136,7 @@ class _Schedule:
             self.lineup.deal(free, seeds, setup, self.players[fixture[:, None], turned])
         return np.flatnonzero(~self.tables.over)
 
-    def record(self, over: np.ndarray) -> None:
+    def _record(self, over: np.ndarray) -> None:
         fixture, deal, seat = where = np.unravel_index(self.playing[over], self.rows.shape)
         infos, counts = self.tables.infos(over), self.tallies["counts"][over]
         columns = {

@@ -1,10 +1,12 @@
 """Results, remarks and progress, for a person at a terminal."""
 
 import json
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 from rich import box
@@ -49,6 +51,16 @@ def optional_file(path: Path) -> Iterator[None]:
 
 def print_json(content: object) -> None:
     print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_text(lines: Sequence[str]) -> None:
+    """Print a paragraph. It is wrapped only for a terminal, and never inside a name."""
+    if sys.stdout and sys.stdout.isatty():
+        width = min(shutil.get_terminal_size().columns, 100)
+        lines = [
+            fill(line, width, break_long_words=False, break_on_hyphens=False) for line in lines
+        ]
+    print(*lines, sep="\n", end="\n\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> None:

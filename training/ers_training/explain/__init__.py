@@ -1,0 +1,1 @@
+"""Why one agent beats another: hybrids of the two are played, and their win rates compared."""
