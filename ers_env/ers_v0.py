@@ -44,10 +44,11 @@ class _Game(OneTableEnv, AllSeats):
         observation: str = "memory",
         reward: str = "cards",
         decide: str = "tick",
+        latency_range: Sequence[float] | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        tables = LoneTable(_parse_options(options), observation, reward)
+        tables = LoneTable(_parse_options(options), observation, reward, 1, latency_range)
         super().__init__(LoneLineup(tables, callers=tables.shape[1], decide=decide), render_mode)
         if isinstance(self, AECEnv):  # a recorder takes a frame at every agent's step
             self.metadata["render_fps"] *= self.options.num_players

@@ -53,7 +53,7 @@ class Policy:
         """Called at each deal, with each row's own seed and its deck's count of each rank."""
         if not hasattr(self, "_streams"):
             raise InputError("its start method must call super().start(public)")
-        self._streams[ids] = seeds
+        self._streams[ids], self._steps[ids] = seeds, 0
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> ArrayLike:
         """An action for each row: 0 or False waits, 1 or True slaps, 2 flips.

@@ -25,7 +25,7 @@ from ers_env.stored import read_stamped, stamp
 
 __all__ = ["Replay"]
 
-VERSION = 1
+VERSION = 2  # only a replay with a `state` needs it; the others are written as version 1
 ENVIRONMENT = "ers_v0"
 DRAWN = -1  # the latency of a hand that the table draws
 _KEYS = ("options", "seed", "names", "hands", "first", "ticks", "actions")
@@ -33,8 +33,12 @@ _KEYS = ("options", "seed", "names", "hands", "first", "ticks", "actions")
 
 @dataclass
 class Replay:
-    """`hands` and `first` are those of `reset`. `actions` has a row for each choice but a wait:
-    `[tick, seat, action]`, and then the hand's latency if it was given rather than drawn."""
+    """One game, ready to be played again.
+
+    `hands`, `first` and `state` are those of `reset`. For an imagined game, give as `state` what
+    `state()` returns just after the reset. `actions` has a row for each choice but a wait:
+    `[tick, seat, action]`, and then the hand's latency if it was given rather than drawn.
+    """
 
     options: Options
     seed: int
@@ -43,6 +47,7 @@ class Replay:
     first: int | None = None
     ticks: int = 0
     actions: list[list[int]] = field(default_factory=list)
+    state: ArrayLike | None = None
 
     def __post_init__(self) -> None:
         seats, names = self.options.num_players, self.names
@@ -50,7 +55,11 @@ class Replay:
         listed = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
         if not listed or len(names) != seats:
             raise refuse("names", f"{seats} names, one for each seat", names)
-        self.setup = parse_setup({"hands": self.hands, "first": self.first}, seats)
+        start = {"hands": self.hands, "first": self.first, "state": self.state}
+        self.setup = parse_setup(start, self.options)
+        if self.setup.positions is not None:
+            self.state = self.setup.positions[0].tolist()
+            self.deal()  # refuses a state that no game could give
         self.first = None if self.first is None else self.setup.first
         self.ticks = whole("ticks", self.ticks, 0, self.options.max_cycles)
         if not isinstance(self.actions, list):
@@ -65,20 +74,23 @@ class Replay:
         path = Path(path)
         stored = read_stamped(path, "replay", VERSION)
         try:
-            stored = keyed("key", stored, ("format", "version", "environment", *_KEYS))
+            stored = keyed("key", stored, ("format", "version", "environment", *_KEYS, "state"))
             if missing := [key for key in ("environment", *_KEYS) if key not in stored]:
                 raise InputError(f"it has no {missing[0]!r}")
             if stored["environment"] != ENVIRONMENT:
                 raise InputError(f"it is of {shown(stored['environment'])}, not {ENVIRONMENT!r}")
             stored["options"] = Options.parse(stored["options"])
-            return cls(*(stored[key] for key in _KEYS))
+            return cls(*(stored[key] for key in _KEYS), state=stored.get("state"))
         except InputError as error:
             raise InputError(f"cannot play the replay {path}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as JSON, which `ers replay` plays."""
-        content = stamp("replay", VERSION) | {"environment": ENVIRONMENT}
+        content = stamp("replay", 1 if self.state is None else VERSION)
+        content["environment"] = ENVIRONMENT
         content |= {key: getattr(self, key) for key in _KEYS} | {"options": self.options.as_dict()}
+        if self.state is not None:
+            content["state"] = np.array(self.state).round(4).tolist()
         lines = [f'  "{key}": {json.dumps(value, default=plain)}' for key, value in content.items()]
         write_whole(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
 

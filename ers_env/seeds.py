@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ers_env.kernel.entry import branch_seeds
 
-TABLES, GAMES, DEALS = 2, 3, 4  # what a seed branches into; the kernel's own streams use 1
+# What a seed branches into. The kernel's own streams use 1.
+TABLES, GAMES, DEALS, RIVALS, HANDS = range(2, 7)
 
 
 def branch(roots: ArrayLike, numbers: ArrayLike, kind: int) -> np.ndarray:
@@ -16,6 +17,12 @@ def branch(roots: ArrayLike, numbers: ArrayLike, kind: int) -> np.ndarray:
     seeds = np.empty_like(numbers)
     branch_seeds(np.full_like(numbers, roots), numbers, kind, seeds)
     return seeds
+
+
+def uniforms(game_seeds: np.ndarray, count: int, kind: int) -> np.ndarray:
+    """For each game, `count` draws from [0, 1) that leave the game's own luck as it is."""
+    numbers = np.tile(np.arange(1, count + 1), len(game_seeds))
+    return branch(game_seeds.repeat(count), numbers, kind).reshape(-1, count) / 2**48
 
 
 def fresh_seeds(count: int) -> np.ndarray:

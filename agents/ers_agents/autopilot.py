@@ -15,9 +15,8 @@ from ers_env.engine.lineup import Lineup
 from ers_env.engine.player import Player
 from ers_env.engine.tables import Tables
 from ers_env.envs.single import SingleEnv
-from ers_env.kernel.chairs import STEP_TICKS
-from ers_env.kernel.entry import observe_landings
-from ers_env.layout import LEVELS, LONGEST_MS, MS
+from ers_env.kernel.chairs import CHAIR, STEP_TICKS
+from ers_env.layout import LEVELS
 from ers_env.parsing import keyed, plain
 from ers_env.policy import PolicyLike
 from ers_env.seeds import policy_seed
@@ -50,12 +49,15 @@ class Autopilot:
         ids = np.arange(np.prod(tables.shape)).reshape(tables.shape)
         for key, each in dict(zip(keys, agents, strict=True)).items():
             player = Player(load_agent(each), self._options, ids.size)
-            kind = _Imaginer if (player.decide, self._decide) == ("tick", "event") else _Pilot
+            kind = _Pilot
+            if (player.decide, self._decide) == ("tick", "event"):
+                in_kernel = player.is_compiled and not any(self._options.sight_ticks)
+                kind = _CompiledPilot if in_kernel else _TickPilot
             seats = np.flatnonzero([other == key for other in keys])
             self._pilots.append(kind(player, ids, seats, self._options, self._decide))
         # A seat that sees late does not see its hand land, and may send another in the same step.
-        imagines = any(isinstance(pilot, _Imaginer) for pilot in self._pilots)
-        self._plans_suffice = not (imagines and self._options.sight_ticks[0])
+        by_tick = any(isinstance(pilot, _TickPilot) for pilot in self._pilots)
+        self._plans_suffice = not (by_tick and self._options.sight_ticks[0])
         self._choices = np.zeros((tables.num_tables, lineup.callers, 2), np.int64)
         self._seeds, self._ticks = np.full((2, tables.num_tables), -1)
 
@@ -71,7 +73,7 @@ class Autopilot:
         self._think()
         actions = tick_by_tick(self._choices)
         for pilot in self._pilots:
-            if isinstance(pilot, _Imaginer):
+            if isinstance(pilot, _TickPilot):
                 actions[:, pilot.seats] = pilot.coming
         return self._for_env(actions)
 
@@ -93,12 +95,12 @@ class Autopilot:
         seeds, ticks = infos["game_seed"], infos["tick"]
         is_new = (seeds != self._seeds) | (ticks < self._ticks) | (ticks == 0)
         due = np.flatnonzero(live & (is_new | (ticks != self._ticks)))
+        dealt, ticks_run = np.flatnonzero(is_new), np.where(is_new, 0, ticks - self._ticks)[due]
         for pilot in self._pilots:
-            for table in np.flatnonzero(is_new).tolist():
-                pilot.new_game(table, seeds[table], tables.unseen(table))
+            if len(dealt):
+                pilot.new_games(dealt, seeds[dealt].tolist(), tables.decks(dealt))
             if len(due):
-                pilot.catch_up(due, np.where(is_new, 0, ticks - self._ticks)[due])
-                self._choices[np.ix_(due, pilot.seats)] = pilot.choose(tables, due)
+                pilot.choose(tables, due, ticks_run, self._choices)
         self._choices[~live] = 0
         self._seeds, self._ticks = seeds, ticks
 
@@ -138,24 +140,49 @@ class _Pilot:
         self.player, self.options, self.decide = player, options, decide
         self.ids, self.seats = ids[:, seats], seats
 
-    def new_game(self, table: int, game_seed: int, deck: np.ndarray) -> None:
-        seeds = np.array([policy_seed(game_seed, seat) for seat in self.seats])
-        self.player.new_game(self.ids[table], seeds, deck)
+    def new_games(self, which: np.ndarray, game_seeds: list[int], decks: np.ndarray) -> None:
+        decks = decks.repeat(len(self.seats), axis=0)
+        self.player.new_game(self.ids[which].ravel(), self._seeds(game_seeds).ravel(), decks)
 
-    def catch_up(self, which: np.ndarray, ticks_run: np.ndarray) -> None:
-        """Show the agent what it has missed since it last chose: here, nothing."""
+    def choose(
+        self, tables: Tables, which: np.ndarray, ticks_run: np.ndarray, choices: np.ndarray
+    ) -> None:
+        """Put a pair in `choices` for each of its seats at the tables `which`.
 
-    def choose(self, tables: Tables, which: np.ndarray) -> np.ndarray:
-        """For each of those tables and seats: its action and 0, or when it slaps and flips."""
+        The pair is an action and 0 or, on event steps, when to slap and when to flip.
+        """
         ids = self.ids[which].ravel()
-        choices = self.player.choose(tables.observe(ids, self.player.level), ids, self.decide)
-        pairs = choices if choices.ndim > 1 else np.column_stack([choices, 0 * choices])
-        return pairs.reshape(len(which), -1, 2)
+        chosen = self.player.choose(tables.observe(ids, self.player.level), ids, self.decide)
+        pairs = chosen if chosen.ndim > 1 else np.column_stack([chosen, 0 * chosen])
+        choices[np.ix_(which, self.seats)] = pairs.reshape(len(which), -1, 2)
+
+    def _seeds(self, game_seeds: list[int]) -> np.ndarray:
+        return np.array([[policy_seed(seed, seat) for seat in self.seats] for seed in game_seeds])
 
 
-class _Imaginer(_Pilot):
-    """An agent of ticks, on event steps. Between two events only a seat's clocks run, so it can be
-    shown the coming ticks. A copy sees them all, and the agent itself, later, those that did run.
+class _CompiledPilot(_Pilot):
+    """A baseline on event steps. The kernel does for it what `_TickPilot` does for other agents."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.chairs = np.zeros((*self.ids.shape, 1 + STEP_TICKS), CHAIR)
+
+    def new_games(self, which: np.ndarray, game_seeds: list[int], decks: np.ndarray) -> None:
+        self.chairs[which, :, 0] = self.player.chair
+        self.chairs["stream"][which, :, 0, 0] = self._seeds(game_seeds)
+
+    def choose(
+        self, tables: Tables, which: np.ndarray, ticks_run: np.ndarray, choices: np.ndarray
+    ) -> None:
+        view = np.empty(LEVELS["memory"].width, np.float32)
+        tables.plan_rivals(which, self.seats, ticks_run, self.chairs, view, choices)
+
+
+class _TickPilot(_Pilot):
+    """An agent that chooses at each tick, in an environment of event steps.
+
+    Between two events only a seat's clocks run, so the coming ticks can be shown in advance. A
+    copy of the agent sees them all. The agent itself later sees only those that did run.
     """
 
     def __init__(self, *arguments: Any) -> None:
@@ -169,36 +196,32 @@ class _Imaginer(_Pilot):
     def coming(self) -> np.ndarray:
         return self.actions[..., self.delay :]
 
-    def catch_up(self, which: np.ndarray, ticks_run: np.ndarray) -> None:
+    def choose(
+        self, tables: Tables, which: np.ndarray, ticks_run: np.ndarray, choices: np.ndarray
+    ) -> None:
         for tick in range(min(ticks_run.max(), STEP_TICKS)):
-            self._show(self.player, self.views, which[ticks_run > tick], tick)
-
-    def choose(self, tables: Tables, which: np.ndarray) -> np.ndarray:
+            self._show(self.player, tables, self.views, which[ticks_run > tick], tick)
         ids, options = self.ids[which], self.options
         self.views[which] = tables.observe(ids.ravel(), self.player.level).reshape(*ids.shape, -1)
         self.actions[which, :, : self.delay] = tables.unseen_actions(which, self.seats)
         shared = {id(each): each for each in (options, self.layout)}
         twin, views = copy.deepcopy(self.player, shared), self.views.copy()
         for tick in range(STEP_TICKS):
-            self._show(twin, views, which, tick)
+            self._show(twin, tables, views, which, tick)
         ticks = self.delay + np.arange(1, STEP_TICKS + 1)
         ages = self.layout.read(self.views[which])["age"][..., None] + options.tick_ms * ticks
         slaps, flips = self.coming[which] == SLAP, self.coming[which] == FLIP
         chosen = np.stack([slaps, flips & (ages >= options.gap_ms[0])], axis=2)
-        return (chosen.argmax(axis=-1) + 1) * chosen.any(axis=-1)
+        choices[np.ix_(which, self.seats)] = (chosen.argmax(axis=-1) + 1) * chosen.any(axis=-1)
 
-    def _show(self, player: Player, views: np.ndarray, which: np.ndarray, tick: int) -> None:
+    def _show(
+        self, player: Player, tables: Tables, views: np.ndarray, which: np.ndarray, tick: int
+    ) -> None:
         """Ask `player` about a tick of the step, and move its `views` on by one."""
-        ids, later, at = self.ids[which], views[which], self.layout.slices
-        chosen = player.choose(later.reshape(ids.size, -1).copy(), ids.ravel(), "tick")
-        self.coming[which, :, tick] = chosen.reshape(ids.shape)
-        seen, tick_ms = self.layout.read(later), self.options.tick_ms
-        may_slap = ~(seen["locked_out"] | seen["out"])[..., 0]
-        flies = (seen["flight"] > 0) | (may_slap & (self.actions[which, :, tick] == SLAP))
-        flight_ms = np.minimum(seen["flight"] + tick_ms, LONGEST_MS) * flies
-        later[..., at["flight"].start] = flight_ms * MS.scale
-        later[..., at["age"].start] = (seen["age"] + tick_ms) * MS.scale
-        later[..., at["landed"]] = later[..., at["collected"]] = 0
-        if "lands_after" in at:
-            observe_landings(later.reshape(ids.size, -1))
-        views[which] = later
+        ids = self.ids[which]
+        rows = views[which].reshape(ids.size, -1)
+        self.coming[which, :, tick] = player.choose(rows.copy(), ids.ravel(), "tick").reshape(
+            ids.shape
+        )
+        tables.pass_ticks(rows, self.actions[which, :, tick].ravel())
+        views[which] = rows.reshape(*ids.shape, -1)

@@ -19,7 +19,7 @@ HELD_OUT_NETWORKS = ("net-rival-a", "net-rival-b", "net-rival-c")
 MARK = "trained_against_held_out"  # a key of a policy file's `training`: the rivals' names
 
 
-@dataclass
+@dataclass(eq=False)
 class Shark(Baseline):
     """Beats other counters to a known pattern, plays the odds on an unknown card, and burns its
     way to a known letter card."""
@@ -28,7 +28,7 @@ class Shark(Baseline):
     observation = "memory"
 
 
-@dataclass
+@dataclass(eq=False)
 class Hothead(Baseline):
     """Slaps on sight. When a rival beats it to a pile it loses its temper, and slaps blind after
     each letter card of the next pile."""
@@ -36,7 +36,7 @@ class Hothead(Baseline):
     rule = rivals.HOTHEAD
 
 
-@dataclass
+@dataclass(eq=False)
 class Miser(Baseline):
     """Hates to burn a card. It slaps a pile only as the card falls, and slaps ahead only of a
     known pattern on a pile of ten cards or more, late enough to be safe."""

@@ -90,7 +90,7 @@ class Baseline(Heuristic):
         return self._new_chair() if type(self).__module__.startswith("ers_agents.") else None
 
 
-@dataclass
+@dataclass(eq=False)
 class Never(Baseline):
     """Never slaps."""
 
@@ -98,7 +98,7 @@ class Never(Baseline):
     observation = "raw"
 
 
-@dataclass
+@dataclass(eq=False)
 class Random(Baseline):
     """Slaps with chance `p` in each 100 ms."""
 
@@ -113,14 +113,14 @@ class Random(Baseline):
         return (1 - self.p) ** (self.options.tick_ms / 100), 0
 
 
-@dataclass
+@dataclass(eq=False)
 class Reflex(Baseline):
     """Slaps on seeing a slappable pile."""
 
     rule = rivals.REFLEX
 
 
-@dataclass
+@dataclass(eq=False)
 class Sloppy(Baseline):
     """Misses a share `miss` of patterns, and slaps a share `fooled` of near misses.
 
@@ -139,7 +139,7 @@ class Sloppy(Baseline):
         return self.miss, self.fooled
 
 
-@dataclass
+@dataclass(eq=False)
 class Risk(Baseline):
     """Slaps on sight, and blind once the pile has `min_pile` cards or, with `after_letter`,
     a letter card: the two kinds of Diamond and Garcia (arXiv:2304.01007)."""
@@ -156,14 +156,14 @@ class Risk(Baseline):
         return self.min_pile, self.after_letter
 
 
-@dataclass
+@dataclass(eq=False)
 class Gambler(Baseline):
     """Slaps on sight, and blind when the pile is worth the cards that a miss would burn."""
 
     rule = rivals.GAMBLER
 
 
-@dataclass
+@dataclass(eq=False)
 class Counter(Baseline):
     """Slaps on sight, and ahead of a card that it knows will make a pattern."""
 

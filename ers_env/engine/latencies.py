@@ -1,11 +1,46 @@
-"""Latencies in the form that the kernel reads."""
+"""Latencies in the form that the kernel reads, and their draw for each game."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ers_env.kernel.state import MEASURED, QUANTILES
-from ers_env.latency import AnyLatency, Measured
+from ers_env import seeds
+from ers_env.kernel.state import MEASURED, MU, QUANTILES, SIGMA, TAU
+from ers_env.latency import MAX_MS, AnyLatency, Measured
+from ers_env.parsing import items, number, refuse
+
+VARIED_MU_MS = 200, 700
+VARIED_SPREAD = -0.3, 1.5  # a factor below 0 counts as 0, so a sixth of these hands never vary
+
+
+def parse_range(name: str, value: object) -> tuple[float, ...]:
+    bounds = tuple(number(name, each, 0, MAX_MS) for each in items(() if value is None else value))
+    if bounds and (len(bounds) != 2 or bounds[0] > bounds[1]):
+        raise refuse(name, "the lowest and then the highest mu", value)
+    return bounds
+
+
+class HandDraw(NamedTuple):
+    """How latencies differ from game to game. The fields are training settings of these names."""
+
+    latency_range: tuple[float, ...] = ()
+    varied_hands: float = 0
+    varied_spread: bool = False
+
+    def vary(self, latencies: np.ndarray, game_seeds: np.ndarray) -> None:
+        """Change encoded `latencies`, a row of seats for each game, by draws from its seed."""
+        if not (self.latency_range or self.varied_hands):
+            return
+        draws = seeds.uniforms(game_seeds, 3 + latencies.shape[1], seeds.HANDS)
+        if self.latency_range:
+            latencies[..., MU] = np.interp(draws[:, 3:], (0, 1), self.latency_range)
+        varied = draws[:, 0] < self.varied_hands
+        latencies[varied, 0, MU] = np.interp(draws[varied, 1], (0, 1), VARIED_MU_MS)
+        if self.varied_spread:
+            varied &= latencies[:, 0, MEASURED] == 0  # quantiles can be shifted, but not spread
+            factors = np.interp(draws[varied, 2:3], (0, 1), VARIED_SPREAD).clip(0)
+            latencies[varied, 0, SIGMA : TAU + 1] *= factors
 
 
 class QuantileStore:

@@ -1,26 +1,26 @@
 """Who plays which seat, for every environment, evaluation and training alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ers_env.actions import parse_decide
-from ers_env.cards import NUM_RANKS, RANK_BITS
 from ers_env.engine.game_setup import ORDINARY, Setup
 from ers_env.engine.player import Player, new_chair
-from ers_env.engine.rulebook import make_deck
 from ers_env.engine.tables import Step, Tables
 from ers_env.kernel.chairs import CHAIR, STEP_TICKS
 from ers_env.kernel.state import FLIP, SLAP
 from ers_env.kernel.tally import TALLY
 from ers_env.layout import LEVELS
-from ers_env.parsing import InputError, flag, plain
+from ers_env.parsing import InputError, flag, items, number, refuse
 from ers_env.policy import PolicyLike
-from ers_env.seeds import policy_seed
+from ers_env.seeds import RIVALS, policy_seed, uniforms
 
+Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike] | Mapping[Any, float]
 CALLER = -1
+MAX_WEIGHT = 10**12
 _NO_TALLIES = np.zeros(0, TALLY)
 
 
@@ -47,6 +47,7 @@ class Lineup:
                 "tell another that something had happened"
             )
         self.players: list[Player] = []
+        self.weights: tuple[float, ...] = ()  # if given, each deal draws one player by them
         self._asked: dict[int, Player] = {}  # those of them that choose in Python
         self.actions = np.zeros(tables.shape, np.int64)  # each seat's, in the last tick
         self._chairs = np.zeros(tables.shape, CHAIR)
@@ -68,12 +69,17 @@ class Lineup:
         self.seating = np.tile(first_seating, (tables.num_tables, 1))
 
     @classmethod
-    def against(
-        cls, tables: Tables, opponents: PolicyLike | Sequence[PolicyLike], **settings: Any
-    ) -> "Lineup":
-        """A learner in seat 0, and one policy in all other seats or one for each."""
+    def against(cls, tables: Tables, opponents: Opponents, **settings: Any) -> "Lineup":
+        """A learner in seat 0, against one policy, one for each seat, or a weighted draw."""
         rivals = tables.options.num_players - 1
-        opponents = plain(opponents)
+        if isinstance(opponents, Mapping):
+            weights = parse_weights("the weights of opponents", list(opponents.values()))
+            first, *others = opponents
+            lineup = cls(tables, [first] * rivals, callers=1, **settings)
+            for policy in others:
+                lineup.add(policy)
+            lineup.weights = weights
+            return lineup
         listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents] * rivals
         if len(listed) != rivals:
             raise InputError(
@@ -107,13 +113,20 @@ class Lineup:
         if rivals is not None:
             seating[:, self.callers :] = rivals
         chairs = np.full(seating.shape, self._callers_chair)
-        announce = partial(self._seat_players, which, seating, chairs, setup)
+        announce = partial(self._seat_players, which, seating, chairs)
         self.tables.deal(which, game_seeds, setup, announce if self.players else None)
         self.seating[which], self._chairs[which] = seating, chairs
 
+    def infos(self, which: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
+        """The tables' infos and, where opponents are drawn, which one each table has."""
+        infos = self.tables.infos(which)
+        if self.weights:
+            infos["opponent"] = self.seating[which, self.callers].copy()
+        return infos
+
     def finished(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
         """A row for each of the tables `over`: its infos, and its part of a step's `views`."""
-        return {"table": over, **self.tables.infos(over), "final_obs": views[over]}
+        return {"table": over, **self.infos(over), "final_obs": views[over]}
 
     def deal_anew(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
         """Start the next games, put their first observations in `views`, and give `finished`."""
@@ -174,8 +187,8 @@ class Lineup:
         chairs = self._chairs.reshape(-1)
         due = np.flatnonzero(self._chairs["due"] & ~self.tables.over[:, None])
         seated = self.seating.reshape(-1)[due]
-        for number, player in self._asked.items():
-            ids = due[seated == number]
+        for place, player in self._asked.items():
+            ids = due[seated == place]
             if len(ids):
                 ids.flags.writeable = False
                 choices = player.choose(self.tables.observe(ids, player.level), ids, player.decide)
@@ -208,24 +221,29 @@ class Lineup:
         which: np.ndarray,
         seating: np.ndarray,
         chairs: np.ndarray,
-        setup: Setup,
         game_seeds: np.ndarray,
+        decks: np.ndarray,
     ) -> None:
         """Fill in the players' `chairs`, and tell them of the games that are about to be dealt."""
-        for number in sorted(set(seating[:, self.callers :].ravel().tolist())):
-            player, (rows, seats) = self.players[number], np.nonzero(seating == number)
+        if self.weights:
+            edges = np.cumsum(self.weights)
+            draws = uniforms(game_seeds, 1, RIVALS) * edges[-1]
+            seating[:, self.callers :] = np.searchsorted(edges, draws, side="right")
+        for place in sorted(set(seating[:, self.callers :].ravel().tolist())):
+            player, (rows, seats) = self.players[place], np.nonzero(seating == place)
             seeds = np.array(list(map(policy_seed, game_seeds[rows].tolist(), seats.tolist())))
             chairs[rows, seats] = player.chair
             if player.is_compiled:
                 chairs["stream"][rows, seats, 0] = seeds
             else:
-                ids = which[rows] * self.tables.shape[1] + seats
-                player.new_game(ids, seeds, self.count_ranks(setup))
+                player.new_game(which[rows] * self.tables.shape[1] + seats, seeds, decks[rows])
 
-    def count_ranks(self, setup: Setup = ORDINARY) -> np.ndarray:
-        """How many cards of each rank a game has."""
-        cards = setup.given[:, 1] if len(setup.given) else make_deck(self.tables.options)
-        return np.bincount(cards & RANK_BITS, minlength=NUM_RANKS)
+
+def parse_weights(name: str, value: object) -> tuple[float, ...]:
+    weights = tuple(number(f"each of {name}", each, 0, MAX_WEIGHT) for each in items(value))
+    if not any(weights):
+        raise refuse(name, "numbers of which one at least is above 0", value)
+    return weights
 
 
 def _give(chairs: np.ndarray, where: Any, decide: str, choices: np.ndarray, paired: bool) -> None:

@@ -47,10 +47,13 @@ class Player:
         self.chair = new_chair(self.decide) if compiled is None else compiled
         self.is_compiled = bool(self.chair["chooses"] == BY_RULE)
 
-    def new_game(self, ids: np.ndarray, seeds: np.ndarray, deck: np.ndarray) -> None:
+    def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
+        """`decks` counts the cards of each rank: in one deck for all rows, or in each row's."""
         try:
             if hasattr(self.policy, "new_game"):
-                self.policy.new_game(ids, seeds, np.tile(deck, (len(ids), 1)))
+                self.policy.new_game(
+                    ids, seeds, np.tile(decks, (len(ids), 1)) if decks.ndim == 1 else decks
+                )
         except (Exception, SystemExit) as error:
             raise self._blame(error) from error
 

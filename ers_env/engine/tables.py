@@ -14,14 +14,15 @@ import numpy as np
 
 from ers_env import seeds
 from ers_env.cards import LETTERS
-from ers_env.engine import late_sight
+from ers_env.engine import late_sight, positions
 from ers_env.engine.game_setup import ORDINARY, Setup
-from ers_env.engine.latencies import QuantileStore
+from ers_env.engine.latencies import HandDraw, QuantileStore, parse_range
 from ers_env.engine.rulebook import make_rulebook
 from ers_env.engine.snapshot import Snapshot, take_snapshot
 from ers_env.kernel import entry
 from ers_env.kernel.event_rows import gather_rows
 from ers_env.kernel.observe import MEMORY_WIDTH
+from ers_env.kernel.restore import FITS
 from ers_env.kernel.rewards import worth
 from ers_env.kernel.state import NOBODY, TABLE
 from ers_env.latency import AnyLatency, parse_latencies
@@ -32,6 +33,7 @@ from ers_env.parsing import InputError, choice, items, parse_seed, plain, refuse
 MAX_TABLES = 2**20
 FEWEST_FOR_A_THREAD = 1024  # rows: waking a thread takes about as long as stepping so many
 REWARDS = ("cards", "win")
+_WHOLE_TABLE = np.dtype((np.void, TABLE.itemsize))  # copied at once, not field by field
 _ALIVE: weakref.WeakSet["Tables"] = weakref.WeakSet()
 
 
@@ -57,6 +59,7 @@ class Tables:
         observation: str = "memory",
         reward: str = "cards",
         num_threads: int = 1,
+        latency_range: object = None,
     ) -> None:
         self.num_tables = whole("num_tables", num_tables, 1, MAX_TABLES)
         self.num_threads = whole("num_threads", num_threads, 1, 256)
@@ -71,6 +74,7 @@ class Tables:
         self._quantiles = QuantileStore()
         # What each table's next deals take. A change of mu shifts a measured latency too.
         self.latencies = self._quantiles.encode([options.latency_ms]).repeat(self.num_tables, 0)
+        self.hand_draw = HandDraw(parse_range("latency_range", latency_range))
         self._rulebook = make_rulebook(options, choice("reward", reward, REWARDS))
         self._draw_all = np.full(self.shape, -1, np.int64)
         self._roots = np.zeros(self.num_tables, np.int64)  # drawn at the first deal
@@ -105,34 +109,52 @@ class Tables:
         which: np.ndarray,
         game_seeds: Sequence[int | None] | None = None,
         setup: Setup = ORDINARY,
-        announce: Callable[[np.ndarray], None] | None = None,
+        announce: Callable[[np.ndarray, np.ndarray], None] | None = None,
     ) -> None:
         """Deal on the tables `which`. A table without a seed plays its next game.
 
-        `announce` is told the games' seeds first. If it fails, nothing has changed.
+        `announce` is told the games' seeds and decks before they are put on the tables. If it
+        fails, or a position is refused, nothing has changed.
         """
         if self.is_new_copy or not self._dealt:
             self._roots, self.is_new_copy = seeds.fresh_seeds(self.num_tables), False
         roots, games = self._roots[which], self._games[which]
-        for row, seed in enumerate(game_seeds or ()):
-            if seed is not None:
-                roots[row], games[row] = seed, 0
+        if game_seeds:
+            given = [row for row, seed in enumerate(game_seeds) if seed is not None]
+            roots[given], games[given] = [game_seeds[row] for row in given], 0
         chosen = np.empty_like(roots)
         entry.branch_seeds(roots, games, seeds.GAMES, chosen)
-        if announce:
-            announce(chosen)
         with self._lock:
-            latencies = self.latencies[which]
-            if setup.latencies is not None and len(which):
-                latencies[:] = self._encode(setup.latencies)
+            fresh = self._new_games(which, chosen, setup)
+        if announce:
+            announce(chosen, fresh["deck"].astype(np.int64))
+        with self._lock:
             self._roots[which], self._games[which] = roots, games + 1
-            np.ndarray((self.num_tables, TABLE.itemsize), np.uint8, self.records)[which] = 0
-            entry.deal_tables(
-                self.records, which, chosen, setup.given, setup.first, latencies, self._rulebook
-            )
+            self.records.view(_WHOLE_TABLE)[which] = fresh.view(_WHOLE_TABLE)
             if self._late:
                 late_sight.deal_echoes(self._late, self.records, which, self.options, setup)
             self._dealt = True
+
+    def _new_games(self, which: np.ndarray, game_seeds: np.ndarray, setup: Setup) -> np.ndarray:
+        fresh, latencies = np.zeros(len(which), TABLE), self.latencies[which]
+        if setup.latencies is not None and len(which):
+            latencies[:] = self._encode(setup.latencies)
+        else:
+            self.hand_draw.vary(latencies, game_seeds)
+        if (rows := setup.positions) is None:
+            places = np.arange(len(which))
+            entry.deal_tables(
+                fresh, places, game_seeds, setup.given, setup.first, latencies, self._rulebook
+            )
+            return fresh
+        checks = positions.leeway(rows.shape[1]), np.empty_like(rows[0])
+        game = latencies, self._quantiles.records, self._rulebook
+        row, column = entry.restore_tables(
+            fresh, game_seeds, rows, which % len(rows), *checks, *game
+        )
+        if column != FITS:
+            raise positions.refusal(rows[row], row, column, self._rulebook[0]["blank_view"])
+        return fresh
 
     def step(
         self,
@@ -243,6 +265,15 @@ class Tables:
         ids = self._ids[which, :observers]
         return self.observe(ids.ravel()).reshape(*ids.shape, self.layout.width)
 
+    def pass_ticks(self, views: np.ndarray, actions: np.ndarray) -> None:
+        """Move each view on by a tick in which its seat chooses an action, and nothing happens."""
+        entry.pass_ticks(views, actions, self._rulebook)
+
+    def plan_rivals(self, *arrays: np.ndarray) -> None:
+        """Call `entry.plan_rivals`, which describes the arrays."""
+        with self._lock:
+            entry.plan_rivals(self.records, *arrays, self._rulebook)
+
     def unseen_actions(self, which: np.ndarray, seats: np.ndarray) -> np.ndarray:
         """What seats with the same sight did in the ticks that they have yet to see, in order."""
         if not self._late:
@@ -276,9 +307,9 @@ class Tables:
     def flips(self, which: np.ndarray) -> np.ndarray:
         return self.records["flips"][which]
 
-    def unseen(self, table: int) -> np.ndarray:
-        """How many cards of each rank have never been flipped: at the deal, the whole deck."""
-        return self.records["unseen"][table].astype(np.int64)
+    def decks(self, which: np.ndarray) -> np.ndarray:
+        """How many cards of each rank these tables' games have."""
+        return self.records["deck"][which].astype(np.int64)
 
     def patterns(self) -> np.ndarray:
         """The patterns that each pile ends in, as a bit for each of `layout.PATTERNS`."""

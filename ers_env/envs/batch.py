@@ -35,14 +35,17 @@ class BatchEnv(OwnsItsArrays):
         observation: str = "memory",
         reward: str = "cards",
         decide: str = "tick",
+        latency_range: Sequence[float] | None = None,
         autoreset: bool = True,
         copy: bool = True,
         num_threads: int = 1,
         **options: Any,
     ) -> None:
-        keywords = "observation", "reward", "decide", "autoreset", "copy", "num_threads"
-        self.options = Options.parse(options, *keywords)
-        self._tables = Tables(num_tables, self.options, observation, reward, num_threads)
+        keywords = "observation", "reward", "decide", "latency_range", "autoreset", "copy"
+        self.options = Options.parse(options, *keywords, "num_threads")
+        self._tables = Tables(
+            num_tables, self.options, observation, reward, num_threads, latency_range
+        )
         self.num_tables, self.num_players = self._tables.shape
         self._lineup = Lineup(self._tables, callers=self.num_players, decide=decide, copy=copy)
         self.autoreset, self.decide = flag("autoreset", autoreset), self._lineup.decide
@@ -59,7 +62,7 @@ class BatchEnv(OwnsItsArrays):
         options: Mapping[str, Any] | None = None,
     ) -> np.ndarray:
         """Deal on every table. A list of seeds gives each table the game with that seed."""
-        setup = parse_setup(options, self.num_players)
+        setup = parse_setup(options, self.options, self.num_tables)
         self._lineup.deal(np.arange(self.num_tables), self._tables.parse_seeds(seed), setup)
         return self._lineup.hand_over(self._lineup.observe())[0]
 

@@ -17,7 +17,7 @@ from ers_env.options import Options
 from ers_env.parsing import parse_seed
 from ers_env.render.renderer import Renderer
 
-KEYWORDS = "observation", "reward", "decide", "render_mode"
+KEYWORDS = "observation", "reward", "decide", "latency_range", "render_mode"
 ONLY_TABLE = np.zeros(1, np.int64)
 
 
@@ -34,7 +34,8 @@ class OneTableEnv(OwnsItsGenerator):
         self.layout, self.state_layout = self._tables.layout, STATE
         self.state_space = STATE.space()
         self._over = True
-        self._seed = self._tick = 0
+        self._tick = 0
+        self._first_info: dict[str, int] = {}
 
     @property
     def options(self) -> Options:
@@ -69,7 +70,7 @@ class OneTableEnv(OwnsItsGenerator):
         self, seed: int | None, options: Mapping[str, Any] | None
     ) -> tuple[np.ndarray, dict[str, int]]:
         """The first observations of the caller's seats, and the first info."""
-        setup = parse_setup(options, self.options.num_players)
+        setup = parse_setup(options, self.options)
         game_seed = seed = None if seed is None else parse_seed(seed)
         self._drop_copied_generator()
         if seed is None and self._np_random_seed == ASSIGNED:
@@ -78,9 +79,9 @@ class OneTableEnv(OwnsItsGenerator):
         if seed is not None:
             self._np_random, self._np_random_seed = seeding.np_random(seed)
         self._over, self._tick = False, 0
-        self._seed = self._tables.records["seed"].item()
+        self._first_info = {key: column.item() for key, column in self._lineup.infos().items()}
         self._follow()
-        return self._lineup.observe()[0], {"game_seed": self._seed, "tick": 0, "winner": -1}
+        return self._lineup.observe()[0], self._first_info.copy()
 
     def _step(self, choices: list[Any]) -> tuple[np.ndarray, list[float], dict[str, int]]:
         """The observations of the caller's seats, all seats' rewards, and the info."""
@@ -90,7 +91,7 @@ class OneTableEnv(OwnsItsGenerator):
         self._tick = (
             self._tick + 1 if self.decide == "tick" else self._tables.records["tick"].item()
         )
-        info = {"game_seed": self._seed, "tick": self._tick, "winner": -1}
+        info = {**self._first_info, "tick": self._tick}
         if ended:
             self._over, info["winner"] = True, self._tables.records["winner"].item()
         return views, rewards, info

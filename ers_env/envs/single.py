@@ -7,11 +7,11 @@ import gymnasium
 import numpy as np
 
 from ers_env.actions import parse_choice
+from ers_env.engine.lineup import Opponents
 from ers_env.engine.lone_table import LoneLineup, LoneTable
 from ers_env.envs.all_seats import no_game
 from ers_env.envs.one_table import KEYWORDS, OneTableEnv
 from ers_env.options import Options
-from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES
 
 
@@ -40,15 +40,17 @@ class SingleEnv(OneTableEnv, gymnasium.Env):
     def __init__(
         self,
         *,
-        opponents: PolicyLike | Sequence[PolicyLike] = "reflex",
+        opponents: Opponents = "reflex",
         observation: str = "memory",
         reward: str = "cards",
         decide: str = "tick",
+        latency_range: Sequence[float] | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
         decline_frameskip(options)
-        tables = LoneTable(Options.parse(options, *KEYWORDS, "opponents"), observation, reward)
+        table = Options.parse(options, *KEYWORDS, "opponents")
+        tables = LoneTable(table, observation, reward, 1, latency_range)
         super().__init__(LoneLineup.against(tables, opponents, decide=decide), render_mode)
         self.observation_space = self.layout.space()
         self.action_space = self._new_action_space()

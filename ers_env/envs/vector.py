@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ers_env.actions import action_space, parse_step
 from ers_env.engine.game_setup import parse_setup
-from ers_env.engine.lineup import Lineup
+from ers_env.engine.lineup import Lineup, Opponents
 from ers_env.engine.snapshot import Snapshot
 from ers_env.engine.tables import MAX_TABLES, Tables
 from ers_env.envs.copying import ASSIGNED, OwnsItsGenerator
@@ -18,7 +18,6 @@ from ers_env.envs.one_table import KEYWORDS
 from ers_env.layout import STATE
 from ers_env.options import MAX_TICKS, Options
 from ers_env.parsing import InputError, choice, parse_seed, plain, refuse, whole
-from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
 
 _MODES = {name: mode for mode in AutoresetMode for name in (mode.name.lower(), mode.value)}
@@ -37,10 +36,11 @@ class NativeVectorEnv(OwnsItsGenerator, VectorEnv):
         self,
         num_envs: int = 1,
         *,
-        opponents: PolicyLike | Sequence[PolicyLike] = "reflex",
+        opponents: Opponents = "reflex",
         observation: str = "memory",
         reward: str = "cards",
         decide: str = "tick",
+        latency_range: Sequence[float] | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
@@ -51,7 +51,7 @@ class NativeVectorEnv(OwnsItsGenerator, VectorEnv):
         self.num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
         keywords = "opponents", "autoreset_mode", "copy", "max_episode_steps"
         self.options = Options.parse(options, *KEYWORDS, *keywords)
-        self._tables = Tables(self.num_envs, self.options, observation, reward)
+        self._tables = Tables(self.num_envs, self.options, observation, reward, 1, latency_range)
         self._lineup = Lineup.against(self._tables, opponents, decide=decide, copy=copy)
         self.decide = self._lineup.decide
         self._most_steps = 0  # no limit
@@ -82,7 +82,7 @@ class NativeVectorEnv(OwnsItsGenerator, VectorEnv):
         options: dict[str, Any] | None = None,
     ) -> tuple[np.ndarray, dict[str, Any]]:
         """As everywhere in Gymnasium, one seed gives table `i` the seed `seed + i`."""
-        setup = parse_setup(options, self.options.num_players)
+        setup = parse_setup(options, self.options, self.num_envs)
         mask = self._parse_mask((options or {}).get("reset_mask"))
         first = None if seed is None or isinstance(plain(seed), list | tuple) else parse_seed(seed)
         self._drop_copied_generator()
@@ -164,8 +164,8 @@ class NativeVectorEnv(OwnsItsGenerator, VectorEnv):
         return self._masked_infos(mask)
 
     def _masked_infos(self, mask: np.ndarray) -> dict[str, Any]:
-        infos = self._tables.infos()
-        return infos | {"_game_seed": mask.copy(), "_tick": mask.copy(), "_winner": mask.copy()}
+        infos = self._lineup.infos()
+        return infos | {f"_{key}": mask.copy() for key in infos}
 
     def _parse_mask(self, mask: object) -> np.ndarray:
         if mask is None:

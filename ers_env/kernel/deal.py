@@ -28,17 +28,26 @@ def deal(
     table: Table, seed: int, given: np.ndarray, first: int, latencies: np.ndarray, rules: Rules
 ) -> None:
     """Deal on a zeroed table. `given` has rows of (seat, card), or none to shuffle a deck."""
-    table["seed"] = seed
-    for stream in range(len(table["streams"])):
-        table["streams"][stream] = mix(mix(np.uint64(seed), 1), stream + 1)
+    prepare(table, seed, latencies, rules)
     drawn = below(table["streams"], DEAL_STREAM, rules["num_players"])
     table["turn"] = table["last_flipper"] = drawn if first == NOBODY else first
-    table["winner"] = table["collector"] = table["taken_by"] = NOBODY
-    table["last_tick"] = rules["max_cycles"]
     if len(given) == 0:
         deal_shuffled_deck(table, rules)
     for row in range(len(given)):
         give(table, given[row, 0], given[row, 1])
+    look_ahead(table, table["turn"], rules)
+    start_gap(table, rules)
+
+
+@rule
+def prepare(table: Table, seed: int, latencies: np.ndarray, rules: Rules) -> None:
+    """Give a zeroed table what any game starts with: its random streams and its latencies."""
+    table["seed"] = seed
+    for stream in range(len(table["streams"])):
+        table["streams"][stream] = mix(mix(np.uint64(seed), 1), stream + 1)
+    table["winner"] = table["collector"] = table["taken_by"] = NOBODY
+    table["last_tick"] = rules["max_cycles"]
+    table["news"] = True
     clear_pile(table)
     for number in range(rules["num_players"]):
         seat = table["seats"][number]
@@ -47,9 +56,6 @@ def deal(
         mu, sigma, tau = seat["latency"][MU], seat["latency"][SIGMA], seat["latency"][TAU]
         seat["mean_seconds"] = seconds(mu + tau)
         seat["deviation_seconds"] = seconds(math.sqrt(sigma * sigma + tau * tau))
-    look_ahead(table, table["turn"], rules)
-    start_gap(table, rules)
-    table["news"] = True
 
 
 @rule
@@ -69,4 +75,5 @@ def deal_shuffled_deck(table: Table, rules: Rules) -> None:
 def give(table: Table, number: int, card: int) -> None:
     put_under_hand(table["seats"][number], card)
     table["unseen"][card & RANK_BITS] += 1
+    table["deck"][card & RANK_BITS] += 1
     table["deck_size"] += 1

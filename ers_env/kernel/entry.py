@@ -18,11 +18,19 @@ from ers_env.kernel.clock import quiet_ticks, run_tick
 from ers_env.kernel.deal import deal
 from ers_env.kernel.jit import entry, hot
 from ers_env.kernel.lookahead import write_lands_after, write_remembered
-from ers_env.kernel.observe import update_view, write_letters, write_state, write_view
+from ers_env.kernel.observe import (
+    MEMORY_WIDTH,
+    pass_a_tick,
+    update_view,
+    write_letters,
+    write_state,
+    write_view,
+)
+from ers_env.kernel.restore import FITS, first_difference, restore
 from ers_env.kernel.rewards import pay
 from ers_env.kernel.rivals import rival_action, update_rival_view, wants_to_slap
 from ers_env.kernel.sight import Late, run_echoes, seen_by
-from ers_env.kernel.state import Chair, Rules, Table
+from ers_env.kernel.state import FLIP, SLAP, Chair, Rules, Table
 from ers_env.kernel.tally import count_tick
 
 
@@ -38,6 +46,33 @@ def deal_tables(
 ) -> None:
     for row in range(len(which)):
         deal(tables[which[row]], seeds[row], given, first, latencies[row], rulebook[0])
+
+
+@entry
+def restore_tables(
+    tables: np.ndarray,
+    seeds: np.ndarray,
+    rows: np.ndarray,
+    which: np.ndarray,
+    leeway: np.ndarray,
+    scratch: np.ndarray,
+    latencies: np.ndarray,
+    quantiles: np.ndarray,
+    rulebook: np.ndarray,
+) -> tuple[int, int]:
+    """Set each zeroed table from the row that `which` names. `scratch` is as long as a row.
+
+    Returns the first row that no game could give and its column at fault, or `FITS` twice.
+    """
+    rules = rulebook[0]
+    for index in range(len(tables)):
+        table, row = tables[index], rows[which[index]]
+        column = restore(table, seeds[index], row, latencies[index], quantiles, rules)
+        if column == FITS and (index == 0 or which[index] != which[index - 1]):
+            column = first_difference(table, row, leeway, scratch, rules)
+        if column != FITS:
+            return which[index], column
+    return FITS, FITS
 
 
 @entry
@@ -200,10 +235,12 @@ def observe_ahead(
 
 
 @entry
-def observe_landings(views: np.ndarray) -> None:
-    """Bring `lands_after` up to date, in views whose `age` has been moved on."""
+def pass_ticks(views: np.ndarray, actions: np.ndarray, rulebook: np.ndarray) -> None:
+    """Move each view on by a tick in which its seat chooses an action, and nothing happens."""
     for row in range(len(views)):
-        write_lands_after(views[row])
+        pass_a_tick(views[row], actions[row], rulebook[0])
+        if views.shape[1] > MEMORY_WIDTH:
+            write_lands_after(views[row])
 
 
 @entry
@@ -229,6 +266,41 @@ def ask_rivals(
             actions[row] = rival_action(chairs[row], views[row], rulebook[0])
         else:
             actions[row] = wants_to_slap(chairs[row], views[row], rulebook[0])
+
+
+@entry
+def plan_rivals(
+    tables: np.ndarray,
+    which: np.ndarray,
+    seats: np.ndarray,
+    ticks_run: np.ndarray,
+    chairs: np.ndarray,
+    view: np.ndarray,
+    plans: np.ndarray,
+    rulebook: np.ndarray,
+) -> None:
+    """Find when a compiled rival in some `seats` would first slap and flip in the coming step.
+
+    `chairs` keeps what it would remember after each tick of that step, so that the next call can
+    go on from the `ticks_run` since. `view` is scratch.
+    """
+    rules = rulebook[0]
+    for row in range(len(which)):
+        index = which[row]
+        for place in range(len(seats)):
+            states, plan = chairs[index, place], plans[index, seats[place]]
+            states[0] = states[min(ticks_run[row], STEP_TICKS)]
+            write_view(tables[index], seats[place], view, rules)
+            plan[0] = plan[1] = 0
+            for tick in range(1, STEP_TICKS + 1):
+                states[tick] = states[tick - 1]
+                action = rival_action(states[tick], view, rules)
+                may_flip = tables[index]["age"] + tick >= rules["shortest_gap"]
+                if action == SLAP and plan[0] == 0:
+                    plan[0] = tick
+                elif action == FLIP and may_flip and plan[1] == 0:
+                    plan[1] = tick
+                pass_a_tick(view, action, rules)
 
 
 @entry

@@ -8,7 +8,7 @@ import numpy as np
 from ers_env.cards import JACK, JOKER, LETTERS, MAX_CARDS, MAX_SEATS, NUM_RANKS, RANK_BITS, SEEN
 from ers_env.kernel.jit import hot, rule
 from ers_env.kernel.patterns import rank_at
-from ers_env.kernel.state import NOBODY, Rules, Seat, Table, card_at, next_seat
+from ers_env.kernel.state import NOBODY, SLAP, Rules, Seat, Table, card_at, next_seat
 from ers_env.layout import CARDS, LEVELS, LONGEST_MS, MS, STATE, TOP_CARDS, Layout
 
 
@@ -85,6 +85,17 @@ def write_slappable(table: Table, view: np.ndarray) -> None:
 def write_clocks(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
     view[AT.age] = table["age"] * rules["tick_ms"] * PER_MS
     view[AT.flight] = seconds(flight_ms(table, table["seats"][observer], rules))
+
+
+@hot
+def pass_a_tick(view: np.ndarray, action: int, rules: Rules) -> None:
+    """Make `view` what its seat would see after choosing `action`, if nothing happened."""
+    flight, age = np.rint(view[AT.flight] / PER_MS), np.rint(view[AT.age] / PER_MS)
+    leaves = action == SLAP and view[AT.locked_out] == 0 and view[AT.out] == 0
+    view[AT.flight] = seconds(flight + rules["tick_ms"]) if flight > 0 or leaves else 0
+    view[AT.age] = (age + rules["tick_ms"]) * PER_MS
+    for place in range(MAX_SEATS):
+        view[AT.landed + place] = view[AT.collected + place] = 0
 
 
 @hot

@@ -92,6 +92,7 @@ TABLE = record(  # what every step reads comes first, and so shares a few cache 
     "collections",
     ("streams", np.uint64, LATENCY_STREAMS + MAX_SEATS),
     ("burnt", np.uint8, MAX_CARDS),
+    ("deck", np.uint8, NUM_RANKS),  # cards of each rank in this game
     ("unseen", np.uint8, NUM_RANKS),  # cards of each rank that were never flipped
     ("events", np.uint8, (MAX_EVENTS, 3)),
     # The latest collection, kept for pictures.

@@ -32,11 +32,12 @@ def start(tmp_path):
 
 
 def logits(agent, **table):
-    env = BatchEnv(8, decide="event", **table)
+    network = load_agent(agent)
+    env = BatchEnv(8, decide="event", observation=network.observation, **table)
     plans = np.eye(8, env.num_players, dtype=int)
     views = [env.reset(seed=0)] + [env.step(plans)[0] for _ in range(3)]
-    rows, network = np.reshape(views, (-1, LEVELS["memory"].width)), load_agent(agent)
-    network.start(Public(Options(**table), LEVELS["memory"], len(rows)))
+    rows = np.reshape(views, (-1, env.layout.width))
+    network.start(Public(Options(**table), env.layout, len(rows)))
     return network.logits(rows, np.arange(len(rows)))
 
 

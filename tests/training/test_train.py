@@ -150,7 +150,7 @@ def test_the_league_draws_those_who_take_the_cards():
     for _ in range(100):
         league.record(0, 1.0, 0.25)
         league.record(1, 0.1, 0.25)
-    assert league.chances()[1] > 0.9
+    assert league.weights()[1] > 0.9 * sum(league.weights())
     assert league.standings[0].rating == 0 < league.rating < league.standings[1].rating
 
 

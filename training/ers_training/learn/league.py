@@ -1,5 +1,6 @@
 """The pool of opponents, and how the learner fares against each."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -25,20 +26,25 @@ class League:
     Ratings are Elo. The first member stays at 0, and a snapshot at the learner's when taken.
     """
 
-    def __init__(self, opponents: list[Policy], adapts: bool) -> None:
+    def __init__(
+        self, opponents: list[Policy], adapts: bool, weights: Sequence[float] = ()
+    ) -> None:
         self.members = list(opponents)
         self.standings = [Standing() for _ in opponents]
         self.adapts = adapts
+        self._shares = [each / np.mean(weights) for each in weights] or [1.0] * len(opponents)
         self.rating = 0.0
         self._unanchored = range(1, len(opponents))
 
     def add_snapshot(self, snapshot: Policy) -> None:
         self.members.append(snapshot)
         self.standings.append(Standing(self.rating))
+        self._shares.append(1.0)
 
-    def chances(self) -> np.ndarray:
-        weights = np.array([FLOOR + self.adapts * (1 - s.score) ** 2 for s in self.standings])
-        return weights / weights.sum()
+    def weights(self) -> tuple[float, ...]:
+        """How often each member is drawn. A snapshot counts as an opponent of the mean weight."""
+        needs = [FLOOR + self.adapts * (1 - each.score) ** 2 for each in self.standings]
+        return tuple(np.multiply(needs, self._shares).tolist())
 
     def record(self, member: int, card_share: float, fair_share: float) -> None:
         """Count a game at whose end the learner held `card_share` of the cards."""

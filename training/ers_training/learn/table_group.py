@@ -6,13 +6,13 @@ import numpy as np
 
 from ers_agents import Autopilot
 from ers_env import Options
+from ers_env.engine.latencies import HandDraw
 from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Step, Tables
 from ers_training.learn.inputs import Inputs
 from ers_training.learn.league import League
 from ers_training.runs.agents import Agents
 from ers_training.settings import Training
-from ers_training.settings.fields import HANDS_MS, MOST_SPREAD
 
 USUAL_CUT = 3000
 
@@ -62,7 +62,7 @@ class TableGroup:
         # Whole games have so many ticks that a run would otherwise see few deals.
         changes = training.self_play or training.latency_range or len(training.against) > 1
         self._cut = training.cut or (USUAL_CUT if changes and training.decide == "tick" else None)
-        self._usual_hands = tables.latencies[:1].copy()
+        tables.hand_draw = HandDraw(*(getattr(training, name) for name in HandDraw._fields))
         self._begun = np.zeros(tables.num_tables, bool)
 
     def deal(
@@ -71,15 +71,12 @@ class TableGroup:
         rng: np.random.Generator,
         game_seeds: list[int | None] | None = None,
     ) -> np.ndarray:
-        tables, lineup, rivals = self.tables, self.lineup, None
+        tables, lineup = self.tables, self.lineup
         if self.has_rivals:
             for member in self.league.members[len(lineup.players) :]:
                 lineup.add(member)
-            chances = self.league.chances()
-            rivals = rng.choice(len(chances), (len(which), 1), p=chances)
-        if self.training.latency_range or self.training.varied_hands:
-            tables.latencies[which] = self._draw_hands(len(which), rng)
-        lineup.deal(which, game_seeds, rivals=rivals)
+            lineup.weights = self.league.weights()
+        lineup.deal(which, game_seeds)
         if self._cut:  # first games are staggered, so that the tables do not end together
             staggered = rng.integers(1, self._cut + 1, len(which))
             tables.truncate_at(which, np.where(self._begun[which], self._cut, staggered))
@@ -102,20 +99,6 @@ class TableGroup:
         labels = self._teacher.label().reshape(-1, 2)
         by_tick = self.training.decide == "tick"
         return labels[:, :1] % self.tables.options.num_actions if by_tick else labels
-
-    def _draw_hands(self, games: int, rng: np.random.Generator) -> np.ndarray:
-        hands = self._usual_hands.repeat(games, 0)
-        mus = hands[..., 0]
-        if self.training.latency_range:
-            low, high = self.training.latency_range
-            mus[:] = rng.uniform(low, high, mus.shape)
-        if self.training.varied_hands:
-            varies = rng.random(games) < self.training.varied_hands
-            mus[varies, 0] = rng.uniform(*HANDS_MS, varies.sum())
-            if self.training.varied_spread:
-                spreads = rng.uniform(-0.3, MOST_SPREAD, (varies.sum(), 1)).clip(0)
-                hands[varies, 0, 1:3] *= spreads
-        return hands
 
     def _record_games(self) -> None:
         over, fair_share = np.flatnonzero(self.tables.over), 1 / self.tables.shape[1]

@@ -36,7 +36,7 @@ class Trainer:
         threadpool_limits(1, "blas")  # likewise NumPy's threads, for opponents that are networks
         self.run, self.training = run, run.training
         agents = run.agents
-        self.league = League(agents.opponents, adapts=self.training.self_play)
+        self.league = League(agents.opponents, self.training.self_play, self.training.weights)
         for path in sorted(run.league.glob("snapshot-*.safetensors")):
             read = agents.core.read_policy if agents.core else read_policy
             self._enter_league(read(path), path.stem)

@@ -17,7 +17,7 @@ class TrainingVecEnv(NativeVecEnv):
     Its observations are the network's `inputs`. Only a game that was cut short gets an info.
     """
 
-    rng: np.random.Generator  # draws each deal's rival and latencies
+    rng: np.random.Generator  # staggers the first cuts
 
     def __init__(self, groups: Sequence[TableGroup]) -> None:
         self.groups, self.inputs = groups, groups[0].inputs

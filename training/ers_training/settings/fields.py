@@ -9,9 +9,10 @@ from ers_agents.loading import agent_path
 from ers_agents.recall import MAX_WINDOW
 from ers_env import InputError
 from ers_env.actions import DECISIONS
+from ers_env.engine.latencies import VARIED_MU_MS, VARIED_SPREAD, parse_range
+from ers_env.engine.lineup import parse_weights
 from ers_env.engine.tables import REWARDS
 from ers_env.envs.tasks import parse_task
-from ers_env.latency import MAX_MS
 from ers_env.layout import COMPUTED_FROM, LEVELS
 from ers_env.options import (
     MAX_TICKS,
@@ -36,8 +37,6 @@ from ers_training.cores.naming import CoreName, parse_core
 
 MAX_STEPS = 10**12
 MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
-HANDS_MS = 200, 700
-MOST_SPREAD = 1.5
 
 
 def _real(low: float, high: float) -> Any:
@@ -60,11 +59,8 @@ def _fields(name: str, value: object) -> tuple[str, ...]:
     return tuple(words(value))  # checked once the level is known
 
 
-def _range(name: str, value: object) -> tuple[float, ...]:
-    bounds = tuple(number(name, each, 0, MAX_MS) for each in items(value))
-    if bounds and (len(bounds) != 2 or bounds[0] > bounds[1]):
-        raise refuse(name, "the lowest and then the highest mu", value)
-    return bounds
+def _weights(name: str, value: object) -> tuple[float, ...]:
+    return parse_weights(name, value) if items(value) else ()
 
 
 def _last_ent_coef(name: str, value: object) -> float | None:
@@ -102,13 +98,13 @@ class Training:
         many=True,
     )
     latency_range: tuple[float, ...] = setting(
-        (), _range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
+        (), parse_range, "LOW HIGH: draw each seat's mu from this range for each game", many=True
     )
     varied_hands: float = setting(
         0.6,
         _real(0, 1),
-        f"share of games in which the learner's first seat has a mu from {HANDS_MS[0]} to "
-        f"{HANDS_MS[1]}; 0 if a latency is given",
+        f"share of games in which the learner's first seat has a mu from {VARIED_MU_MS[0]} to "
+        f"{VARIED_MU_MS[1]}; 0 if a latency is given",
     )
     self_play: bool = setting(False, flag, "also play a league of the learner's own snapshots")
     recurrent: bool = setting(False, flag, "give the network a memory")
@@ -174,12 +170,15 @@ class Training:
     # Runs of 0.2 gave a recurrent network or a stack only a plain one's inputs. It has no flag.
     fewer_fields: bool = setting(False, flag, "")
     varied_spread: bool = setting(
-        True, flag, f"varied hands also get from 0 to {MOST_SPREAD} times their sigma and tau"
+        True, flag, f"varied hands also get from 0 to {VARIED_SPREAD[1]} times their sigma and tau"
     )
     muon: bool = setting(
         True, flag, "on event steps without a memory, train the hidden layers by Muon, not Adam"
     )
     sample: bool = setting(False, flag, "the policy draws its choices, and not the likeliest")
+    weights: tuple[float, ...] = setting(
+        (), _weights, "how often each of the opponents is drawn (default: equally)", many=True
+    )
 
     @property
     def total_steps(self) -> int:
@@ -205,6 +204,10 @@ class Training:
         parse_settings(self)
         if self.steps == 0 and not self.imitate:
             raise refuse("steps", "at least 1, unless the run imitates an agent", 0)
+        if self.weights and len(self.weights) != len(self.against):
+            raise refuse(
+                "weights", f"{len(self.against)} numbers, one for each opponent", self.weights
+            )
         self._check_network()
         if self.recurrent and self.decide == "event":
             object.__setattr__(self, "core", self.core or "lstm")

@@ -12,12 +12,11 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from ers_env import InputError, Options
 from ers_env.actions import action_space, parse_step
 from ers_env.engine.game_setup import parse_setup
-from ers_env.engine.lineup import Lineup
+from ers_env.engine.lineup import Lineup, Opponents
 from ers_env.engine.tables import MAX_TABLES, Tables
 from ers_env.envs.copying import OwnsItsArrays
 from ers_env.envs.one_table import KEYWORDS
 from ers_env.parsing import parse_seed, whole
-from ers_env.policy import PolicyLike
 from ers_env.render.renderer import RENDER_MODES, Renderer
 from ers_env.seeds import TABLES, branch, fresh_seed
 
@@ -25,18 +24,19 @@ from ers_env.seeds import TABLES, branch, fresh_seed
 def make_vec_env(
     num_envs: int,
     *,
-    opponents: PolicyLike | Sequence[PolicyLike] = "reflex",
+    opponents: Opponents = "reflex",
     seed: int | None = None,
     observation: str = "memory",
     reward: str = "cards",
     decide: str = "tick",
+    latency_range: Sequence[float] | None = None,
     render_mode: str | None = None,
     **options: Any,
 ) -> "LearnerVecEnv":
     """`num_envs` of `ERS-v0` for Stable-Baselines3, stepped in one kernel call."""
     num_envs = whole("num_envs", num_envs, 1, MAX_TABLES)
     table = Options.parse(options, *KEYWORDS, "opponents", "seed")
-    tables = Tables(num_envs, table, observation, reward)
+    tables = Tables(num_envs, table, observation, reward, 1, latency_range)
     env = LearnerVecEnv(Lineup.against(tables, opponents, decide=decide), render_mode)
     if seed is not None:
         env.seed(seed)
@@ -97,9 +97,11 @@ class LearnerVecEnv(NativeVecEnv):
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
 
     def reset(self) -> np.ndarray:
-        everywhere, alike = range(self.num_envs), list(map(repr, self._options))
+        # Tables are dealt together if they share one dict of options, or have none.
+        everywhere, alike = range(self.num_envs), [each and id(each) for each in self._options]
         groups = [list(tables) for _, tables in groupby(everywhere, alike.__getitem__)]
-        setups = [parse_setup(self._options[each[0]], self._tables.shape[1]) for each in groups]
+        table = self._tables.options
+        setups = [parse_setup(self._options[each[0]], table, self.num_envs) for each in groups]
         for which, setup in zip(groups, setups, strict=True):
             self._lineup.deal(np.array(which), [self._seeds[table] for table in which], setup)
         self._reset_seeds()
@@ -149,6 +151,9 @@ class LearnerVecEnv(NativeVecEnv):
             self.reset_infos[table] = info
 
     def _infos(self, which: np.ndarray | slice) -> list[dict[str, Any]]:
-        columns = (column.tolist() for column in self._tables.infos(which).values())
-        rows = zip(*columns, strict=True)
-        return [{"game_seed": seed, "tick": tick, "winner": winner} for seed, tick, winner in rows]
+        columns = {key: column.tolist() for key, column in self._lineup.infos(which).items()}
+        rows = zip(columns["game_seed"], columns["tick"], columns["winner"], strict=True)
+        infos = [{"game_seed": seed, "tick": tick, "winner": winner} for seed, tick, winner in rows]
+        for info, opponent in zip(infos, columns.get("opponent", ()), strict=False):
+            info["opponent"] = opponent
+        return infos
