@@ -1,23 +1,28 @@
-"""A program written against a release keeps working: its imports, arguments and flags remain.
+"""A program written against a release keeps working: its imports, arguments, flags and defaults.
 
-`samples/surface-0.2.json` is what `surface()` gave in that release, whose user docs show them.
+`samples/surface-0.3.json` is what `surface()` gave in that release, whose user docs show them.
 """
 
 import inspect
 import json
+from argparse import SUPPRESS
+from dataclasses import fields
 from importlib import import_module
 
 import gymnasium
 import pytest
 from gymnasium.envs.registration import load_env_creator
 
+from ers_env import Options
 from ers_env.policy import policy_names
+from ers_env.race.options import RaceOptions
 from ers_training.cli import COMMANDS
+from ers_training.settings import Training
 from programs import arguments_of
 from tables import SAMPLES
 
 WHOLE_MODULES = (
-    *("ers_env", "ers_env.ers_v0", "ers_env.one_pile", "ers_env.replay"),
+    *("ers_env", "ers_env.ers_v0", "ers_env.one_pile", "ers_env.race", "ers_env.replay"),
     *("ers_agents", "ers_training", "ers_training.learn", "ers_training.lab"),
 )
 SHOWN_BY_NAME = {
@@ -27,8 +32,11 @@ SHOWN_BY_NAME = {
     "ers_training.lab.delay": "check_hide check_no_flight check_remember",
     "ers_training.lab.ppo": "check_forget check_logit check_situations",
     "ers_training.lab.q_learning": "check_choose check_constant_step check_update",
+    "ers_training.lab.self_play": "check_best_response check_next_plan check_slap_from",
     "ers_training.sweep.ray_workers": "local_ray",
 }
+# What has changed on purpose since the release. `CHANGELOG.md` has the upgrade step for each.
+UPGRADED = {"ers train": "--observation --learning-rate --ent-coef --fewer-fields"}
 
 
 def parameters(function):
@@ -57,7 +65,14 @@ def described(path, thing):
 
 
 def flags(command):
-    return [f"*{flag}=" for action in arguments_of(command) for flag in action.option_strings]
+    """Each flag with its default. That of a table's option or a run's setting is the field's."""
+    own = {"train": [Training], "race": [RaceOptions]}.get(command, [])
+    defaults = {each.name: each.default for kind in (Options, *own) for each in fields(kind)}
+    return [
+        f"*{flag}={defaults.get(action.dest) if action.default == SUPPRESS else action.default}"
+        for action in arguments_of(command)
+        for flag in action.option_strings
+    ]
 
 
 def surface():
@@ -88,7 +103,8 @@ def test_everything_that_was_released_is_still_there(sample):
     released, now = json.loads(sample.read_text()), surface()
     assert released.keys() - now.keys() == set()
     changes = {path: broken(listed, now[path]) for path, listed in released.items()}
-    assert {path: lost for path, lost in changes.items() if lost} == {}
+    lost = {(path, each.strip("*").split("=")[0]) for path in changes for each in changes[path]}
+    assert lost <= {(path, name) for path, names in UPGRADED.items() for name in names.split()}
 
 
 @pytest.mark.parametrize("now", [["a"], ["b=1", "a"], ["a", "b=2"], ["a", "b=1", "*c"]])

@@ -1,5 +1,6 @@
 """Each tutorial and recipe, followed as a reader would, but with smaller budgets."""
 
+import re
 import runpy
 import sys
 
@@ -11,7 +12,9 @@ from tables import ROOT
 
 TUTORIALS = ROOT / "docs" / "tutorials"
 SCRIPT = runpy.run_path(str(TUTORIALS / "follow.py"))
+RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8").split("\n## ")[1:]
 SMALLER = {
+    "recipes.md": {"2e5": "1", "games 200": "games 4"},
     "train.md": {"5e5": "5e4", "games 200": "games 4", "games 40": "games 4"},
     "policy.md": {"games 200": "games 4"},
     "memory.md": {"2_500_000": "8192", "games = 2000": "games = 20", "[1, 2, 3]": "[1, 2]"},
@@ -33,9 +36,10 @@ def test_a_tutorial_ends_in_its_picture(page, tmp_path, monkeypatch):
     assert page.read_text(encoding="utf-8").endswith(f"({shown.name})\n")
 
 
-def test_the_recipes_work(tmp_path, capsys):
-    SCRIPT["follow"](
-        TUTORIALS.parent / "recipes.md", tmp_path, {"2e5": "1", "games 200": "games 4"}
-    )
-    assert (tmp_path / "runs" / "rival" / "policy.safetensors").exists()
-    assert "paired difference" in capsys.readouterr().out
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda text: text.splitlines()[0])
+def test_a_recipe_runs_alone(recipe, tmp_path):
+    """`follow` raises at a block that fails. It gets only this recipe, in an empty folder."""
+    assert re.search("^```(python|bash)", recipe, re.M)
+    (page := tmp_path / "recipe.md").write_text(recipe, encoding="utf-8")
+    smaller = {old: new for old, new in SMALLER["recipes.md"].items() if old in recipe}
+    SCRIPT["follow"](page, tmp_path, smaller)
