@@ -1,6 +1,7 @@
 """Seeds derived from seeds."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,6 +34,7 @@ def fresh_seed() -> int:
     return fresh_seeds(1).item()
 
 
+@lru_cache(maxsize=1024)  # a search deals one seed on many tables
 def policy_seed(game_seed: int, seat: int) -> int:
     """A seat's own seed. The hash is one-way, so a policy cannot work back to the deal."""
     digest = hashlib.blake2b(f"{game_seed}/{seat}".encode(), digest_size=8).digest()

@@ -157,7 +157,8 @@ class _Pilot:
         choices[np.ix_(which, self.seats)] = pairs.reshape(len(which), -1, 2)
 
     def _seeds(self, game_seeds: list[int]) -> np.ndarray:
-        return np.array([[policy_seed(seed, seat) for seat in self.seats] for seed in game_seeds])
+        seats = self.seats.tolist()
+        return np.array([[policy_seed(seed, seat) for seat in seats] for seed in game_seeds])
 
 
 class _CompiledPilot(_Pilot):

@@ -12,6 +12,7 @@ from ers_agents.counting import CountingNetwork
 from ers_agents.migrations import migrate_policy
 from ers_agents.network import ACTIVATIONS, Network
 from ers_agents.recall import BUILT_IN_CORES, CoreError, RecurrentNetwork, StackingNetwork
+from ers_agents.table_range import parse_table_range
 from ers_env import InputError, Options
 from ers_env.actions import parse_decide
 from ers_env.files import MAX_FILE_BYTES, read_bytes, write_whole
@@ -81,6 +82,8 @@ def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None)
             raise InputError(f"its fields are not those of the {level!r} level")
         for options in about["trained_on"]:
             Options.parse(options)
+        if (stated := dict(about["training"]).get("plays_on")) is not None:
+            about["training"]["plays_on"] = parse_table_range("plays_on", stated)
         make: Callable[..., Network] | None = KINDS[choice("kind", about["kind"], KINDS)]
         more = {"core": about["core"]} if make is RecurrentNetwork else {}
         if more and about["core"] not in BUILT_IN_CORES:

@@ -1,5 +1,6 @@
 """The settings of a training run. One parser for each serves flags, files and sweeps."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from ers_agents.loading import agent_path
 from ers_agents.recall import MAX_WINDOW
+from ers_agents.table_range import parse_table_range
 from ers_env import InputError
 from ers_env.actions import DECISIONS
 from ers_env.engine.latencies import VARIED_MU_MS, VARIED_SPREAD, parse_range
@@ -179,6 +181,8 @@ class Training:
     weights: tuple[float, ...] = setting(
         (), _weights, "how often each of the opponents is drawn (default: equally)", many=True
     )
+    # The tables that the policy file will say it plays. Only a settings file can give this.
+    plays_on: Mapping[str, Any] | None = setting(None, parse_table_range, "")
 
     @property
     def total_steps(self) -> int:
