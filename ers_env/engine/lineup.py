@@ -14,7 +14,7 @@ from ers_env.kernel.chairs import CHAIR, STEP_TICKS
 from ers_env.kernel.state import FLIP, SLAP
 from ers_env.kernel.tally import TALLY
 from ers_env.layout import LEVELS
-from ers_env.parsing import InputError, flag, items, number, refuse
+from ers_env.parsing import InputError, flag, items, number, plain, refuse
 from ers_env.policy import PolicyLike
 from ers_env.seeds import RIVALS, policy_seed, uniforms
 
@@ -80,6 +80,7 @@ class Lineup:
                 lineup.add(policy)
             lineup.weights = weights
             return lineup
+        opponents = plain(opponents)
         listed: Any = opponents if isinstance(opponents, list | tuple) else [opponents] * rivals
         if len(listed) != rivals:
             raise InputError(

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 
 import numpy as np
@@ -12,7 +13,8 @@ from small_runs import column, flags
 from ers_env import InputError
 from ers_training import train
 from ers_training.runs import curves
-from tables import SAMPLES
+from ers_training.settings import read_settings
+from tables import ROOT, SAMPLES
 
 TINY = {"num_tables": 8, "n_steps": 16, "batch_size": 64, "eval_games": 0, "steps": 384}
 
@@ -104,3 +106,18 @@ def test_the_command_shows_a_finished_runs_results_again(ers, tmp_path):
     run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
     status, out, err = ers("train", "--out", run, "--resume")
     assert status == 0 and "has finished" in err and "win rate" in out
+
+
+def test_the_population_recipe_trains_against_the_equilibrium(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
+    code = re.search(r"## Train a population.*?```python\n(.*?)```", page, re.S)[1]
+    code, names = code.replace("2e6", "1, num_tables=8").replace("games=200", "games=60"), {}
+    exec(code, names)
+    training = read_settings(names["response"] / "settings.toml").parse()[0]
+    assert training.weights == (0, 0, 1) and training.against[2] == "gambler"
+    exec("\n".join(code.splitlines()[-4:]), names)
+    assert len(names["mixture"]) == 4 and len(names["population"]) == 5
+
+    lead = np.array([[0, 0.1, -0.2], [-0.1, 0, 0.3], [0.2, -0.3, 0]])  # each beats one other
+    assert names["equilibrium"](0.5 + lead) == pytest.approx(np.array([3, 2, 1]) / 6)

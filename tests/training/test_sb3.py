@@ -15,6 +15,7 @@ from torch import nn
 
 from ers_agents import load_agent
 from ers_env import InputError, Options, Public
+from ers_env.envs.single import SingleEnv
 from ers_training.learn import make_vec_env, save_policy
 
 ROLLOUT = {"n_steps": 64, "seed": 0}
@@ -237,6 +238,19 @@ def test_the_vec_env_has_what_video_recorders_and_callbacks_ask_for():
     assert not {info["game_seed"] for info in env.reset_infos} & set(first_seeds)
     assert env.metadata["render_fps"] == 10
     assert [image.ndim for image in env.get_images()] == [3, 3]
+
+
+def test_the_vec_env_draws_the_rivals_and_hands_of_ers_v0():
+    draws = {"opponents": {"never": 3, "risk": 0, "reflex": 1}, "latency_range": (200, 300)}
+    env, single = make_vec_env(200, seed=0, max_cycles=1, **draws), SingleEnv(**draws)
+    views, drawn = env.reset(), [info["opponent"] for info in env.reset_infos]
+    assert np.bincount(drawn) / 200 == pytest.approx([0.75, 0, 0.25], abs=0.08)
+    assert np.ptp(env.layout.read(views)["latency_mean"]) == pytest.approx(100, abs=5)
+    for view, info in zip(views[:20], env.reset_infos, strict=False):
+        again, its_info = single.reset(seed=info["game_seed"])
+        assert np.array_equal(again, view) and its_info["opponent"] == info["opponent"]
+    assert [info["opponent"] for info in env.step(np.zeros(200, int))[3]] == drawn
+    assert [info["opponent"] for info in env.reset_infos] != drawn
 
 
 def test_actions_may_be_tensors_but_only_of_integers():
