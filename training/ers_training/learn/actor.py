@@ -19,7 +19,7 @@ def dense_layers(policy: Any) -> list[nn.Linear]:
 
 def dense_tensors(layers: list[nn.Linear]) -> dict[str, np.ndarray]:
     """The layers' weights and biases, under the names that a `Network` gives them."""
-    tensors = {}
+    tensors: dict[str, np.ndarray] = {}
     for index, layer in enumerate(layers):
         bias = np.zeros(layer.out_features) if layer.bias is None else _array(layer.bias)
         tensors |= {f"dense.{index}.weight": _array(layer.weight).T, f"dense.{index}.bias": bias}
