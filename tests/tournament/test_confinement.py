@@ -9,6 +9,7 @@ import pytest
 from ers_training.tournament import confinement
 from ers_training.tournament.confinement import LANDLOCK_VERSION
 from programs import python
+from tables import ROOT
 
 POLICY = "\ndef policy(seen):\n    return seen['slappable']\n"
 DENIED = "PermissionError"
@@ -105,26 +106,36 @@ tempfile.TemporaryFile().close()
     assert {name: path.read_text() for name, path in left.items()} == files
 
 
-def test_libraries_and_the_compiled_game_work_in_an_entry(check):
+def test_numpy_torch_and_numba_work_in_an_entry(check):
     verdicts = check(
         "--seconds=300",
         with_numpy="import numpy as np\nassert np.linalg.det(np.fft.fft(np.eye(2))).real < 0",
         with_torch="import torch\nassert torch.nn.Linear(2, 3)(torch.ones(2)).shape == (3,)",
         with_numba="import numba\n@numba.njit(cache=True)\ndef one(): return 1\nassert one() == 1",
-        with_games=PLAYS_GAMES,
     )
     assert all(each.startswith("works") for each in verdicts), verdicts
 
 
-PLAYS_GAMES = """from numba.core.event import install_recorder
-from ers_agents import Autopilot
-from ers_env import BatchEnv
-with install_recorder("numba:compile") as compiled:
-    env = BatchEnv(8, observation="known", decide="event")
-    env.reset(2, {"seen": env.reset(1)[:, 0]})
-    env.step(Autopilot("counter", env).act())
-assert not compiled.buffer, "it had to compile the game"
+NEVER_COMPILES = """
+from numba.core import event
+
+class Refusal(event.Listener):
+    def on_start(self, compilation):
+        raise ValueError(f"it had to compile {compilation.data['dispatcher']}")
+    on_end = on_start
+
+event.register("numba:compile", Refusal())
 """
+
+
+def test_the_search_example_plays_with_the_kernel_that_is_compiled_already(ers, tmp_path):
+    search = (ROOT / "examples" / "search.py").read_text(encoding="utf-8")
+    quick = search.replace("GAMES, STEPS = 8, 8", "GAMES, STEPS = 1, 2")
+    (tmp_path / "search.py").write_text(quick + NEVER_COMPILES, encoding="utf-8")
+    (tmp_path / "sight.py").write_text(POLICY + "policy.observation = 'lookahead'")
+    flags = "--trust", "--games=4", "--minutes=0.1", "--call-ms=1000"
+    status, printed, _ = ers("tournament", tmp_path, *flags)
+    assert status == 0 and "search.py" in printed and "is out" not in printed, printed
 
 
 def test_a_reply_that_makes_no_sense_puts_only_its_entry_out(check):

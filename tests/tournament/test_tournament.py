@@ -286,6 +286,13 @@ def test_a_stored_seed_is_used_until_an_entry_changes_or_joins(hold, no_trials, 
         assert done.status == 0 and (str(seed) in done.out) == (not changes)
 
 
+def test_a_seed_that_was_kept_for_other_entries_is_replaced(hold, no_trials, tmp_path):
+    kept = shutil.copytree(SAMPLES / "tournament-v1", tmp_path / ".tournament") / "seed.json"
+    done = hold(dict.fromkeys(["ada.py", "bo.py"], LOOKS_AFTER.format(0)), *BRIEF, seed=())
+    seed = json.loads(kept.read_text())["seed"]
+    assert f"The seed was {seed}." in done.out and seed != 104656566879805
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it watches for a file that an entry writes")
 def test_no_process_outlives_a_tournament_that_is_killed(tmp_path):
     stuck = "open('stuck', 'w').close(); time.sleep(100)"

@@ -82,7 +82,8 @@ class Entry(Policy):
         self._ask("new_game", ids, seeds, decks[0])
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        reply = self._ask("choose", observations.tobytes(), ids.tobytes())  # arrays pickle slowly
+        rows = pickle.PickleBuffer(np.ascontiguousarray(observations))  # an array pickles slowly
+        reply = self._ask("choose", rows, ids.tobytes())
         if not self.failure:
             with suppress(ValueError):
                 choices = np.frombuffer(reply, np.int8)
@@ -109,7 +110,7 @@ class Entry(Policy):
             return b""
         self._calls, self._waiting = self._calls + 1, True
         try:
-            self._pipe.send_bytes(pickle.dumps(call))
+            self._pipe.send_bytes(pickle.dumps(call, protocol=5))
             reply = self._pipe.recv_bytes(MOST_REPLY_BYTES)
         except (EOFError, OSError):
             reply = FAILED + b"its process died: it may have crashed, or called os._exit"
@@ -166,9 +167,9 @@ class _Student:
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, deck: np.ndarray) -> None:
         self._player.new_game(ids, seeds, deck)
 
-    def choose(self, rows: bytes, row_ids: bytes) -> bytes:
+    def choose(self, rows: bytearray, row_ids: bytes) -> bytes:
         ids = np.frombuffer(row_ids, np.intp)
-        observations = np.frombuffer(rows, np.float32).reshape(len(ids), -1).copy()
+        observations = np.frombuffer(rows, np.float32).reshape(len(ids), -1)
         self._pace.begin()
         choices = self._player.choose(observations, ids, self._player.decide)
         self._pace.end(len(ids))

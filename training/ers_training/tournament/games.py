@@ -104,7 +104,7 @@ def play_timed(policies: dict[str, PolicyLike], terms: Terms) -> list[Match]:
         while not tables.over.all():
             lineup.advance(TICKS_A_CALL)
         infos = tables.infos(used)
-        cards = np.array([list(map(len, tables.snapshot(table)["hands"])) for table in used])
+        cards = np.array([list(map(len, tables.snapshot(n)["hands"])) for n in used.tolist()])
         lead = np.where(sides == 0, cards, -cards).sum(axis=1)
         on_time = (infos["winner"] < 0) & (infos["tick"] == ticks) & (lead != 0)
         winners[pair, game] = np.where(on_time, lead < 0, _winning_side(sides, infos["winner"]))
