@@ -73,3 +73,6 @@ class Search(Policy):
             )
             self.envs[games] = env, Autopilot(self.guide, env)
         return self.envs[games]
+
+
+policy = Search  # the name that a tournament looks for
