@@ -10,7 +10,7 @@ from lessons import LAB, make_notebooks
 from wrong_answers import CHOOSE, LATE, SIGHT, SURE, WRONG
 
 from ers_training.lab import NotWritten
-from ers_training.lab.by_hand import check_best
+from ers_training.lab.by_hand import check_best, check_form
 
 matplotlib.use("agg")
 
@@ -130,6 +130,16 @@ def test_a_blank_exercise_stops_evaluate_with_one_line():
         names["evaluate"](names["on_sight"], games=4)
     (line,) = stop.value._render_traceback_()
     assert "write your code in place of `raise NotWritten`" in line
+
+
+def test_a_policy_that_plans_is_judged_by_its_games_alone(capsys):
+    def policy(seen):
+        return seen["slappable"] | seen["line_end"][:, 0, 1, 0]
+
+    policy.observation = "lookahead"
+    check_form(policy)
+    check_best(policy, {"win_rate_ci": [0.91, 1]})
+    assert [line[:7] for line in capsys.readouterr().out.splitlines()] == ["Passed:"] * 2
 
 
 def test_a_policy_that_passes_hears_what_it_could_do_better(capsys):

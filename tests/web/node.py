@@ -82,4 +82,4 @@ def in_python(deal, agents, moves):
 
 def assert_rivals_played_as_in_python(replay, agent):
     assert any(seat for _, seat, *_ in replay.actions)
-    assert in_python(replay, [agent] * 3, moves_of(replay))["replay"] == replay
+    assert in_python(replay, [agent] * len(replay.names[1:]), moves_of(replay))["replay"] == replay

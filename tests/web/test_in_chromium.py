@@ -132,9 +132,27 @@ def test_a_win_leads_up_the_ladder_and_is_remembered(visit):
     assert tab.text("#rivals label:nth-child(2)") == f"★Mediumbest: a win, with {held} cards"
 
 
+def test_the_champion_tops_the_ladder_and_the_old_one_keeps_its_bests(visit, tmp_path):
+    tab = visit("--num-players", 2)
+    assert tab.page.locator("#rivals bdi").all_inner_texts()[3:] == ["Champion"]
+    medium = json.loads((SAMPLES / "bests-v1.json").read_text())[1]  # with the champion's latency
+    bests = [medium | {"rivals": "Champion", "cards": 31}]
+    tab.page.evaluate("(text) => localStorage.setItem('ers-bests-1', text)", json.dumps(bests))
+    tab.load(tab.page.url)
+    assert tab.page.locator("#rivals label").all_text_contents()[3:] == [
+        "4Championour strongest network",
+        "★Old championbest: a win, with 31 cards",
+    ]
+    for place, agent in (4, CHAMPION), (5, "net-memory-v2"):
+        tab.page.press(f"#rivals label:nth-child({place}) input", "Space")
+        tab.choose("#deal")
+        tab.run(40_000)
+        assert_rivals_played_as_in_python(end_and_load(tab, tmp_path), agent)
+        tab.choose("#results .go-home")
+
+
 def test_only_a_touch_that_is_meant_slaps_and_a_hidden_tab_pauses(visit, tmp_path):
-    tab = visit()
-    tab.page.press("label:has-text('Champion') input", "Space")
+    tab = visit("--against", "net-memory-v2")
     tab.choose("#deal")
     tab.run(100 + 1500 + 2000)  # the first frame, "Get ready", and two seconds of the game
     tab.slap(after_ms=43, touch=True)
@@ -158,7 +176,7 @@ def test_only_a_touch_that_is_meant_slaps_and_a_hidden_tab_pauses(visit, tmp_pat
     replay = end_and_load(tab, tmp_path)
     assert replay.ticks == 230 and "stopped at 0:23" in tab.text("#results-note")
     assert [row for row in replay.actions if row[1] == 0] == [[20, 0, 1, pytest.approx(43, abs=1)]]
-    assert_rivals_played_as_in_python(replay, CHAMPION)
+    assert_rivals_played_as_in_python(replay, "net-memory-v2")
 
 
 def test_the_browsers_back_and_a_turn_of_the_phone_pause_the_game(visit):

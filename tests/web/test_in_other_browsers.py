@@ -6,8 +6,9 @@ from node import assert_rivals_played_as_in_python, replay_of
 from other_browsers import firefox, wait_for, webkit
 
 from ers_training.web.page import game_page
-from ers_training.web.rivals import CHAMPION, chosen_rivals
+from ers_training.web.rivals import chosen_rivals
 
+RIVAL = "net-memory-v2"
 # The frames' clock is far from that of the events, so each press is dated by the latest frame.
 WATCHERS = """
 now = 1e9;
@@ -59,7 +60,7 @@ class DrivenTab:
 def test_a_game_and_the_drill_are_played_and_saved(browser, tmp_path):
     page = tmp_path / "page.html"
     table = {"ranks": "2 3 4", "max_cycles": 80}
-    page.write_text(game_page(table, [chosen_rivals([CHAMPION], table)]), "utf-8")
+    page.write_text(game_page(table, [chosen_rivals([RIVAL], table)]), "utf-8")
     with browser(tmp_path) as send:
         tab = DrivenTab(send, page)
         tab.load()
@@ -73,7 +74,7 @@ def test_a_game_and_the_drill_are_played_and_saved(browser, tmp_path):
             tab.click(control)
         replay = replay_of(tab.value("window.saved"))
         assert [row for row in replay.actions if row[1] == 0] == [[20, 0, 1, 0], [50, 0, 1, 0]]
-        assert_rivals_played_as_in_python(replay, CHAMPION)
+        assert_rivals_played_as_in_python(replay, RIVAL)
 
         for control in "#results .go-home", "#drill", "#start-drill", "#start-new":
             tab.click(control)

@@ -20,7 +20,7 @@ RUN = SAMPLES / "run-v1"
 
 def test_every_kind_of_network_takes_the_actions_that_it_takes_in_python(tmp_path):
     tables = [
-        ([CHAMPION, "net-memory-v1", CHAMPION], Options(), 1500),
+        (["net-memory-v2", "net-memory-v1", CHAMPION], Options(), 1500),
         (["net-raw-v1", "net-pattern-v1", "net-raw-v2"], Options(), 1500),
     ]
     stored = [str(path) for path in sorted(SAMPLES.glob("policies-v2/*.safetensors"))]

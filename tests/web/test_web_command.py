@@ -45,7 +45,7 @@ def test_against_seats_rivals_and_the_flags_set_their_table(ers, tmp_path):
 
 def test_a_network_at_a_table_that_it_never_trained_on_gets_a_note(ers, tmp_path):
     command = "web", "--out", tmp_path / "page.html", "--against", "net-memory-v2"
-    assert "note" not in ers(*command)[2]
+    assert "another table" not in ers(*command)[2]
     assert "net-memory-v2 was trained on another table" in ers(*command, "--flip-ms", 1000, 1500)[2]
 
 

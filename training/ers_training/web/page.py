@@ -20,7 +20,7 @@ from ers_training.human.levels import with_person
 from ers_training.web import wasm
 from ers_training.web.bundle import bundle
 from ers_training.web.examples import examples
-from ers_training.web.rivals import Rivals, ladder
+from ers_training.web.rivals import Rivals, ladder, old_champion
 
 HERE = Path(__file__).parent
 # The first two play the coach in lessons. The third finds the drill's near misses.
@@ -34,7 +34,10 @@ def game_page(
     opens on `replay` if there is one."""
     table = table or {}
     options, rungs = with_person(table), ladder(table)
-    agents = list(dict.fromkeys(agent for rivals in (*rungs, *others) for agent in rivals.agents))
+    retired = old_champion(rungs[-1])
+    agents = list(
+        dict.fromkeys(agent for each in (*rungs, retired, *others) for agent in each.agents)
+    )
 
     def packed(rivals: Rivals) -> dict[str, Any]:
         places = list(map(agents.index, rivals.agents))
@@ -44,6 +47,7 @@ def game_page(
         "kernel": b64encode(wasm.MODULE.read_bytes()).decode(),
         "options": options.as_dict(),
         "ladder": list(map(packed, rungs)),
+        "retired": packed(retired),
         "others": list(map(packed, others)),
         "agents": [pack_agent(agent, options) for agent in agents],
         "baselines": {name: pack_agent(agent, options) for name, agent in BASELINES.items()},

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ers_env import Options
 from ers_training.human.levels import LEVELS, with_person
 
-CHAMPION = "net-memory-v2"
+CHAMPION, OLD_CHAMPION = "net-lookahead-v1", "net-memory-v2"
 RUNGS = {  # how they play, how fast their own hands are, and their names
     "easy": ("careless", " and slow", "Sloth Panda Snail Koala Tortoise Walrus Dodo"),
     "medium": ("slap on sight", ", at human speed", "Fox Otter Hare Badger Magpie Gecko Lemur"),
@@ -34,8 +34,15 @@ def ladder(table: dict[str, Any]) -> list[Rivals]:
         about += "" if "latency_ms" in table else speed
         seats = options.num_players - 1
         title, seated = level.title(), [agent] * seats
-        rungs.append(Rivals(title, title, about, options, names.split()[:seats], seated))
+        key = agent if agent == CHAMPION else title
+        rungs.append(Rivals(key, title, about, options, names.split()[:seats], seated))
     return rungs
+
+
+def old_champion(top_rung: Rivals) -> Rivals:
+    """The top rung up to release 0.3, whose bests browsers have stored under "Champion"."""
+    agents = [OLD_CHAMPION] * len(top_rung.agents)
+    return top_rung._replace(id="Champion", title="Old champion", about=OLD_CHAMPION, agents=agents)
 
 
 def chosen_rivals(agents: Sequence[str], table: dict[str, Any]) -> Rivals:

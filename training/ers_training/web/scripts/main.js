@@ -32,6 +32,7 @@ import { watch } from "./screens/viewer.js";
  * @property {string} kernel
  * @property {unknown} options
  * @property {Offer[]} ladder
+ * @property {Offer} retired
  * @property {Offer[]} others
  * @property {(Baseline | string)[]} agents
  * @property {Record<"never" | "reflex" | "fooled", Baseline>} baselines
@@ -54,7 +55,7 @@ async function start() {
   });
   const { examples, baselines, replay } = content;
   const options = parseOptions(content.options);
-  setUpHome(content.ladder.map(lineup), content.others.map(lineup));
+  setUpHome(content.ladder.map(lineup), lineup(content.retired), content.others.map(lineup));
   setUpFiles(options);
   setUpLessons(options, examples, baselines, goHome);
   setUpDrill(baselines.fooled);

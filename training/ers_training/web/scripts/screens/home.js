@@ -18,13 +18,15 @@ let chosen;
 
 /**
  * @param {Lineup[]} ladder
+ * @param {Lineup} retired a former rung, which is offered only to those with a best against it
  * @param {Lineup[]} others which the page's writer chose
  */
-export function setUpHome(ladder, others) {
+export function setUpHome(ladder, retired, others) {
   for (const [index, lineup] of ladder.entries()) {
     lineups.push(Object.assign(lineup, { rung: index + 1, next: ladder[index + 1] }));
   }
   chosen = ladder.find((lineup) => !isBeaten(lineup)) ?? ladder[ladder.length - 1];
+  if (bestsAgainst(retired).length) lineups.push(retired);
   others.forEach(offer);
   onClick({ deal: () => play(chosen, chosenSeconds(), choose) });
   byId("lengths").onchange = listRivals;
