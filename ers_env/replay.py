@@ -80,7 +80,7 @@ class Replay:
             if stored["environment"] != ENVIRONMENT:
                 raise InputError(f"it is of {shown(stored['environment'])}, not {ENVIRONMENT!r}")
             stored["options"] = Options.parse(stored["options"])
-            return cls(*(stored[key] for key in _KEYS), state=stored.get("state"))
+            return cls(**{key: stored.get(key) for key in (*_KEYS, "state")})  # type: ignore[arg-type]
         except InputError as error:
             raise InputError(f"cannot play the replay {path}: {error}") from None
 

@@ -49,7 +49,7 @@ class Autopilot:
         ids = np.arange(np.prod(tables.shape)).reshape(tables.shape)
         for key, each in dict(zip(keys, agents, strict=True)).items():
             player = Player(load_agent(each), self._options, ids.size)
-            kind = _Pilot
+            kind: type[_Pilot] = _Pilot
             if (player.decide, self._decide) == ("tick", "event"):
                 in_kernel = player.is_compiled and not any(self._options.sight_ticks)
                 kind = _CompiledPilot if in_kernel else _TickPilot

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Lineup:
         self.seating = np.tile(first_seating, (tables.num_tables, 1))
 
     @classmethod
-    def against(cls, tables: Tables, opponents: Opponents, **settings: Any) -> "Lineup":
+    def against(cls, tables: Tables, opponents: Opponents, **settings: Any) -> Self:
         """A learner in seat 0, against one policy, one for each seat, or a weighted draw."""
         rivals = tables.options.num_players - 1
         if isinstance(opponents, Mapping):

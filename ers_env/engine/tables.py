@@ -269,10 +269,10 @@ class Tables:
         """Move each view on by a tick in which its seat chooses an action, and nothing happens."""
         entry.pass_ticks(views, actions, self._rulebook)
 
-    def plan_rivals(self, *arrays: np.ndarray) -> None:
+    def plan_rivals(self, *arrays: Any) -> None:
         """Call `entry.plan_rivals`, which describes the arrays."""
         with self._lock:
-            entry.plan_rivals(self.records, *arrays, self._rulebook)
+            entry.plan_rivals(self.records, *(*arrays, self._rulebook))
 
     def unseen_actions(self, which: np.ndarray, seats: np.ndarray) -> np.ndarray:
         """What seats with the same sight did in the ticks that they have yet to see, in order."""

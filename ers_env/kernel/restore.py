@@ -192,10 +192,10 @@ def draw_unseen_rank(table: Table, row: np.ndarray) -> int:
     """Draw evenly from the row's unseen cards that are not yet on the table."""
     left = 0
     for rank in range(NUM_RANKS):
-        left += read(row, AT.unseen + rank, 1, MAX_CARDS) - np.int64(table["unseen"][rank])
+        left += read(row, AT.unseen + rank, 1, MAX_CARDS) - int(np.int64(table["unseen"][rank]))
     drawn = below(table["streams"], DEAL_STREAM, left)
     for rank in range(NUM_RANKS):
-        drawn -= read(row, AT.unseen + rank, 1, MAX_CARDS) - np.int64(table["unseen"][rank])
+        drawn -= read(row, AT.unseen + rank, 1, MAX_CARDS) - int(np.int64(table["unseen"][rank]))
         if drawn < 0:
             return rank
     return 0  # the row has too few, and so will differ from the table's own

@@ -51,7 +51,7 @@ class StablePPO:
         """`network` is the algorithm's `policy_kwargs`, and `epsilon` that of `VecNormalize`."""
         self.env, self.training = env, training
         self.normaliser = Normaliser(env, gamma=training.gamma, epsilon=epsilon, clip_obs=np.inf)
-        self.normaliser.obs_rms = ThinnedMoments(shape=env.inputs.space.shape)
+        self.normaliser.obs_rms = ThinnedMoments(shape=env.inputs.space.shape)  # type: ignore[assignment]
         rollout = training.n_steps * env.num_envs
         # A last minibatch of one step would have no deviation to normalise its advantage by.
         sizes = count(min(training.batch_size, rollout))

@@ -1,6 +1,6 @@
 """Test a network against `counter` on tables drawn at random from the champion's range.
 
-python recipes/any_table.py [AGENT] [--tables 40] [--games 400] [--seed 2027]
+python recipes/lookahead/any_table.py [AGENT] [--tables 40] [--games 400] [--seed 2027]
 """
 
 import argparse
