@@ -31,18 +31,18 @@ def hand_in(name: str, notebook: Mapping[str, Any]) -> None:
     """Write `policy`, with all the code that it uses, to `name.py`. Then check the file as the
     tournament will. `notebook` is the notebook's `globals()`."""
     path = Path(re.sub(r"\W+", "_", name).strip("_") + ".py")
-    claim, policy = f"{path.absolute()} is ready to hand in", notebook.get("policy")
-    stop_unless(policy, claim, "run the cell that defines `policy` first.")
+    claim = f"{path.absolute()} is ready to hand in"
+    stop_unless("policy" in notebook, claim, "run the cell that defines `policy` first.")
     is_ours = not path.exists() or path.read_bytes().startswith(HEADER.encode().strip())
     stop_unless(is_ours and path.name != ".py", claim, "that name is taken or empty. Give another.")
-    actions = watch(policy).replay.actions
+    actions = watch(notebook["policy"]).replay.actions
     write_whole(path, HEADER + "\n" + "\n\n".join(_code_of("policy", notebook["In"])) + "\n")
 
-    command = [sys.executable, "-m", "ers_training.cli", "tournament", "--check", "--trust", path]
-    trial = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    command = [sys.executable, "-m", "ers_training.cli", "tournament", "--check", "--trust"]
+    trial = subprocess.run([*command, path], capture_output=True, text=True, errors="replace")
     stop_unless(trial.returncode == 0, claim, (trial.stdout or trial.stderr).strip())
     is_same = watch(runpy.run_path(str(path))["policy"]).replay.actions == actions
-    is_random = watch(policy).replay.actions != actions
+    is_random = watch(notebook["policy"]).replay.actions != actions
     hint = "it plays unlike your `policy`. Make each value that it uses in one statement."
     check(is_same or is_random, claim, hint)
 
