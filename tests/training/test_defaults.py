@@ -67,3 +67,31 @@ def test_hands_vary_unless_a_latency_is_given(given, varies):
     training, tables = parsed(**given)
     assert bool(training.varied_hands) is varies
     assert parsed(**join_settings(training, tables)) == (training, tables)
+
+
+@pytest.mark.parametrize(
+    ("given", "level", "muon"),
+    [
+        ({}, "lookahead", True),
+        ({"stack": 2}, "lookahead", True),
+        ({"version": 3}, "memory", False),
+        ({"version": 2}, "memory", False),
+        ({"recurrent": True}, "memory", False),
+        ({"decide": "tick"}, "memory", False),
+        ({"task": TEN}, "pattern", False),
+        ({"task": TEN, "recurrent": True}, "pattern", False),
+        ({"start_from": "net-memory-v2"}, "lookahead", True),
+        ({"start_from": "net-raw-v2"}, "raw", True),
+        ({"start_from": "net-lookahead-v1", "version": 3}, "lookahead", False),
+        ({"start_from": "net-memory-v2", "task": TEN}, "memory", False),
+    ],
+)
+def test_only_todays_plain_runs_look_ahead_and_a_start_keeps_its_level(given, level, muon):
+    training, _ = parsed(**given)
+    assert (training.observation, training.muon) == (level, muon)
+
+
+def test_hiding_a_field_hides_those_that_are_computed_from_it():
+    assert parsed(hide="flight age")[0].hide == ("age", "flight", "lands_after")
+    assert parsed(hide="flight age", version=3)[0].hide == ("age", "flight")
+    assert {"line_end", "top_letters"} < set(parsed(hide="own_letters")[0].hide)
