@@ -1,6 +1,6 @@
 """Quick steps for a single table, where Python's calls take far longer than the game itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -26,27 +26,33 @@ class QuickTables(Tables):
     """
 
     def _run(self, loop: Any, arrays: tuple[Any, ...], *settings: Any) -> Any:
+        self.is_new_copy = False
+        return self._call(loop, *arrays, *settings, self._quantiles.records, self._rulebook)
+
+    def _call(self, loop: Any, *arguments: Any) -> Any:
+        if (key := (loop, not self._late)) not in _COMPILED:
+            types = tuple(map(numba.typeof, arguments))
+            _COMPILED[key] = loop if numba.config.DISABLE_JIT else loop.compile(types)
         with self._lock:
-            self.is_new_copy, key = False, (loop, not self._late)
-            arguments = *arrays, *settings, self._quantiles.records, self._rulebook
-            if key not in _COMPILED:
-                types = tuple(map(numba.typeof, arguments))
-                _COMPILED[key] = loop if numba.config.DISABLE_JIT else loop.compile(types)
             return _COMPILED[key](*arguments)
 
 
 class LoneTable(QuickTables):
-    """One table, with a quick way to run a tick for all its seats."""
+    """One table, with quick ways to run a tick and to look ahead."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(1, *arguments)
-        self._actions = np.zeros(self.shape, np.int64)
+        self._actions, self._scratch = np.zeros(self.shape, np.int64), np.zeros_like(self.records)
 
     def tick(self, actions: list[int], rewards: np.ndarray, views: np.ndarray) -> int:
         """Fill in each seat's reward and observation, and say whether the game has ended."""
         self._actions[0] = actions
         arrays = self.records, self._actions, self._draw_all, rewards, views, self._late
         return self._run(entry.step_tables, arrays, False)
+
+    def look_ahead(self, views: np.ndarray, in_place: bool = False) -> None:
+        seats = self.records, self._ids[0, : views.shape[1]], views[0], self._late
+        self._call(entry.observe_ahead, *seats, in_place, self._scratch, self._rulebook)
 
 
 class LoneLineup(Lineup):
@@ -55,8 +61,8 @@ class LoneLineup(Lineup):
     tables: LoneTable
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy's `_own_fields` must look into its own chairs, so it makes them anew."""
-        return {name: value for name, value in vars(self).items() if name != "_own_fields"}
+        """`_fields` are views of the chairs, so a copy must make its own."""
+        return {name: value for name, value in vars(self).items() if name != "_fields"}
 
     def step_one(
         self, choices: list[Any], watch: Callable[[], object] | None
@@ -71,7 +77,7 @@ class LoneLineup(Lineup):
         if self._only_ticks:
             ended = tables.tick(choices, rewards, views)
         else:
-            self._give(choices)
+            self._give(range(self.callers), self.decide, choices)
             pending = 1
             while pending:
                 ended, pending = self._play((rewards, views, _NO_TALLIES), None, STEP_TICKS)
@@ -79,17 +85,27 @@ class LoneLineup(Lineup):
             tables.look_ahead(views)
         return views[0], rewards.tolist()[0], ended
 
-    def _give(self, choices: list[Any]) -> None:
-        action, slap_at, flip_from, due = self._own_fields
-        for seat, choice in enumerate(choices):
-            if self.decide == "tick":
+    def ask_policies(self) -> None:
+        if not self._asked or self.tables.records["over"].item():
+            return
+        due, seating = self._fields[-1].tolist(), self.seating.tolist()[0]
+        for place, player in self._asked.items():
+            if seats := [seat for seat, each in enumerate(seating) if each == place and due[seat]]:
+                (ids := np.array(seats)).setflags(write=False)
+                choices = player.choose(self.tables.observe(ids, player.level), ids, player.decide)
+                self._give(seats, player.decide, choices.tolist())
+
+    def _give(self, seats: Sequence[int], decide: str, choices: list[Any]) -> None:
+        action, slap_at, flip_from, due = self._fields
+        for seat, choice in zip(seats, choices, strict=True):
+            if decide == "tick":
                 action[seat] = choice
             else:
-                slap_at[seat], flip_from[seat] = choice
+                slap_at[seat], flip_from[seat] = choice if type(choice) is list else (choice, 0)
             due[seat] = False
 
     @cached_property
-    def _own_fields(self) -> list[np.ndarray]:
+    def _fields(self) -> list[np.ndarray]:
         return [self._chairs[0][name] for name in ("action", "slap_at", "flip_from", "due")]
 
 

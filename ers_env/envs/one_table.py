@@ -33,8 +33,10 @@ class OneTableEnv(OwnsItsGenerator):
         self.metadata = self.metadata | {"render_fps": self._renderer.frames_a_second(self.decide)}
         self.layout, self.state_layout = self._tables.layout, STATE
         self.state_space = STATE.space()
-        self._over = True
-        self._tick = 0
+        # A window shows every tick. Pictures of events need every tick too, to follow the hands.
+        films_events = self.render_mode == "rgb_array" and self.decide == "event"
+        self._is_watched = self.render_mode == "human" or films_events
+        self._over, self._tick = True, 0
         self._first_info: dict[str, int] = {}
 
     @property
@@ -85,20 +87,19 @@ class OneTableEnv(OwnsItsGenerator):
 
     def _step(self, choices: list[Any]) -> tuple[np.ndarray, list[float], dict[str, int]]:
         """The observations of the caller's seats, all seats' rewards, and the info."""
-        watch = self._follow if self.render_mode else None
+        watch = self._follow if self._is_watched else None
         views, rewards, ended = self._lineup.step_one(choices, watch)
-        # Counting ticks is cheaper than asking the table.
-        self._tick = (
-            self._tick + 1 if self.decide == "tick" else self._tables.records["tick"].item()
-        )
+        if self.decide == "tick":
+            self._tick += 1  # counting is cheaper than asking the table
+        else:
+            self._tick = self._tables.records["tick"].item()
         info = {**self._first_info, "tick": self._tick}
         if ended:
             self._over, info["winner"] = True, self._tables.records["winner"].item()
         return views, rewards, info
 
     def _follow(self) -> None:
-        """Pictures need every tick, for a hand leaves and lands between two events."""
         if self.render_mode == "human":
             self.render()
-        elif self.render_mode == "rgb_array" and self.decide == "event":
+        elif self._is_watched:
             self._renderer.follow(self.snapshot())
