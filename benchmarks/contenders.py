@@ -118,14 +118,20 @@ def piloted(**settings: Any) -> Run:
     return timed(run, warm_up)
 
 
-def imagining() -> Run:
+def imagining(level: str) -> Run:
     """Gives imagined games a second. Each is made from its own observation of a game under way."""
-    source, env = (BatchEnv(IMAGINED, observation="known", decide="event") for _ in range(2))
+    source, env = (
+        BatchEnv(IMAGINED, observation=each, decide="event") for each in ("known", level)
+    )
     views, rng = source.reset(seed=0), np.random.default_rng(0)
     for _ in range(40):
         views = source.step(sensible_plans(source.layout.read(views)["slappable"], rng))[0]
     rows = views[:, 0].copy()
-    return timed(lambda: len(env.reset(seed=0, options={"seen": rows})))
+
+    def run() -> int:
+        return len(env.reset(seed=0, options={"seen": rows}))
+
+    return timed(run, run)
 
 
 def ten_event_steps() -> Run:

@@ -78,7 +78,9 @@ def peers_table(rounds: int, wanted: list[str] | None = None) -> str:
     ours = {name: row for name, row in OURS.items() if any(each in name for each in wanted or [""])}
     makers = {name: make for name, (make, _) in ours.items()}
     makers |= {peer: PEERS[peer] for _, peer in ours.values()}
-    rate = play.rates({name: make() for name, make in makers.items()}, rounds)
+    runs = {name: make() for name, make in makers.items()}
+    play.rates(runs, 1)  # the first round loads or compiles the kernel
+    rate = play.rates(runs, rounds)
     millions = {name: f"{np.median(each) / 1e6:#.3g}" for name, each in rate.items()}
     rows = [
         [name, millions[name], peer, millions[peer], play.ratio(rate[name], rate[peer])]
@@ -108,7 +110,10 @@ def steps_table(rounds: int) -> str:
 
 def imagining_table(rounds: int) -> str:
     stepping = 'ten event steps at the `"memory"` level'
-    runs = {stepping: play.ten_event_steps(), "imagining a game at each": play.imagining()}
+    runs = {stepping: play.ten_event_steps()}
+    runs |= {
+        f'imagining, at the `"{each}"` level': play.imagining(each) for each in ("memory", "known")
+    }
     ms = {name: 1000 * play.IMAGINED / each for name, each in play.rates(runs, rounds).items()}
     rows = [
         [name, f"{np.median(each):.1f}", play.ratio(each, ms[stepping])]

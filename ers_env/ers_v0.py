@@ -18,7 +18,7 @@ __all__ = ["env", "parallel_env", "raw_env"]
 
 
 def by_agent(name: str, value: object, defaults: Sequence[object]) -> object:
-    """A dict by agent as a list by seat, in which the others keep their `defaults`."""
+    """Turn a dict by agent into a list by seat. Agents that it leaves out keep their `defaults`."""
     if not isinstance(value, Mapping):
         return value
     agents = {f"player_{seat}": default for seat, default in enumerate(defaults)}

@@ -12,29 +12,38 @@ from ers_env.engine.lineup import Lineup
 from ers_env.engine.tables import Tables
 from ers_env.kernel import entry
 from ers_env.kernel.chairs import STEP_TICKS
+from ers_env.kernel.state import TABLE
 from ers_env.kernel.tally import TALLY
 
 _FLOAT32 = np.dtype(np.float32)
 _NO_TALLIES = np.zeros(0, TALLY)
-_COMPILED: dict[tuple[Callable[..., Any], bool], Callable[..., Any]] = {}
+
+
+class _Unchecked(dict):
+    """Each of the kernel's loops, compiled for the types that it got in its first call."""
+
+    def __missing__(self, loop: Any) -> Callable[..., Any]:
+        def first_call(*arguments: Any) -> Any:
+            types = tuple(map(numba.typeof, arguments))
+            self[loop] = loop if numba.config.DISABLE_JIT else loop.compile(types)
+            return self[loop](*arguments)
+
+        return first_call
+
+
+_LOOPS = _Unchecked(), _Unchecked()  # with late sight and without, which differ in one type
 
 
 class QuickTables(Tables):
     """Tables that skip Numba's check of a loop's arguments, which takes longer than a tick.
 
-    So a loop must get the same types at every call, except that late sight may be on or off.
+    So a loop must get the same types at every call.
     """
 
     def _run(self, loop: Any, arrays: tuple[Any, ...], *settings: Any) -> Any:
-        self.is_new_copy = False
-        return self._call(loop, *arrays, *settings, self._quantiles.records, self._rulebook)
-
-    def _call(self, loop: Any, *arguments: Any) -> Any:
-        if (key := (loop, not self._late)) not in _COMPILED:
-            types = tuple(map(numba.typeof, arguments))
-            _COMPILED[key] = loop if numba.config.DISABLE_JIT else loop.compile(types)
         with self._lock:
-            return _COMPILED[key](*arguments)
+            self.is_new_copy, unchecked = False, _LOOPS[not self._late][loop]
+            return unchecked(*arrays, *settings, self._quantiles.records, self._rulebook)
 
 
 class LoneTable(QuickTables):
@@ -42,17 +51,37 @@ class LoneTable(QuickTables):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(1, *arguments)
-        self._actions, self._scratch = np.zeros(self.shape, np.int64), np.zeros_like(self.records)
+        self._actions, self._rewards = np.zeros(self.shape, np.int64), np.zeros(self.shape)
+        self._views_shape, self._scratch = (*self.shape, self.layout.width), np.zeros(1, TABLE)
 
-    def tick(self, actions: list[int], rewards: np.ndarray, views: np.ndarray) -> int:
-        """Fill in each seat's reward and observation, and say whether the game has ended."""
-        self._actions[0] = actions
-        arrays = self.records, self._actions, self._draw_all, rewards, views, self._late
-        return self._run(entry.step_tables, arrays, False)
+    def tick(self, actions: list[int]) -> tuple[np.ndarray, list[float], int]:
+        """Each seat's observation and reward, and whether the game has ended."""
+        views = np.empty(self._views_shape, _FLOAT32)
+        with self._lock:
+            self._actions[0], self.is_new_copy = actions, False
+            ended = _LOOPS[not self._late][entry.step_tables](
+                self.records,
+                self._actions,
+                self._draw_all,
+                self._rewards,
+                views,
+                self._late,
+                False,
+                self._quantiles.records,
+                self._rulebook,
+            )
+            (rewards,) = self._rewards.tolist()
+            if any(rewards):
+                self._rewards.fill(0)
+        if self.looks_ahead:
+            self.look_ahead(views)
+        return views[0], rewards, ended
 
     def look_ahead(self, views: np.ndarray, in_place: bool = False) -> None:
         seats = self.records, self._ids[0, : views.shape[1]], views[0], self._late
-        self._call(entry.observe_ahead, *seats, in_place, self._scratch, self._rulebook)
+        with self._lock:
+            unchecked = _LOOPS[not self._late][entry.observe_ahead]
+            unchecked(*seats, in_place, self._scratch, self._rulebook)
 
 
 class LoneLineup(Lineup):
@@ -69,18 +98,16 @@ class LoneLineup(Lineup):
     ) -> tuple[np.ndarray, list[float], int]:
         """`step`, for a choice from `parse_choice` for each of the caller's seats."""
         tables = self.tables
+        if self._only_ticks and not watch:
+            return tables.tick(choices)
         if watch or (self.decide == "event" and max(map(len, choices)) > 2):
             views, rewards, ended = self.step(_as_array(choices), None, watch)
             return views[0], rewards[0].tolist(), ended
         views = np.empty((1, self.callers, tables.layout.width), _FLOAT32)
-        rewards = np.zeros(tables.shape)
-        if self._only_ticks:
-            ended = tables.tick(choices, rewards, views)
-        else:
-            self._give(range(self.callers), self.decide, choices)
-            pending = 1
-            while pending:
-                ended, pending = self._play((rewards, views, _NO_TALLIES), None, STEP_TICKS)
+        rewards, pending = np.zeros(tables.shape), 1
+        self._give(range(self.callers), self.decide, choices)
+        while pending:
+            ended, pending = self._play((rewards, views, _NO_TALLIES), None, STEP_TICKS)
         if tables.looks_ahead:
             tables.look_ahead(views)
         return views[0], rewards.tolist()[0], ended

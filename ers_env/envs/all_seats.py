@@ -102,7 +102,7 @@ class InTurn(AllSeats, AECEnv):
         self._tables.require_dealt()
         return self._observe(self._seats[agent])
 
-    # These two do what PettingZoo's own do, in fewer calls.
+    # `agent_iter` and `last` do what PettingZoo's own do, in fewer calls.
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         for _ in range(min(max_iter, sys.maxsize)):
             if not self.agents:
@@ -135,10 +135,10 @@ class InTurn(AllSeats, AECEnv):
         self._choices[seat] = action if valid else parse_choice(self.decide, action)
         self._cumulative_rewards[agent] = 0.0
         self._unread = True
-        if seat == 0:
-            self.rewards = self._unpaid.copy()
         if seat + 1 < self._num_seats:
             self.agent_selection = self.agents[seat + 1]
+            if seat == 0:
+                self.rewards = self._unpaid.copy()
             return
         self.rewards, self.infos = self._play_choices()
         self._cumulative_rewards = self.rewards.copy()  # all have acted since the last tick

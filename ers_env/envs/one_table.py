@@ -93,7 +93,8 @@ class OneTableEnv(OwnsItsGenerator):
             self._tick += 1  # counting is cheaper than asking the table
         else:
             self._tick = self._tables.records["tick"].item()
-        info = {**self._first_info, "tick": self._tick}
+        info = self._first_info.copy()
+        info["tick"] = self._tick
         if ended:
             self._over, info["winner"] = True, self._tables.records["winner"].item()
         return views, rewards, info

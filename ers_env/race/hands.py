@@ -1,8 +1,8 @@
 """One seat's hand as a model: the states that it can be in at each tick, and the ways between.
 
 Until the flip, neither hand affects the other. A state says in which ticks the seat's hands have
-landed, and for how many the present one has flown. When the earlier ones left is no part of it:
-that changes no reward, and the rival never learns it.
+landed, and for how many the present one has flown. It leaves out when the earlier hands left,
+as that changes no reward, and the rival never learns it.
 """
 
 from collections import defaultdict
@@ -18,7 +18,7 @@ from ers_env.race.options import RaceOptions
 LEFT_OUT = 0.002  # cards: the most by which leaving out one seat's rare landings can move a value
 MOST_STATES = 20_000
 
-State = tuple[tuple[int, ...], int]  # the ticks of its landings, and those of its flight
+State = tuple[tuple[int, ...], int]  # the ticks of the landings, and the flight's length
 START: State = (), 0
 
 
@@ -33,7 +33,10 @@ class TooLarge(InputError):
 
 
 class Stage(NamedTuple):
-    """A hand's states as a tick begins. The rival sees only their records: when hands landed."""
+    """The states that a hand can be in as a tick begins.
+
+    A state's **record** is the ticks in which hands have landed. The rival sees only that.
+    """
 
     flight: np.ndarray  # for each state, in ticks
     record: np.ndarray  # for each state, its row of `landed`
@@ -53,8 +56,10 @@ class Stage(NamedTuple):
 
 
 def stages(latency: AnyLatency, options: RaceOptions) -> list[Stage]:
-    """One for each tick, and one for the end. Outcomes too rare to matter are left out."""
-    hands = -(-options.flip_ms[1] // max(latency.mean, options.tick_ms))  # that a seat may burn
+    """A stage for each tick, and one for the end. Outcomes too rare to matter are left out."""
+    hands = -(
+        -options.flip_ms[1] // max(latency.mean, options.tick_ms)
+    )  # a seat's most false slaps
     allowed = rarest = LEFT_OUT / (options.pile + 1 + 2 * hands * options.burn)
     while True:
         found, risk = _stages_without(rarest, latency, options)
@@ -66,7 +71,7 @@ def stages(latency: AnyLatency, options: RaceOptions) -> list[Stage]:
 def _stages_without(
     rarest: float, latency: AnyLatency, options: RaceOptions
 ) -> tuple[list[Stage], float]:
-    """The stages, and the most chance that any strategy has of meeting an outcome left out."""
+    """The stages without outcomes rarer than `rarest`, and the chance of meeting one at worst."""
     flies = np.append(1, 1 - latency.cdf(options.tick_ms * np.arange(1, options.ticks + 1)))
     lands = 1 - flies[1:] / np.maximum(flies[:-1], np.finfo(float).tiny)
     likeliest: dict[State, float] = {START: 1.0}  # the best chance of any one way to each state

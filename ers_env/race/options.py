@@ -17,6 +17,7 @@ from ers_env.parsing import keyed, number
 
 
 def _as_at_the_table(name: str) -> Any:
+    """A setting with the default, checks and help of the table's option of that name."""
     (field,) = (each for each in fields(Options) if each.name == name)
     return setting(field.default, **field.metadata)
 

@@ -15,7 +15,7 @@ NOTHING = 0.005  # as a chance or in cards, this rounds to 0
 
 @dataclass
 class Habit:
-    """A strategy that a person can follow: when the first hand leaves, and whether others do."""
+    """A strategy that a person can follow: when to send a first hand, and whether to try again."""
 
     first_hand: np.ndarray
     again: bool
