@@ -31,7 +31,7 @@ def suit_name(card: int) -> str:
 
 
 def parse_hands(hands: object, num_players: int) -> list[list[int]]:
-    """Given hands as cards, top first. A card without a suit gets its rank's next one."""
+    """Turn each hand's names into cards, top first. One without a suit gets its rank's next."""
     hands = plain(hands)
     if not isinstance(hands, list | tuple) or len(hands) != num_players:
         raise refuse("hands", f"a list of {num_players} hands, one for each seat", hands)

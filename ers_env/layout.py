@@ -26,13 +26,13 @@ PATTERNS = (*FLAGGED_PATTERNS,)  # a new pattern goes at the end
 PENALTIES = ("lockout", "eliminate", "free")
 TOP_CARDS = 4
 STEP_TICKS = 10  # an event step's length if nothing happens
-LINES = (2, 4)  # without digging and with it, after 0 to 3 false slaps
+LINES = (2, 4)  # see `kernel.lookahead`: without digging and with it, after 0 to 3 false slaps
 LINE_ENDS = ("observer_collects", "rival_collects", "pattern", "unseen_card")
 LONGEST_MS = 120_000  # a longer time is shown as this
 
 
 class Unit(NamedTuple):
-    """How a quantity is stored: times `scale`, which keeps a network's inputs near 1."""
+    """A quantity is stored times its unit's `scale`, which keeps a network's inputs near 1."""
 
     name: str
     scale: float
@@ -157,7 +157,8 @@ HIDDEN = (
     Field("last_latencies", _SEATS, MS, "how long each seat's last hand took to land"),
     Field("elapsed", _ONE, SHARE, "ticks run, as a share of `max_cycles`"),
 )
-# What a field above the "memory" level would give away, if it stayed while these were hidden.
+# Each field above the "memory" level, with the fields that it gives away. To hide one of those,
+# it must be hidden too.
 _PILE = {"top_cards", "first_card", "pile_count", "burnt_count", "pile_letters"}
 _NEXT = {"flip_owner", "collect_next", "challenger", "chances_left", "next_chance", "next_known"}
 _HANDS = {"card_counts", "own_letters"}

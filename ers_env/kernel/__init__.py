@@ -1,1 +1,1 @@
-"""The rules of the game, once, compiled with Numba. Only checked values may come in."""
+"""The rules of the game, compiled with Numba. The kernel trusts its callers to check values."""

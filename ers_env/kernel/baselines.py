@@ -47,7 +47,7 @@ def sloppy(chair: Chair, view: np.ndarray) -> bool:
 @rule
 def risk(chair: Chair, view: np.ndarray, rules: Rules) -> bool:
     min_pile, after_letter = chair["parameters"][0], chair["parameters"][1]
-    if after_letter:  # a letter card's challenge lasts as long as its pile
+    if after_letter:  # there is a challenger whenever the pile holds a letter card
         worth_it = total(view, AT.challenger, MAX_SEATS) > 0
     else:
         worth_it = cards(view, AT.pile_count) >= min_pile
@@ -62,9 +62,9 @@ def gambler(view: np.ndarray, rules: Rules) -> bool:
 
 @rule
 def worth_a_gamble(view: np.ndarray, rules: Rules) -> bool:
-    """The weights come from a search against three reflex seats on the default table."""
+    """Weigh the pile against a burn. The weights were tuned against three `reflex` seats."""
     own, pile = cards(view, AT.card_counts), cards(view, AT.pile_count)
-    odds = rules["num_patterns"] / 2  # against those of the default two
+    odds = rules["num_patterns"] / 2  # relative to the default table's two patterns
     if own == 0:
         return rules["penalty"] != ELIMINATE and odds * pile >= 12
     prize = float(pile + cards(view, AT.burnt_count))
@@ -74,7 +74,7 @@ def worth_a_gamble(view: np.ndarray, rules: Rules) -> bool:
             prize += 4.5
     if flag(view, AT.challenger):  # under its own challenge, a burnt card is likely to come back
         prize += 12.5 if view[AT.chances_left] == 1 else 3.5
-    # The baselines are frozen, and with them how single precision settles a tie.
+    # Keep float32 here: its rounding settles ties, and a baseline's play must never change.
     price = np.float64(np.float32(21) - np.float32(own) / np.float32(7)) + 9 * (own <= 3)
     return odds * prize > price * rules["burn"]
 

@@ -27,7 +27,7 @@ def uniform(streams: np.ndarray, which: int) -> float:
     return (mix(streams[which], 0) >> np.uint64(11)) * 2.0**-53
 
 
-if numba.config.DISABLE_JIT:  # wrapping round is meant, but NumPy's scalars warn of it
+if numba.config.DISABLE_JIT:  # the overflow is intended, but NumPy's scalars warn of it
     mix = np.errstate(over="ignore")(mix)
     uniform = np.errstate(over="ignore")(uniform)
 
@@ -41,7 +41,7 @@ def below(streams: np.ndarray, which: int, limit: int) -> int:
 def draw_latency(
     streams: np.ndarray, which: int, latency: np.ndarray, quantiles: np.ndarray
 ) -> int:
-    """In whole milliseconds, never below 0."""
+    """Draw how long a hand takes, in whole milliseconds and never below 0."""
     if latency[MEASURED]:
         measured = quantiles[int(latency[MEASURED]) - 1]
         ms = interpolated(streams, which, measured) + (latency[MU] - measured["mean"])

@@ -24,7 +24,7 @@ from ers_env.kernel.state import (
 def run_tick(
     table: Table, actions: np.ndarray, latencies: np.ndarray, quantiles: np.ndarray, rules: Rules
 ) -> None:
-    """A seat's entry in `latencies` stands in for a draw, unless it is negative."""
+    """Play one tick. A seat's entry in `latencies` replaces a drawn latency, unless negative."""
     now = table["tick"] * rules["tick_ms"]
     end = now + rules["tick_ms"]
     table["tick"] += 1
@@ -57,7 +57,7 @@ def run_tick(
 @hot
 def quiet_ticks(table: Table, rules: Rules) -> int:
     """How many of the coming ticks only move the clock, if every seat waits."""
-    if table["tick"] == 0:  # an uneven deal is paid for with the first
+    if table["tick"] == 0:  # the first tick pays the rewards for an uneven deal
         return 0
     quiet = min(table["gap"] - table["age"], table["last_tick"] - table["tick"]) - 1
     for number in range(rules["num_players"]):

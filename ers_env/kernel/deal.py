@@ -60,7 +60,7 @@ def prepare(table: Table, seed: int, latencies: np.ndarray, rules: Rules) -> Non
 
 @rule
 def deal_shuffled_deck(table: Table, rules: Rules) -> None:
-    deck, size = table["pile"], rules["deck_size"]  # the empty pile lends its room
+    deck, size = table["pile"], rules["deck_size"]  # shuffle in the pile's array, which is empty
     for place in range(size):
         other = below(table["streams"], DEAL_STREAM, place + 1)
         deck[place] = deck[other]

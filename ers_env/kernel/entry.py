@@ -126,9 +126,10 @@ def play_tables(
 ) -> tuple[int, int]:
     """Run each table until one of its chairs is due, it is over, or `most_ticks` have run.
 
-    Returns how many games ended, and how many have yet to get back to their caller. `rival_views`
-    keeps what the compiled rivals see. `actions` receives the last tick's. `rewards` is added to,
-    and `tallies` is too unless it is empty. `views` is as above, for tables that have got back.
+    Returns how many games ended, and how many tables are still in the middle of the caller's step.
+    `views` is filled for the others, as in `step_tables`. `rival_views` keeps what the compiled
+    rivals see, and `actions` receives the last tick's actions. `rewards` is added to, and so is
+    `tallies` unless it is empty.
     """
     rules, ended, pending = rulebook[0], 0, 0
     seats = rules["num_players"]
@@ -173,7 +174,7 @@ def play_tables(
 
 @hot
 def skip_waiting(table: Table, chairs: np.ndarray, most_ticks: int, rules: Rules) -> int:
-    """Where every seat has a plan, pass over the ticks before one acts or anything happens."""
+    """If every seat has a plan, skip the ticks before one acts or anything happens."""
     skipped = most_ticks
     for number in range(rules["num_players"]):
         if chairs[number]["chooses"] != BY_EVENT:
@@ -223,7 +224,7 @@ def observe_ahead(
 ) -> None:
     """Add the levels above `"memory"` to `views`. `scratch` is an array of one table to play on.
 
-    This is a loop of its own, so that only those who ask for these levels wait for it to compile.
+    This is a separate loop, so that it is compiled only when these levels are asked for.
     """
     rules = rulebook[0]
     for row in range(len(ids)):
@@ -260,7 +261,7 @@ def observe_letters(tables: np.ndarray, which: np.ndarray, letters: np.ndarray) 
 def ask_rivals(
     chairs: np.ndarray, views: np.ndarray, flips: bool, actions: np.ndarray, rulebook: np.ndarray
 ) -> None:
-    """Each rival's action for an observation or, without `flips`, whether it wants to slap."""
+    """Fill `actions` with each rival's action or, without `flips`, whether it wants to slap."""
     for row in range(len(chairs)):
         if flips:
             actions[row] = rival_action(chairs[row], views[row], rulebook[0])
@@ -281,8 +282,8 @@ def plan_rivals(
 ) -> None:
     """Find when a compiled rival in some `seats` would first slap and flip in the coming step.
 
-    `chairs` keeps what it would remember after each tick of that step, so that the next call can
-    go on from the `ticks_run` since. `view` is scratch.
+    `chairs` keeps the rival's memory after each tick of that step. The next call resumes from the
+    tick that the step really reached, which is `ticks_run`. `view` is scratch space.
     """
     rules = rulebook[0]
     for row in range(len(which)):
@@ -305,7 +306,10 @@ def plan_rivals(
 
 @entry
 def branch_seeds(roots: np.ndarray, numbers: np.ndarray, salt: int, seeds: np.ndarray) -> None:
-    """Seed 0 of a root is the root. The others have 48 bits, which a spreadsheet keeps whole."""
+    """Fill `seeds` with seed number `numbers[row]` of each root. Number 0 is the root itself.
+
+    The others have 48 bits, so that a spreadsheet does not round them.
+    """
     for row in range(len(seeds)):
         branch = mix(mix(np.uint64(roots[row]), salt), numbers[row]) >> np.uint64(16)
         seeds[row] = np.int64(branch) if numbers[row] else roots[row]

@@ -25,14 +25,14 @@ ROW = record(
     "seat",
     "time_ms",
     "pile",
-    # Of a flip:
+    # Only a flip's row has these.
     "card",
     "slappable",
-    # Of a hand:
+    # Only a hand's row has these.
     "blind",
     "age_ms",
     "due_ms",
-    "met_flip_ms",  # or NO_CARD
+    "met_flip_ms",  # when the card that the hand met was flipped, or NO_CARD
 )
 
 
@@ -40,7 +40,7 @@ ROW = record(
 def gather_rows(
     tables: np.ndarray, which: np.ndarray, pasts: np.ndarray, rows: np.ndarray, tick_ms: int
 ) -> int:
-    """Fill `rows` from the last tick, and count them. A hand's row waits for its fate."""
+    """Fill `rows` from the last tick, and count them. A hand gets a row when its flight ends."""
     count = 0
     for place in which:
         table, past, first = tables[place], pasts[place], count

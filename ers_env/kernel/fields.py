@@ -10,7 +10,7 @@ from ers_env.kernel.patterns import NO_RANK
 
 @hot
 def flag(view: np.ndarray, at: int) -> bool:
-    """A field with a place for each seat gives the observer's own."""
+    """Read a flag. For a field with a place for each seat, this is the observer's own."""
     return view[at] != 0
 
 

@@ -12,7 +12,7 @@ from ers_env.layout import TOP_CARDS
 
 @rule
 def shark(view: np.ndarray, rules: Rules) -> bool:
-    """Its figures come from a search against three `counter`s."""
+    """Time slaps by the remembered cards. The constants were tuned against three `counter`s."""
     shortest, longest = rules["shortest_ms"], rules["longest_ms"]
     chance, own_flip = view[AT.next_chance], flag(view, AT.flip_owner)
     landing, deviation = landing_ms(view), ms(view, AT.latency_deviation)

@@ -4,13 +4,12 @@ import hashlib
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,8 +20,13 @@ STAMP = hashlib.sha256(
     b"".join(path.read_bytes() for path in SOURCES) + str(numba.config.BOUNDSCHECK).encode()
 ).hexdigest()[:12]
 
-# The kernel allocates nothing, so it needs no reference counts (`_nrt`).
-_FLAGS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# The kernel allocates nothing, so it needs no reference counts (`_nrt`), and C never calls it.
+# Numba does not promise these two options. Without them the kernel is slower, but still right.
+_SAVINGS = {"_nrt": False, "no_cfunc_wrapper": True}
+_FLAGS: dict[str, Any] = {"error_model": "numpy"}
+with suppress(AttributeError):
+    _known = dir(numba.core.cpu.CPUTargetOptions)
+    _FLAGS |= {name: value for name, value in _SAVINGS.items() if name in _known}
 
 
 def rule(function: Function) -> Function:
@@ -31,7 +35,7 @@ def rule(function: Function) -> Function:
 
 
 def hot(function: Function) -> Function:
-    """A rule that runs in every tick, to be inlined."""
+    """Compile a function as `rule` does, and inline it. This is for what runs in every tick."""
     return register_jitable(forceinline=True, **_FLAGS)(function)
 
 
@@ -39,30 +43,25 @@ def entry(function: Function) -> Function:
     """Compile a loop that Python calls, cached on disk wherever that can be written."""
     # Numba's cache misses edits to functions in other files, so the name carries their hash.
     function.__qualname__ += f"_{STAMP}"
-    loop = numba.njit(nogil=True, **_FLAGS)(function)
-    with suppress(RuntimeError):  # no folder can be written
-        loop._cache = _ForgivingCache(function)
+    try:
+        loop = numba.njit(nogil=True, cache=True, **_FLAGS)(function)
+    except RuntimeError:  # no folder can be written
+        return numba.njit(nogil=True, **_FLAGS)(function)
+    if not numba.config.DISABLE_JIT:
+        loop.compile = partial(_compile_despite_the_cache, loop, loop.compile)
     return loop
 
 
-class _ForgivingCache(FunctionCache):
-    """A cache that is damaged, or has no room, costs a compilation and nothing more."""
-
-    def load_overload(self, *arguments: Any) -> Any:
+def _compile_despite_the_cache(loop: Any, compile_loop: Callable[[Any], Any], types: Any) -> Any:
+    """If the cache is damaged or has no room, delete the loop's files from it and try again."""
+    for _ in ("loading", "saving"):  # each can fail once; code that was not saved stays in memory
         try:
-            return super().load_overload(*arguments)
+            return compile_loop(types)
         except Exception:  # unpickling can raise anything
-            return self._forget()
-
-    def save_overload(self, *arguments: Any) -> None:
-        try:
-            super().save_overload(*arguments)
-        except Exception:
-            self._forget()  # or its index could name a file with other code
-
-    def _forget(self) -> None:
-        with suppress(OSError):
-            self.flush()
+            for path in Path(loop.stats.cache_path).glob(f"*.{loop.__name__}_{STAMP}-*"):
+                with suppress(OSError):
+                    path.unlink()
+    return compile_loop(types)
 
 
 class _CompilationListener(event.Listener):

@@ -1,7 +1,8 @@
 """The levels above `"memory"`: the remembered cards, as they lie and played forward.
 
-A line is what would become of the pile if nobody slapped it, after the observer has burnt cards as
-for a few false slaps. The game's own rules play it, on a scratch copy of the table.
+A line is what would become of the pile if nobody slapped it, after the observer has made 0 to 3
+false slaps. In a digging line, a seat on its last chance also slaps falsely if that uncovers a
+letter card. The game's own rules play each line, on a scratch copy of the table.
 """
 
 import numpy as np
@@ -101,7 +102,7 @@ def write_line(table: Table, observer: int, line: int, view: np.ndarray, rules: 
     view[AT.line_cards + line] = (table["pile_count"] + table["burnt_count"]) * PER_CARD
     for letter in range(NUM_LETTERS):
         view[AT.line_letters + line * NUM_LETTERS + letter] = table["pile_letters"][letter]
-    for depth in range(own["count"] - held, 0):  # the cards that left still lie behind the top
+    for depth in range(own["count"] - held, 0):  # the buffer still holds the cards that left
         card = card_at(own, depth)
         if known_chances(card, rules):
             view[AT.line_own_letters + line * NUM_LETTERS + (card & RANK_BITS) - JACK] += 1
@@ -110,7 +111,7 @@ def write_line(table: Table, observer: int, line: int, view: np.ndarray, rules: 
 
 @hot
 def uncovers_a_letter(seat: Seat, rules: Rules) -> bool:
-    """Whether a false slap would bring a seen letter card to the top, where there is none."""
+    """Whether the top card is no seen letter card, but a false slap would bring one there."""
     if seat["count"] <= rules["burn"] or known_chances(card_at(seat, 0), rules):
         return False
     return known_chances(card_at(seat, rules["burn"]), rules) > 0
@@ -129,7 +130,7 @@ def copy_line(view: np.ndarray, source: int, line: int) -> None:
 
 @rule
 def write_lands_after(view: np.ndarray) -> None:
-    """Average, over the gaps that are still possible, the chance that the hand outlasts each."""
+    """Fill in each plan's chance of landing after the gap, averaged over the possible gaps."""
     tick, age, longest = ms(view, AT.tick), ms(view, AT.age), ms(view, AT.longest_gap)
     shortest = max(ms(view, AT.shortest_gap), age + tick)
     landing = age + ms(view, AT.latency_mean) - 0.5  # a hand that ties with the flip lands first
@@ -139,7 +140,7 @@ def write_lands_after(view: np.ndarray) -> None:
         total += triangular_cdf((landing - shortest - gap * tick) * per_ms)
     for plan in range(STEP_TICKS):
         view[AT.lands_after + plan] = min(max(total / gaps, 0.0), 1.0)
-        # A hand that leaves a tick later meets the same sum, with one term gained and one lost.
+        # For a hand that leaves a tick later, the sum gains one term and loses another.
         total += triangular_cdf((landing + tick - shortest) * per_ms)
         total -= triangular_cdf((landing - longest) * per_ms)
         landing += tick

@@ -13,7 +13,7 @@ from ers_env.layout import CARDS, LEVELS, LONGEST_MS, MS, STATE, TOP_CARDS, Layo
 
 
 def starts(layout: Layout) -> Any:
-    """Where each field starts. Compiled code reads a named tuple's members as constants."""
+    """Return where each field starts, as a named tuple, which compiled code reads as constants."""
     return namedtuple("Starts", layout.slices)(*(at.start for at in layout.slices.values()))
 
 
@@ -43,7 +43,7 @@ def place_of(number: int, observer: int, rules: Rules) -> int:
 
 @hot
 def update_view(table: Table, observer: int, view: np.ndarray, kept: bool, rules: Rules) -> None:
-    """Fill `view`. If it was `kept` from the tick before, there is mostly little to change."""
+    """Fill `view`. If it is `kept` from the last tick and nothing happened, update only times."""
     if table["news"] or not kept:
         write_view(table, observer, view, rules)
         return

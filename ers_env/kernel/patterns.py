@@ -42,7 +42,7 @@ def spouse_of(rank: int) -> int:
 
 @rule
 def extends_row(table: Table, length: int) -> int:
-    """The rank that carries on the top `length` cards, if they rise or fall by ones."""
+    """The rank that continues the top `length` cards, if they rise or fall by ones."""
     top = rank_at(table, 0)
     step = (top - rank_at(table, 1)) % ROUND
     if top >= JOKER or (step != 1 and step != ROUND - 1):

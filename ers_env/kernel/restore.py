@@ -1,7 +1,7 @@
-"""The start of a game in its middle, from a row: a state, or an observation at the `"known"` level.
+"""Starting a game in its middle, from a row: a state, or an observation at the `"known"` level.
 
-A row comes unchecked. Every value is clamped as it is read, and the table that results must give
-the row back. So only what could make the rules loop or overflow needs a check of its own.
+Nobody has checked the row. A value out of range is read as 0, and the finished table must give the
+same row back. So only what could make the rules loop or overflow needs a check of its own.
 """
 
 import numpy as np
@@ -42,7 +42,7 @@ def restore(
     quantiles: np.ndarray,
     rules: Rules,
 ) -> int:
-    """Set a zeroed table. Return a column of the row that no game could give, or `FITS`."""
+    """Set a zeroed table from `row`. Return a column that no game could give, or `FITS`."""
     prepare(table, seed, latencies, rules)
     fault = lay_cards(table, row, rules)
     if fault == FITS:
@@ -59,7 +59,7 @@ def restore(
 def first_difference(
     table: Table, row: np.ndarray, leeway: np.ndarray, own: np.ndarray, rules: Rules
 ) -> int:
-    """The first column in which the table's `own` row is not within `leeway` of `row`, or FITS."""
+    """Write the table's row to `own`. Return the first column too far from `row`, or `FITS`."""
     for column in range(len(own)):
         own[column] = 0
     if is_state(row):
@@ -138,7 +138,7 @@ def set_seats(table: Table, row: np.ndarray, rules: Rules) -> int:
 
 @rule
 def set_clocks(table: Table, row: np.ndarray, quantiles: np.ndarray, rules: Rules) -> int:
-    """The game's time is 0 now, so a hand in flight left at a negative time."""
+    """Set the gap and the hands in flight. The time is now 0, so those left at negative times."""
     state, tick_ms, longest = is_state(row), rules["tick_ms"], rules["longest_gap"]
     table["age"] = read(row, AT.age, PER_MS * tick_ms, longest - 1)
     shortest = longest if rules["manual"] else max(rules["shortest_gap"], table["age"] + 1)
@@ -173,7 +173,7 @@ def draw_rest_of_flight(
         rest = draw_latency(table["streams"], DEAL_STREAM, latency, quantiles) - flight
         if rest > 0:
             return rest
-    # So far out, only the exponential tail is left. A latency without one lands at once.
+    # So long a flight is in the latency's exponential tail. With no tail, the hand lands at once.
     return 1 + int(ex_gaussian(table["streams"], DEAL_STREAM, 0.0, 0.0, latency[TAU]))
 
 
@@ -198,7 +198,7 @@ def draw_unseen_rank(table: Table, row: np.ndarray) -> int:
         drawn -= read(row, AT.unseen + rank, 1, MAX_CARDS) - int(np.int64(table["unseen"][rank]))
         if drawn < 0:
             return rank
-    return 0  # the row has too few, and so will differ from the table's own
+    return 0  # the row has too few unseen cards, so `first_difference` will refuse it
 
 
 @rule
@@ -226,7 +226,7 @@ def is_state(row: np.ndarray) -> bool:
 
 @rule
 def read(row: np.ndarray, at: int, scale: float, most: int) -> int:
-    """A whole number from 0 to `most`. Any other value, NaN included, is read as 0."""
+    """Read a whole number from 0 to `most`. Any other value, NaN included, is read as 0."""
     value = np.float64(row[at]) * (1 / scale) + 0.5
     return int(value) if 0 <= value < most + 1 else 0
 

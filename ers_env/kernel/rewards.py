@@ -1,4 +1,4 @@
-"""Both kinds of reward: each pays the change in a seat's worth."""
+"""The `"cards"` and `"win"` rewards. Both pay the change in a seat's `worth`."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ers_env.kernel.state import NOBODY, Rules, Table
 def worth(table: Table, number: int, rules: Rules) -> int:
     """How far a seat's share of the cards is above a fair one, times the seats and the deck.
 
-    Its share is its hand and 1/N of the cards on the table. A whole number builds up no error.
+    Its share is its hand and 1/N of the cards on the table. Integers avoid rounding errors.
     """
     on_table = table["pile_count"] + table["burnt_count"]
     return rules["num_players"] * table["seats"][number]["count"] + on_table - table["deck_size"]
@@ -19,10 +19,10 @@ def worth(table: Table, number: int, rules: Rules) -> int:
 
 @hot
 def pay(tables: np.ndarray, index: int, rewards: np.ndarray, late: Late, rules: Rules) -> None:
-    """Add each seat's gain in worth, scaled so that the winner's total is 1.
+    """Add each seat's gain in worth to `rewards`, scaled so that the winner's total is 1.
 
-    The others' is then -1/(N - 1), so `"win"` pays the same, but once, at the end. A seat that sees
-    late is paid for what it sees, and for the rest when the game ends.
+    Each loser's total is then -1/(N - 1). `"win"` pays the same totals, but only at the end. A seat
+    that sees late is paid for what it has seen, and for the rest when the game ends.
     """
     table = tables[index]
     cards_may_have_moved = table["news"] or table["tick"] == 1 or late is not None

@@ -17,7 +17,7 @@ NEVER, RANDOM, REFLEX, SLOPPY, RISK, GAMBLER, COUNTER, SHARK, HOTHEAD, MISER = r
 def update_rival_view(
     chair: Chair, table: Table, number: int, view: np.ndarray, rules: Rules
 ) -> None:
-    """Bring a rival's observation up to date. The default rival reads only one field of it."""
+    """Bring a rival's observation up to date. `reflex` usually needs only `slappable`."""
     if chair["rule"] == REFLEX and not rules["manual"]:
         write_slappable(table, view)
     else:
@@ -48,8 +48,11 @@ def wants_to_slap(chair: Chair, view: np.ndarray, rules: Rules) -> bool:
 
 @hot
 def rival_action(chair: Chair, view: np.ndarray, rules: Rules) -> int:
-    """With manual flips, a rival flips at an evenly drawn allowed tick. `shark` flips at the
-    first, so that it alone knows when its card will come."""
+    """Return a rival's action in the coming tick.
+
+    With manual flips, a rival flips at an evenly drawn allowed tick. `shark` flips at the first, so
+    that it alone knows when its card will come.
+    """
     slaps = wants_to_slap(chair, view, rules)
     if rules["manual"]:
         ticks_left = (rules["longest_ms"] - ms(view, AT.age)) / rules["tick_ms"]

@@ -66,7 +66,7 @@ def pay_for_false_slap(table: Table, number: int, rules: Rules) -> None:
 
 @rule
 def next_move(table: Table, rules: Rules) -> tuple[int, bool]:
-    """The flip owner, and whether it will collect rather than flip."""
+    """Return the seat that moves when the gap ends, and whether it collects rather than flips."""
     seats, challenger, number = table["seats"], table["challenger"], table["turn"]
     if challenger != NOBODY:
         forfeited = rules["forfeit"] and table["answered"] and seats[number]["count"] == 0
@@ -83,7 +83,7 @@ def next_move(table: Table, rules: Rules) -> tuple[int, bool]:
 
 @rule
 def outlasts_all(table: Table, found: int, rules: Rules) -> bool:
-    """Whether the search for a flipper passes over every other seat that is still in."""
+    """Whether all other seats still in were skipped for lack of cards, on the way to `found`."""
     number = next_seat(found, rules)
     while number != table["turn"]:
         if not table["seats"][number]["out"]:
@@ -162,7 +162,7 @@ def clear_pile(table: Table) -> None:
 
 @rule
 def record_collection(table: Table, number: int, rules: Rules) -> None:
-    """Who takes the pile, with what, and how far ahead of the next hand in flight."""
+    """Record who takes the pile, on which patterns, and how far ahead of the next hand."""
     seat = table["seats"][number]
     table["collections"] += 1
     table["collector"] = table["taken_by"] = number

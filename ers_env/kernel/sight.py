@@ -11,8 +11,8 @@ from ers_env.kernel.clock import run_tick
 from ers_env.kernel.jit import hot
 from ers_env.kernel.state import Rules, Table
 
-# The echoes (tables, delays), and a ring of the latest ticks (tables, ticks, 2, seats), each with
-# its actions and given latencies. Where no seat sees late it is None, and compiles to nothing.
+# A pair of arrays: the echoes (tables, delays), and a circular buffer of the latest ticks' actions
+# and given latencies (tables, ticks, 2, seats). It is None if no seat sees late.
 Late: TypeAlias = tuple[np.ndarray, np.ndarray] | None
 
 
@@ -36,7 +36,7 @@ def run_echoes(
     quantiles: np.ndarray,
     rules: Rules,
 ) -> None:
-    """Note the choices of the `tick` that has just run, and play each echo's next."""
+    """Store the choices of the `tick` that has just run, and play one more tick on each echo."""
     if late is not None:
         echoes, ring = late[0][index], late[1][index]
         latest = ring[tick % len(ring)]

@@ -18,7 +18,7 @@ Chair: TypeAlias = Record
 WAIT, SLAP, FLIP = range(3)
 LOCKOUT, ELIMINATE, FREE = range(len(PENALTIES))
 NOBODY = -1
-RING = 64  # a hand is a ring of this many places
+RING = 64  # a seat's cards lie in a circular buffer of this size
 
 # An event is (kind, seat, detail).
 EVENTS = ("sent", "landed", "withdrawn", "burnt", "locked_out", "out", "flipped", "collected")
@@ -29,23 +29,23 @@ MAX_EVENTS = 4 * MAX_SEATS + 2  # each seat sends, lands, pays and leaves; a fli
 
 DEAL_STREAM, GAP_STREAM, LOT_STREAM, LATENCY_STREAMS = range(4)
 
-MU, SIGMA, TAU, MEASURED = range(4)  # a latency; the last is its place among QUANTILES, from 1
+MU, SIGMA, TAU, MEASURED = range(4)  # a latency's parts; MEASURED numbers its QUANTILES, or is 0
 MAX_QUANTILES = 257
 MAX_SHAPES = 8
 
 
 def record(*fields: Any) -> np.dtype:
-    """A record type in which a bare name is an int64."""
+    """Make a record type from fields. A field that is only a name is an int64."""
     return np.dtype([(f, np.int64) if isinstance(f, str) else f for f in fields], align=True)
 
 
 SEAT = record(
     "count",
-    "sent_ms",  # when its latest hand left, and when that is or was due
-    "due_ms",
+    "sent_ms",  # when its latest hand left
+    "due_ms",  # when that hand lands, or landed
     "last_latency_ms",
     "landed",  # its place among the hands that landed in the last tick, from 1
-    ("mean_seconds", np.float32),  # of its latency, as observations show them
+    ("mean_seconds", np.float32),  # its latency's mean, as observations show it
     ("deviation_seconds", np.float32),
     ("letters", np.uint8, TOP_CARDS),
     ("flying", np.bool_),
@@ -54,12 +54,12 @@ SEAT = record(
     ("out", np.bool_),
     ("echo", np.int32),  # which late copy of the table it sees, from 1; 0 is the table itself
     ("paid", np.int32),  # the worth that rewards have paid so far
-    "top",
+    "top",  # where its top card is in "cards"
     ("latency", np.float64, 4),
     ("cards", np.uint8, RING),
 )
 
-TABLE = record(  # what every step reads comes first, and so shares a few cache lines
+TABLE = record(  # the fields that every step reads come first, to share a few cache lines
     "seed",
     "tick",
     "last_tick",
@@ -71,17 +71,17 @@ TABLE = record(  # what every step reads comes first, and so shares a few cache 
     "burnt_count",
     "challenger",
     "chances_left",
-    "collector",  # in the last tick
+    "collector",  # the seat that collected in the last tick, or NOBODY
     "matched",  # a bit for each pattern that the pile ends in
-    # The outlook, worked out whenever the cards or the seats change.
-    "owner",
+    # `clock.look_ahead` works out the next four whenever the cards or the seats change.
+    "owner",  # the seat that flips or collects when the gap ends
     ("next_chance", np.float64),
     ("collect_next", np.bool_),
     ("next_known", np.bool_),
     ("pile_letters", np.uint8, len(LETTERS)),
     ("answered", np.bool_),  # the seat in turn has flipped against the challenge
     ("over", np.bool_),
-    ("news", np.bool_),  # the last tick had a public event, or there has been none
+    ("news", np.bool_),  # the last tick had a public event, or no tick has run yet
     ("old_news", np.bool_),  # the tick before it had one
     ("pile", np.uint8, MAX_CARDS),
     ("seats", SEAT, MAX_SEATS),
@@ -106,8 +106,8 @@ TABLE = record(  # what every step reads comes first, and so shares a few cache 
 
 RULES = record(
     "num_players",
-    "patterns",  # a bit for each
-    "num_patterns",  # with the shapes
+    "patterns",  # a bit for each enabled pattern
+    "num_patterns",  # how many are enabled, counting the shapes
     "num_shapes",
     "deck_size",
     "burn",
@@ -127,7 +127,7 @@ RULES = record(
     ("slap_in", np.bool_),
     ("manual", np.bool_),
     ("pay_for_cards", np.bool_),
-    ("blank_view", np.float32, LEVELS["memory"].width),  # the rules' own fields, and zeros
+    ("blank_view", np.float32, LEVELS["memory"].width),  # only the table's options are set
 )
 
 QUANTILES = record("count", ("mean", np.float64), ("ms", np.float64, MAX_QUANTILES))

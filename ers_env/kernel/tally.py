@@ -35,9 +35,9 @@ COUNTS = (
 )
 SLAPS, SLAPS_WON, BLIND, BLIND_WON, CARDS_BURNT, HITS, MISSES, ALARMS, REJECTIONS = range(9)
 
-# When hands leave and land, from the flip of the card that they meet. The end bins are open.
+# Bins for when hands leave and land, from the flip of the card they meet. The end bins have no end.
 BIN_MS, FIRST_BIN_MS, NUM_BINS = 50, -1000, 50
-NUM_AGES = 256  # flips since a card was last seen; the last bin is open
+NUM_AGES = 256  # a card's age is the flips since it was last seen; older ones share the last bin
 
 TALLY = record(
     "flip_ms",
@@ -48,12 +48,9 @@ TALLY = record(
     "agent",  # the seat whose timing is kept
     ("counts", np.int64, (MAX_SEATS, len(COUNTS))),
     ("timing", np.int64, (2, NUM_BINS)),
-    ("last_flip", np.int64, SEEN),  # of each card, by its rank and suit
-    (
-        "foresight",
-        np.int32,
-        (2, 2, NUM_AGES),
-    ),  # by: made a pattern, the agent's hand was ahead, age
+    ("last_flip", np.int64, SEEN),  # when each card last turned up, by rank and suit
+    # Flips of seen cards, by whether they made a pattern, whether the agent's hand flew, and age.
+    ("foresight", np.int32, (2, 2, NUM_AGES)),
 )
 
 
@@ -77,14 +74,14 @@ def count_events(table: Table, tally: Record, tick_ms: int) -> None:
             count_sent(table, tally, event[1])
         elif event[0] == LANDED or event[0] == WITHDRAWN:
             count_arrival(table, tally, event[1], event[0] == LANDED, event[2] == WON)
-    if table["collector"] != NOBODY:  # after the hands that the collection withdrew
+    if table["collector"] != NOBODY:  # end the trial only once withdrawn hands are counted
         end_trial(tally)
         tally["card_shown"] = False
 
 
 @rule
 def count_foresight(table: Table, tally: Record, card: int) -> None:
-    """A card that has been seen before turns. The pile's first has nothing to match."""
+    """Count the flip of a card that was seen before, unless it is the pile's first."""
     face = card & (SEEN - 1)
     if card & SEEN and table["pile_count"] > 1:
         age = min(table["flips"] - tally["last_flip"][face], NUM_AGES - 1)

@@ -3,6 +3,8 @@
 import errno
 import os
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium
@@ -99,6 +101,39 @@ def test_a_damaged_or_full_cache_costs_only_a_compilation(tmp_path, monkeypatch)
     def no_room(*paths):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    next(tmp_path.rglob("*.nbc")).unlink()
+    next(tmp_path.rglob("*.nbc")).write_bytes(b"")
     monkeypatch.setattr(os, "replace", no_room)
-    assert compiles()
+    assert compiles() and compiles()  # damaged and full, and then only full
+
+
+def test_the_kernel_is_compiled_without_reference_counts(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def first(array):
+        return array[0]
+
+    def counts_references(loop):
+        assert loop(np.ones(1)) == 1
+        return "@NRT_decref" in loop.inspect_llvm(loop.signatures[0])
+
+    assert counts_references(numba.njit(first)) and not counts_references(jit.entry(first))
+
+
+def test_the_kernel_runs_on_a_numba_that_has_lost_its_private_names(tmp_path):
+    program = """
+import numba, numpy as np
+from numba.core import caching, ccallback, cpu  # Numba's own users of the name come first
+
+del caching.FunctionCache
+for kind in cpu.CPUTargetOptions.__mro__:
+    if "_nrt" in vars(kind):
+        del kind._nrt
+
+from ers_env.kernel.entry import draw_uniforms
+
+draws = np.zeros(1)
+draw_uniforms(np.zeros(1, np.uint64), draws)
+assert draws[0] == (0xE220A8397B1DCDAF >> 11) / 2**53  # SplitMix64's first output
+"""
+    own_cache = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", program], env=own_cache, check=True)
