@@ -43,12 +43,11 @@ def _describe(found: Explanation, situation: Situation) -> str:
 
 
 def _habits(own: Habits) -> str:
-    if own["hands_per_step"] is None:
-        return "is never there"
-    if not own["hands_per_step"]:
-        return "never sends a hand"
+    if (hands := own["hands_per_step"]) is None:
+        return "is never in that situation"
+    if hands < 0.0005:
+        return f"{'almost ' if hands else ''}never sends a hand"
     return (
-        f"sends a hand in {own['hands_per_step']:.1%} of the steps, on average "
-        f"{own['sent_at_ms']:.0f} ms into the gap; {own['won']:.0%} of them take the pile and "
-        f"{own['burnt']:.0%} burn a card"
+        f"sends a hand in {hands:.1%} of the steps, on average {own['sent_at_ms']:.0f} ms into the "
+        f"gap; {own['won']:.0%} of those hands take the pile and {own['burnt']:.0%} burn a card"
     )
