@@ -57,10 +57,10 @@ def aims(burns: Seen) -> np.ndarray:
     return np.select(reasons, range(len(reasons)), len(reasons))
 
 
-def bars(agent: str) -> list[np.ndarray]:
+def bars(agent: str, games: int = GAMES) -> list[np.ndarray]:
     """The heights of its bars in each panel."""
     watched = Watched(agent)
-    [played] = play([Fixture([watched, *[RIVAL] * 3])], Options(), GAMES, seed=1)
+    [played] = play([Fixture([watched, *[RIVAL] * 3])], Options(), games, seed=1)
     sent = LEVELS["lookahead"].read(np.concatenate(watched.sent))
     ahead = sent["next_chance"] == 1
     # A hand is meant to burn if the next card cannot match, or if it should land before that card.

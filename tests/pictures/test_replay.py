@@ -67,7 +67,7 @@ def test_an_editor_may_save_it_again(encoding, path):
         (SAMPLE.read_text()[:200], "cut short"),
         ("[1, 2]", "not an ers replay"),
         ({"format": "ers-run"}, "not an ers replay"),
-        ({"version": 2}, "newer version"),
+        ({"version": 3}, "newer version"),
         ({"environment": "ers_v1"}, "'ers_v1', not 'ers_v0'"),
         ('{"format": "ers-replay", "version": 1}', "has no 'environment'"),
         ({"sead": 1}, "did you mean 'seed'"),

@@ -128,7 +128,8 @@ def test_a_bad_replay_is_refused_with_its_cause():
     good = json.loads(SAMPLE.read_text())
     changes = [
         ({"format": "ers-run"}, "not an ers replay"),
-        ({"version": 2}, "newer version"),
+        ({"version": 3}, "newer version"),
+        ({"version": 2, "state": [0]}, "starts from a state"),
         ({"environment": "one_pile"}, "environment must be ers_v0"),
         ({"seed": -1}, "seed must be"),
         ({"names": ["one"]}, "names must be a list of 2"),

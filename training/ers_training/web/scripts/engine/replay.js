@@ -11,6 +11,7 @@ import { Timeline } from "./timeline.js";
 /** @typedef {Deal & {names: string[], ticks: number, actions: number[][]}} Replay */
 
 const VERSION = 1;
+const VERSION_WITH_STATE = 2;
 const ENVIRONMENT = "ers_v0";
 const MAX_TICKS = 1_000_000; // the page plays a replay through before it shows it
 
@@ -21,7 +22,14 @@ const MAX_TICKS = 1_000_000; // the page plays a replay through before it shows 
 export function readReplay(text) {
   // A seed may have more digits than a JavaScript number keeps.
   const exact = text.replace(/([{,]\s*"seed"\s*:\s*)(\d+)(?=\s*[,}])/, '$1"$2"');
-  const stored = parseStamped(exact, "replay", VERSION);
+  const stored = parseStamped(exact, "replay", VERSION_WITH_STATE);
+  if (stored.state) {
+    throw refuse(
+      "a replay in this page",
+      "of a game from its deal",
+      "one that starts from a state",
+    );
+  }
   choice("its environment", stored.environment, [ENVIRONMENT]);
   const options = parseOptions(stored.options);
   const seats = options.num_players;
