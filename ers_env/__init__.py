@@ -41,6 +41,6 @@ for _task in TASKS:
         kwargs={"task": _task},
     )
 gymnasium.register("OnePile-v0", "ers_env.one_pile:OnePileEnv")
-if hasattr(pettingzoo, "register"):  # it is new in 1.27, and AgileRL needs an earlier PettingZoo
+if hasattr(pettingzoo, "register"):  # PettingZoo before 1.27, which AgileRL needs, lacks it
     pettingzoo.register("aec", "ers_env/ers-v0", ers_v0.env)
     pettingzoo.register("parallel", "ers_env/ers-v0", ers_v0.parallel_env)

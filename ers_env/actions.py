@@ -31,7 +31,7 @@ def action_space(decide: str, manual_flips: bool) -> Discrete | MultiDiscrete:
 
 
 def parse_action(action: object) -> int:
-    value = action.tolist() if hasattr(action, "tolist") else action  # NumPy's or PyTorch's
+    value = action.tolist() if hasattr(action, "tolist") else action  # an array or a tensor
     if not isinstance(value, int) or value not in (WAIT, SLAP, FLIP):
         raise _bad_action(value)
     return int(value)
@@ -78,7 +78,7 @@ def tick_by_tick(pairs: np.ndarray) -> np.ndarray:
 
 
 def parse_hand_latencies(latency_ms: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
-    """Latencies given with a step, in whole milliseconds. Where it is -1, the table draws one."""
+    """Round the latencies given with a step to milliseconds. -1 means "draw one"."""
     allowed = f"numbers from 0 to {MAX_MS:,}, with -1 or NaN for a draw"
     array = _array("latency_ms", latency_ms, shape)
     if array.dtype.kind not in "iuf":
@@ -123,11 +123,11 @@ def _bad_plan(value: int) -> InputError:
 def _up_to(
     highest: int, array: np.ndarray, name: str, allowed: str, bad: Callable[[int], InputError]
 ) -> np.ndarray:
-    """Check that `array` holds integers from 0 to `highest`. `bad` words the error for another."""
+    """Check that `array` holds integers from 0 to `highest`. `bad` makes the error if not."""
     if array.dtype.kind not in "biu":
         raise InputError(f"{name} must be integers, {allowed}, not {array.dtype} values")
     checked = array.astype(np.int64, order="C", copy=not array.flags.writeable)
-    unsigned = checked.view(np.uint64)  # a negative one wraps round to huge
+    unsigned = checked.view(np.uint64)  # a negative value becomes huge, so one check finds both
     if checked.size and unsigned.item(unsigned.argmax()) > highest:
         raise bad(array[(array < 0) | (array > highest)].item(0))
     return checked

@@ -18,7 +18,7 @@ __all__ = ["env", "parallel_env", "raw_env"]
 
 
 def by_agent(name: str, value: object, defaults: Sequence[object]) -> object:
-    """Turn a dict by agent into a list by seat. Agents that it leaves out keep their `defaults`."""
+    """Turn a dict by agent into a list by seat. A seat that is left out keeps its default."""
     if not isinstance(value, Mapping):
         return value
     agents = {f"player_{seat}": default for seat, default in enumerate(defaults)}
@@ -84,7 +84,7 @@ class parallel_env(_Game, AtOnce):
 
 
 class _OrderEnforcing(OrderEnforcing):
-    """It also passes on what users assign to `np_random` and `max_cycles`."""
+    """A wrapper that also passes on what users assign to `np_random` and `max_cycles`."""
 
     np_random = property(
         lambda self: self.env.np_random, lambda self, rng: setattr(self.env, "np_random", rng)

@@ -1,10 +1,10 @@
-"""A dict for values that tables and policies share, and so none may change."""
+"""A read-only dict, for values that tables and policies share."""
 
 from typing import Any, NoReturn
 
 
 class FrozenDict(dict):
-    """Unlike `MappingProxyType`, it can be pickled, copied and written as JSON."""
+    """A read-only dict. Unlike `MappingProxyType`, it can be pickled, copied and made JSON."""
 
     def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise TypeError("this mapping cannot be changed: make a copy with dict()")

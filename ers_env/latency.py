@@ -61,7 +61,7 @@ class Measured:
 
     quantiles: tuple[float, ...]
 
-    mu = property(lambda self: self.mean)  # as the state shows it
+    mu = property(lambda self: self.mean)  # the state shows a measured latency's mean as its mu
 
     @cached_property
     def mean(self) -> float:
@@ -135,8 +135,8 @@ def parse_latencies(value: object, num_players: int) -> tuple[AnyLatency, ...]:
 def _parse_quantiles(texts: list[str], name: str) -> Measured:
     if not 2 <= len(texts) <= MAX_QUANTILES:
         raise InputError(
-            f"{name} must have 2 to {MAX_QUANTILES} quantiles after 'q:', apart by slashes, not "
-            f"{len(texts):,}: ers_env.measured_latency makes them from any times"
+            f"{name} must have 2 to {MAX_QUANTILES} quantiles after 'q:', separated by slashes, "
+            f"not {len(texts):,}: ers_env.measured_latency makes them from any times"
         )
     for text in texts:
         if not 0 <= as_number(text) <= MAX_MS:
@@ -149,13 +149,13 @@ def _parse_quantiles(texts: list[str], name: str) -> Measured:
 
 
 def _rounds_below(ms: ArrayLike) -> np.ndarray:
-    """A draw is at most `ms` if it was below this before it was rounded."""
+    """Return the bound below which a draw rounds to at most `ms`."""
     ms = np.asarray(ms, float)
     return np.where(ms < 0, -np.inf, np.floor(ms) + 0.5)
 
 
 def _average(values: list[float]) -> float:
-    """Added in order, as the browser does: Python's and NumPy's sums round otherwise."""
+    """Average by adding in order, as the browser does. Other sums round differently."""
     return float(np.cumsum(values)[-1]) / len(values)
 
 

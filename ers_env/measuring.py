@@ -11,14 +11,14 @@ from ers_env.latency import MAX_MS, Measured, parse_latency
 from ers_env.parsing import InputError, refuse
 
 PERCENTILES = 101
-CLOSE, ALLOWED = 0.01, 0.02  # errors in the mean and the deviation
+CLOSE, ALLOWED = 0.01, 0.02  # the relative errors in mean and deviation: aimed for, and accepted
 
 
 def measured_latency(x: Any) -> str:
     """The `latency_ms` of a hand with these times, in milliseconds.
 
     `x` is a column of times, or anything with `ppf`, such as a frozen SciPy distribution. The
-    latency's mean and standard deviation are within 2% of its own.
+    latency's mean and standard deviation are within 2% of those of `x`.
     """
     times, edges = _weigh_distribution(x) if hasattr(x, "ppf") else _weigh_times(x)
     mean = float(np.average(times, weights=np.diff(edges)))
@@ -45,7 +45,7 @@ def measured_latency(x: Any) -> str:
 
 
 def _weigh_times(x: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Rising times, and the chances between which each one stands."""
+    """Return the times in rising order, and the cumulative chances that bound each one."""
     try:
         given = np.asarray(x)
         times = np.sort(given[~np.ma.getmaskarray(x)].astype(float))
@@ -56,7 +56,7 @@ def _weigh_times(x: Any) -> tuple[np.ndarray, np.ndarray]:
         raise refuse("a measured latency", allowed, x)
     if given.squeeze().ndim > 1:
         raise InputError(
-            f"the times must be one column, not a table of shape {given.shape}: pick theirs, as "
+            f"the times must be one column, not a table of shape {given.shape}: pick one, as "
             "in x[:, 1], or pool them all with np.ravel(x)"
         )
     if len(bad := times[~((times >= 0) & (times <= MAX_MS))]):
@@ -65,7 +65,7 @@ def _weigh_times(x: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _weigh_distribution(distribution: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Likewise, in steps that are finer in the tails."""
+    """Do for a distribution what `_weigh_times` does, with finer steps in the tails."""
     tail = np.geomspace(1e-9, 0.05, 150)
     edges = np.unique([*tail, *np.linspace(0, 1, 513), *(1 - tail)])
     try:
@@ -80,18 +80,18 @@ def _weigh_distribution(distribution: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _candidates(times: np.ndarray, edges: np.ndarray, errors: Any) -> Iterator[np.ndarray]:
-    """Quantiles, the plainest first."""
+    """Yield sets of quantiles to try, the simplest first."""
     from scipy.optimize import minimize_scalar  # slow to import
 
     totals = np.append(0, np.cumsum(times * np.diff(edges)))
     for count in PERCENTILES, MAX_QUANTILES:
-        # Each is the mean of the times around its chance, which keeps the mean of them all.
+        # Each quantile is the mean of the times around it, which keeps the overall mean.
         bounds = np.clip((np.arange(count + 1) - 0.5) / (count - 1), 0, 1)
         means = np.diff(np.interp(bounds, edges, totals)) / np.diff(bounds)
         quantiles = np.sort(means).clip(0, MAX_MS)
         yield quantiles
 
-        # That loses spread in a long tail, so its end moves out.
+        # Averaging narrows a long tail, so try moving the last quantile of that tail outwards.
         lowest, median, highest = quantiles[[0, count // 2, -1]]
         end = -1 if highest - median >= median - lowest else 0
 

@@ -32,7 +32,7 @@ __all__ = ["OnePileEnv", "Solution", "State", "decode", "encode", "grade", "solv
 LEARNER, RIVAL = 0, 1
 CARDS, RANKS = 8, 6  # the rival's hand, drawn from 2 to 7
 TICK_MS, RIVAL_MS, SLOWEST_MS = 100, 250, 400
-MOVE_CHANCE = (0, 0, 1 / 3, 1 / 2, 1)  # at each age, for a gap of 3 to 5 ticks
+MOVE_CHANCE = (0, 0, 1 / 3, 1 / 2, 1)  # the chance at each age that a gap of 3 to 5 ticks ends
 NUM_STATES = 360
 ROUNDING = 1e-12  # values closer than this are equal
 
@@ -194,7 +194,7 @@ def _parse(latency_ms: object, burn: object) -> tuple[int, float]:
 
 
 def _action_values(model: Model, policy: np.ndarray | None = None) -> np.ndarray:
-    """Q for `policy`, or for the best one. Time only runs on, so one pass backwards is exact."""
+    """Work out Q for `policy`, or the best Q. No state recurs, so one backward pass does."""
     q, values = np.zeros((NUM_STATES, 2)), np.zeros(NUM_STATES)
     for observation in reversed(range(NUM_STATES)):
         for action, outcomes in model[observation].items():
@@ -208,7 +208,7 @@ def _action_values(model: Model, policy: np.ndarray | None = None) -> np.ndarray
 
 
 def _transitions(latency_ms: int, burn: float) -> Model:
-    """Every observation has its entry, even one that play never reaches."""
+    """Build the model. Every observation has an entry, even one that play never reaches."""
 
     def listed(state: State, action: int) -> list[tuple[float, int, float, bool]]:
         chances: defaultdict[tuple[int, float, bool], float] = defaultdict(float)
@@ -225,7 +225,7 @@ def _tick(
     """Each outcome's chance, its state (None after a collection) and its reward."""
     pile, age, slappable, flight = state
     flying = flight > 0 or action == SLAP
-    # When each hand is due, from the start of this tick. The rival's left as the card appeared.
+    # When each hand is due, from the start of this tick. The rival sent its hand at the flip.
     due_ms = latency_ms - flight * TICK_MS if flying else np.inf
     rival_ms = RIVAL_MS - age * TICK_MS
     if slappable and min(due_ms, rival_ms) <= TICK_MS:

@@ -56,8 +56,10 @@ def parse_settings(settings: Any) -> None:
 
 
 def stored_settings(settings: Any, always: Collection[str]) -> dict[str, Any]:
-    """The values of a dataclass of `setting`s: those named, and any other that is not at its
-    default. So a new setting changes nothing that was stored, or hashed, without it."""
+    """Return the settings to store: those in `always`, and any that is not at its default.
+
+    Adding a setting therefore changes no stored file or hash that does not use it.
+    """
 
     def is_default(each: Field) -> bool:
         parse, value = each.metadata["parse"], getattr(settings, each.name)
@@ -90,7 +92,7 @@ def _ranks(name: str, value: object) -> tuple[str, ...]:
 def _sight(name: str, value: object) -> int | tuple[int, ...]:
     if isinstance(value, Mapping):
         raise refuse(name, "one time, or a list with one for each seat", value)
-    listed = [value] if isinstance(value, str) else items(value)  # "1,200" is one number
+    listed = [value] if isinstance(value, str) else items(value)  # keep "1,200" as one number
     sights = tuple(whole(name, each, 0, MAX_SIGHT_TICKS * 1000) for each in listed)
     return sights[0] if len(sights) == 1 else sights
 
@@ -179,7 +181,7 @@ class Options:
 
     @staticmethod
     def named(given: Mapping[str, Any], *keywords: str) -> dict[str, Any]:
-        """`given` in the options' spelling. A refusal also offers the caller's own `keywords`."""
+        """Respell `given` as the options are spelt. An error also lists the caller's `keywords`."""
         if not isinstance(given, Mapping):
             raise InputError("a table's options must be names with values")
         for name in given:

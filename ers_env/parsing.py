@@ -77,7 +77,9 @@ def parameters(name: str, listed: str) -> dict[str, str]:
     pairs = [each.split("=") for each in re.split("[:,]", listed) if each.strip()]
     given = {pair[0].strip(): pair[1].strip() for pair in pairs if len(pair) == 2}
     if len(given) < len(pairs):
-        raise InputError(f"parameters in {name!r} must be key=value, each once, apart by commas")
+        raise InputError(
+            f"parameters in {name!r} must be key=value, each once, separated by commas"
+        )
     return given
 
 
@@ -116,7 +118,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def items(value: object) -> list[Any]:
-    """A collection's items, a text's words (apart by spaces or commas), or a lone value."""
+    """A collection's items, a text's words (split at spaces or commas), or a lone value."""
     value = plain(value)
     if isinstance(value, str):
         return re.findall(r"[^\s,]+", value)

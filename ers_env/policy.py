@@ -44,13 +44,13 @@ class Policy:
         return "event" if type(self).act is Policy.act else "tick"
 
     def start(self, public: Public) -> None:
-        """Called once, before any game."""
+        """Prepare to play. It is called once, before any game."""
         self.options, self.layout = public.options, public.layout
         self._streams = np.zeros(public.num_ids, np.uint64)
         self._steps = np.zeros((public.num_ids, 3), np.int8)  # when to slap, to flip; ticks run
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
-        """Called at each deal, with each row's own seed and its deck's count of each rank."""
+        """Begin a game in each row, given its own seed and its deck's count of each rank."""
         if not hasattr(self, "_streams"):
             raise InputError("its start method must call super().start(public)")
         self._streams[ids], self._steps[ids] = seeds, 0
@@ -122,7 +122,7 @@ def policy_names() -> list[str]:
 
 
 def make_policy(policy: PolicyLike) -> Policy:
-    """A policy of one's own from a name such as `"risk:min_pile=8"`, an object or a function."""
+    """Make a fresh policy from a name such as `"risk:min_pile=8"`, an object or a function."""
     made: Any = _look_up(policy) if isinstance(policy, str) else policy
     if isinstance(made, type) and hasattr(made, "act"):
         return made()
@@ -144,7 +144,7 @@ def name_of(policy: PolicyLike) -> str:
 def _look_up(text: str) -> Any:
     name, _, listed = text.partition(":")
     if "/" in name or name.endswith((".py", ".safetensors")):
-        raise InputError(f"{text!r} is no policy's name: load it with ers_agents.load_agent")
+        raise InputError(f"{text!r} is not a policy's name: load it with ers_agents.load_agent")
     name = choice("policy", name, policy_names())
     factory = _registered()[name].load()
     allowed = inspect.signature(factory).parameters

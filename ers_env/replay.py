@@ -27,7 +27,7 @@ __all__ = ["Replay"]
 
 VERSION = 2  # only a replay with a `state` needs it; the others are written as version 1
 ENVIRONMENT = "ers_v0"
-DRAWN = -1  # the latency of a hand that the table draws
+DRAWN = -1  # in place of a latency, this has the table draw one
 _KEYS = ("options", "seed", "names", "hands", "first", "ticks", "actions")
 
 
@@ -36,7 +36,7 @@ class Replay:
     """One game, ready to be played again.
 
     `hands`, `first` and `state` are those of `reset`. For an imagined game, give as `state` what
-    `state()` returns just after the reset. `actions` has a row for each choice but a wait:
+    `state()` returns just after the reset. `actions` has a row for each slap and flip:
     `[tick, seat, action]`, and then the hand's latency if it was given rather than drawn.
     """
 

@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from ers_env.kernel.entry import branch_seeds
 
-# What a seed branches into. The kernel's own streams use 1.
+# Each use of a seed has its own number, so that their draws differ. The kernel's streams use 1.
 TABLES, GAMES, DEALS, RIVALS, HANDS = range(2, 7)
 
 
 def branch(roots: ArrayLike, numbers: ArrayLike, kind: int) -> np.ndarray:
-    """The seeds with these numbers under these roots. Number 0 is the root itself."""
+    """Derive seed number `numbers` from `roots`, for one `kind` of use. Number 0 is the root."""
     numbers = np.array(numbers, np.int64)
     seeds = np.empty_like(numbers)
     branch_seeds(np.full_like(numbers, roots), numbers, kind, seeds)

@@ -10,7 +10,7 @@ from ers_env.kernel.state import MAX_SHAPES
 from ers_env.layout import PATTERNS, TOP_CARDS
 from ers_env.parsing import InputError, items, refuse, shown, spelling, unknown, words
 
-WILD = ("w", "x", "y", "z")  # each stands for one rank, whichever
+WILD = ("w", "x", "y", "z")  # each stands for any one rank, the same wherever it appears
 SIGNS = (*RANKS, *WILD)
 _SPELLINGS = {sign.lower(): sign for sign in SIGNS} | {"t": "10"}
 _FORM = (
@@ -78,7 +78,7 @@ def _parse_shape(name: str, word: str) -> str:
     if len(strangers) == len(cards) and not re.search(r"\d", word):
         raise InputError(f"{unknown(f'name in {name}', word, PATTERNS)}; or a shape, such as 6-9")
     if strangers:
-        cause = f"{shown(strangers[0])} is no card" if strangers[0] else "a card is missing"
+        cause = f"{shown(strangers[0])} is not a card" if strangers[0] else "a card is missing"
         raise InputError(f"in the shape {shown(word)} of {name}, {cause}: {_FORM}")
     if len(cards) > TOP_CARDS:
         raise InputError(f"the shape {shown(word)} of {name} has {len(cards)} cards: {_FORM}")

@@ -1,4 +1,4 @@
-"""Any agent in the seats that a user's own loop plays."""
+"""`Autopilot` lets any agent play the seats that a user's own loop controls."""
 
 import copy
 import os
@@ -27,8 +27,8 @@ Agent: TypeAlias = PolicyLike | os.PathLike[str]
 class Autopilot:
     """Says what `agent` would do now in the seats that you play in `env`.
 
-    `agent` is a name, a run folder, a policy file, `file.py:object`, a `Policy` or a function. A
-    list has one for each of your seats, and so has a dict by PettingZoo's agents.
+    `agent` is a name, a run folder, a policy file, `file.py:object`, a `Policy` or a function. For
+    a different agent in each of your seats, give a list, or a dict keyed by PettingZoo's agents.
     `env` is any environment of the whole game, with or without wrappers, on ticks or events.
 
     It reads what those seats see from the environment itself, at the agent's own level, and
@@ -63,11 +63,11 @@ class Autopilot:
 
     @property
     def _lineup(self) -> Lineup:
-        """Never kept: an environment that is copied or unpickled makes itself a new one."""
+        """Look the lineup up each time, because a copied environment has a new one."""
         return getattr(self._env, "_lineup", self._env)
 
     def act(self) -> Any:
-        """What `env.step` takes. Asked twice between two steps, it gives the same answer."""
+        """Return the action for `env.step`. Asking again before the step gives the same answer."""
         if self._plans_suffice:
             return self.label()
         self._think()
@@ -78,7 +78,7 @@ class Autopilot:
         return self._for_env(actions)
 
     def label(self) -> Any:
-        """The nearest choice in `env`'s action space, for a learner to copy."""
+        """Return the nearest choice in `env`'s action space, for a learner to imitate."""
         self._think()
         choices = self._choices.copy()
         if isinstance(self._env, Lineup):
@@ -189,8 +189,8 @@ class _TickPilot(_Pilot):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.layout, self.delay = LEVELS[self.player.level], self.options.sight_ticks[0]
-        self.views = np.zeros((*self.ids.shape, self.layout.width), np.float32)  # as it last chose
-        # Its actions from the moment that those views show: the past ones, and then the coming.
+        self.views = np.zeros((*self.ids.shape, self.layout.width), np.float32)  # its last views
+        # Its actions since those views: `delay` ticks that it has not yet seen, then the step's.
         self.actions = np.zeros((*self.ids.shape, self.delay + STEP_TICKS), np.int64)
 
     @property
@@ -218,7 +218,7 @@ class _TickPilot(_Pilot):
     def _show(
         self, player: Player, tables: Tables, views: np.ndarray, which: np.ndarray, tick: int
     ) -> None:
-        """Ask `player` about a tick of the step, and move its `views` on by one."""
+        """Ask `player` for its action in a tick of the step, and move `views` on by that tick."""
         ids = self.ids[which]
         rows = views[which].reshape(ids.size, -1)
         self.coming[which, :, tick] = player.choose(rows.copy(), ids.ravel(), "tick").reshape(

@@ -37,7 +37,7 @@ SHAPES = {
 
 
 class Event(NamedTuple):
-    """All that the memory is shown."""
+    """One public event, as the memory is shown it."""
 
     card: Array  # (ranks): the top face-up card
     flags: Array  # (seats, 7): hand landed, cards rose, fell; face-up rose, fell; burnt rose; 1
@@ -78,7 +78,7 @@ def count_cards(seen: Seen, seats: int) -> np.ndarray:
 
 
 def describe(seen: Seen, before: np.ndarray) -> Event:
-    """The event that `seen` shows. `before` is `count_cards` of the one before it."""
+    """Describe the event in `seen`. `before` is what `count_cards` gave at the last event."""
     seats = before.shape[-1] - 2
     now = count_cards(seen, seats)
     hands, pile, burnt = np.split(now - before, [-2, -1], axis=-1)
@@ -107,7 +107,7 @@ def control(xp: Any, weights: Weights, event: Event) -> Controls:
 
 
 def step(xp: Any, weights: Weights, state: State, now: Controls) -> State:
-    """Every store is updated from the old state, and then read."""
+    """Update every store from the old state, and then read it."""
     rows = len(state.scores)
     recalled = softmax(xp, state.scores)[..., :UNKNOWN].reshape(rows, -1, NUM_RANKS)
     shared = state.shared * now.shared_cos + xp.roll(state.shared, WAVES, -1) * now.shared_sin
@@ -143,5 +143,5 @@ def _turn(xp: Any, size: Array, places: Array) -> tuple[Array, Array]:
 
 
 def _columns(columns: list[np.ndarray]) -> np.ndarray:
-    """Side by side, with a 1 after them for the biases."""
+    """Stack columns side by side, and add a column of ones for the biases."""
     return np.stack(np.broadcast_arrays(*columns, 1), axis=-1, dtype=np.float32)

@@ -21,7 +21,7 @@ JUDGE_SHAPES = {
     "judge.1.weight": (JUDGE_UNITS, len(FLAGGED_PATTERNS) * NUM_RANKS),
     "judge.1.bias": (len(FLAGGED_PATTERNS) * NUM_RANKS,),
 }
-# An optional tensor of one number: a card is known if the memory is this sure of its rank.
+# This optional tensor is one number: a card counts as known if the memory is this sure of its rank.
 SURE = "memory.sure"
 RAW, MEMORY = LEVELS["raw"], LEVELS["memory"]
 
@@ -34,14 +34,14 @@ def beneath(seen: Seen, depth: int) -> np.ndarray:
 
 
 def judge(xp: Any, weights: Weights, piles: Array) -> Array:
-    """Logits (rows, patterns, ranks) that a card of that rank on that pile makes that pattern."""
+    """Give the logits (rows, patterns, ranks) that a rank, flipped on a pile, makes a pattern."""
     hidden = xp.clip(piles @ weights["judge.0.weight"] + weights["judge.0.bias"], 0, None)
     logits = hidden @ weights["judge.1.weight"] + weights["judge.1.bias"]
     return logits.reshape(len(piles), len(FLAGGED_PATTERNS), NUM_RANKS)
 
 
 class Estimator:
-    """Adds to each row's observation the fields that it lacks, as the memory and judge see them."""
+    """Estimates the fields that an observation lacks, with the card memory and the `judge`."""
 
     def __init__(self, weights: Mapping[str, np.ndarray], num_ids: int, seats: int) -> None:
         self._weights, self._seats = weights, seats
@@ -54,7 +54,7 @@ class Estimator:
         self._counts[ids] = 0
 
     def complete(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        """It must be shown every tick of a game, or every public event, in order."""
+        """Add the estimated fields. Call it at every tick or public event of a game, in order."""
         seen = RAW.read(observations)
         counts = card_memory.count_cards(seen, self._seats)
         changed = np.flatnonzero((counts != self._counts[ids]).any(axis=1))
@@ -89,7 +89,7 @@ class Estimator:
 
 @dataclass(eq=False)
 class CountingNetwork(Network):
-    """Its `tensors` also hold a card memory and a judge. Its other layers take their estimates."""
+    """A network whose layers take the fields that its card memory and judge estimate."""
 
     kind = "counting"
 

@@ -1,6 +1,6 @@
 """The benchmark's held-out rivals: three rules, in `ers_env.kernel.held_out`, and three networks.
 
-Only `ers exploit` may train against them, and it marks what it makes.
+Only `ers exploit` may train against them, and it records that in the policy file.
 """
 
 from dataclasses import dataclass
@@ -21,8 +21,8 @@ MARK = "trained_against_held_out"  # a key of a policy file's `training`: the ri
 
 @dataclass(eq=False)
 class Shark(Baseline):
-    """Beats other counters to a known pattern, plays the odds on an unknown card, and burns its
-    way to a known letter card."""
+    """Slaps a known pattern earlier than `counter` does, plays the odds on an unknown card, and
+    burns cards on purpose to reach a known letter card."""
 
     rule = rivals.SHARK
     observation = "memory"

@@ -86,7 +86,7 @@ class Baseline(Heuristic):
         return chair
 
     def _compiled_chair(self) -> np.ndarray | None:
-        """Someone's subclass may change the rule, so its own methods have to be called."""
+        """Only our own baselines run in the kernel, as a user's subclass may change the rule."""
         return self._new_chair() if type(self).__module__.startswith("ers_agents.") else None
 
 
@@ -142,7 +142,7 @@ class Sloppy(Baseline):
 @dataclass(eq=False)
 class Risk(Baseline):
     """Slaps on sight, and blind once the pile has `min_pile` cards or, with `after_letter`,
-    a letter card: the two kinds of Diamond and Garcia (arXiv:2304.01007)."""
+    a letter card. Both rules are from Diamond and Garcia (arXiv:2304.01007)."""
 
     rule = rivals.RISK
     min_pile: int = 8

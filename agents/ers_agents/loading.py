@@ -127,7 +127,7 @@ def is_built_in(policy: Policy) -> bool:
 
 
 def _stored(path: Path) -> KnownAgent:
-    if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+    if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` can raise)
         read_run(path)
         if not (path / POLICY_FILE).exists():
             resume = command_line("ers", "train", "--resume", "--out", path)

@@ -1,4 +1,4 @@
-"""What older policy files left unsaid. The other formats are in `ers_training.migrations`."""
+"""Migrations of older policy files. Those of other formats are in `ers_training.migrations`."""
 
 from collections.abc import Mapping
 from typing import Any

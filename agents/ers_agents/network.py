@@ -20,25 +20,26 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 @dataclass(eq=False)
 class Network(Policy):
-    """`tensors` has `dense.0.weight` (inputs, outputs), `dense.0.bias` and so on, and perhaps
-    `lstm.weight` (inputs + units, 4 * units) and `lstm.bias`, with gates in PyTorch's order,
-    and `bounds` (2, inputs), to which observations are clipped.
+    """A trained network that plays as a policy.
 
-    The last layer scores actions or, with `decide="event"`, when to slap and perhaps when to flip.
+    `tensors` has `dense.0.weight` (inputs, outputs), `dense.0.bias` and so on. It may have
+    `lstm.weight` (inputs + units, 4 * units) and `lstm.bias`, with gates in PyTorch's order, and
+    `bounds` (2, inputs), to which observations are clipped. The last layer scores actions or, with
+    `decide="event"`, when to slap and perhaps when to flip.
     """
 
     tensors: Mapping[str, np.ndarray] = field(repr=False)
     observation: str
     activation: str = "tanh"
-    sample: bool = False  # or play the likeliest action
+    sample: bool = False  # whether to draw each action, rather than play the likeliest
     hidden_fields: Sequence[str] = ()
     trained_on: Sequence[Mapping[str, Any]] = ()  # the options of its training tables
     training: Mapping[str, Any] = field(default_factory=dict)  # its run's settings and seed
     name: str = "network"
     decide: str = "tick"
 
-    kind = "plain"  # as policy files name its class
-    _units = 0  # of its LSTM
+    kind = "plain"  # policy files name the class by this
+    _units = 0  # the size of its LSTM, if it has one
 
     def __post_init__(self) -> None:
         self._check_layers(LEVELS[self.observation].width)
@@ -60,7 +61,7 @@ class Network(Policy):
             raise InputError(f"its last layer must have {allowed[0]} or {allowed[1]} outputs")
 
     def uses(self) -> np.ndarray:
-        """Which inputs its first layer gives any weight."""
+        """Return a flag for each input: whether the first layer gives it any weight."""
         first = self.tensors.get("embed.weight", self.tensors["dense.0.weight"])
         return np.abs(first).sum(axis=1) > 0
 
@@ -75,7 +76,7 @@ class Network(Policy):
     def start(self, public: Public) -> None:
         super().start(public)
         self._memory = np.zeros((2, public.num_ids, self._units), np.float32)
-        # A tick network keeps every input: its sums must round as they did when it was scored.
+        # Skip inputs with no weight. Tick networks keep all, so that old results repeat exactly.
         first = self.tensors["dense.0.weight"]
         self._inputs = np.flatnonzero(first.any(axis=1)) if self.decide == "event" else slice(None)
         self._first = np.ascontiguousarray(first[self._inputs])
@@ -133,7 +134,7 @@ class Network(Policy):
         return values @ self.tensors[f"{layer}.weight"] + self.tensors[f"{layer}.bias"]
 
     def _check(self, layer: str, inputs: int, outputs: int | None = None) -> int:
-        """A layer's number of outputs, once its tensors are known to fit."""
+        """Check the shapes of a layer's tensors, and return its number of outputs."""
         weight, bias = (self.tensors.get(f"{layer}.{part}") for part in ("weight", "bias"))
         if weight is None or bias is None or weight.shape != (inputs, outputs or bias.size):
             raise InputError(f"its layer {layer} does not take {inputs} inputs")

@@ -22,9 +22,9 @@ from ers_env.stored import blaming, parse_stamped, stamp
 
 VERSION = 3
 ENVIRONMENT = "ers_v0"
-MAX_POLICY_BYTES = 2**30  # above that of the largest network that `ers train` makes
+MAX_POLICY_BYTES = 2**30  # more than the size of the largest network that `ers train` makes
 KINDS = {each.kind: each for each in (Network, StackingNetwork, RecurrentNetwork, CountingNetwork)}
-AGENT_FILE = "agent.py"  # beside the policy file of a run with a core of its own
+AGENT_FILE = "agent.py"  # a run with a user's core has this file beside its policy file
 
 
 def write_tensors(path: Path, tensors: Mapping[str, np.ndarray], about: Mapping[str, Any]) -> None:
@@ -72,7 +72,10 @@ def write_policy(path: Path, network: Network) -> None:
 
 
 def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None) -> Network:
-    """A core that is not built in is code, which only the caller can bring, as `with_own_core`."""
+    """Load a policy file, without running any code from it.
+
+    A network with a user's core needs that core's code. The caller brings it, as `with_own_core`.
+    """
     tensors, about = read_tensors(path, "policy", VERSION, MAX_POLICY_BYTES)
     with blaming(path, unless=(CoreError,)):
         about = migrate_policy(about, tensors)
@@ -109,7 +112,7 @@ def read_policy(path: Path, with_own_core: Callable[..., Network] | None = None)
 
 
 def _playable(name: str, tensor: np.ndarray) -> np.ndarray:
-    """In single precision, unless it belongs to a core of the user's own."""
+    """Check that a tensor is finite, and make it float32 unless it is of a user's core."""
     if not name.startswith("core."):
         if np.iscomplexobj(tensor):
             raise InputError(f"its {name} is not real")

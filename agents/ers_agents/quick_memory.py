@@ -1,4 +1,4 @@
-"""`card_memory.step` for play: in place, a few rows at a time, with its slowest part compiled.
+"""A faster `card_memory.step` for play: in place, a few rows at a time, and partly compiled.
 
 It does the same sums in the same order, so it gives the same numbers to the last bit.
 """
@@ -19,7 +19,7 @@ from ers_agents.card_memory import (
 from ers_env.cards import NUM_RANKS
 from ers_env.kernel.jit import entry, hot
 
-SEATS_AT_ONCE = 128  # their stores, and what is made from them, fit in a processor's cache
+SEATS_AT_ONCE = 128  # the stores of this many seats fit in a processor's cache
 
 
 class QuickMemory:
@@ -35,7 +35,7 @@ class QuickMemory:
         self._beliefs[ids] = 1 / (NUM_RANKS + 1)
 
     def take_in(self, event: Event, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """One event for each of `ids`. Returns their beliefs and their tallies."""
+        """Step the memory of each of `ids` by one event. Return their beliefs and tallies."""
         starts = range(0, len(ids), self._rows_at_once)
         parts = [slice(start, start + self._rows_at_once) for start in starts]
         tallies = [self._step(Event(*(each[part] for each in event)), ids[part]) for part in parts]

@@ -20,7 +20,7 @@ class CoreError(InputError):
 
 @dataclass(eq=False)
 class StackingNetwork(Network):
-    """Its `dense.0` takes the latest few observations, newest first, and zeros before the deal."""
+    """A network that takes the latest few observations, newest first, padded with zeros."""
 
     kind = "stacking"
 
@@ -45,7 +45,7 @@ class StackingNetwork(Network):
 
 @dataclass(eq=False)
 class RecurrentNetwork(Network):
-    """A layer `embed` feeds the core, and `dense.0` takes the outputs of both, in that order.
+    """A network whose layer `embed` feeds a core. `dense.0` takes both outputs, in order.
 
     The LSTM skips a game's first step, which shows no card: its output there is zeros.
     With a layer `attention`, `dense.0` also takes what that finds in the game's latest steps.
@@ -68,7 +68,7 @@ class RecurrentNetwork(Network):
         self._check_dense(width + self._found)
 
     def _check_core(self, inputs: int) -> int:
-        """Its number of outputs."""
+        """Check the core's tensors, and return its number of outputs."""
         if self.core == "lstm":
             self._units = self.tensors["lstm.weight"].shape[-1] // 4
             self._check("lstm", inputs + self._units, 4 * self._units)

@@ -40,7 +40,8 @@ class Script:
         in_the_way = self._namesakes()
         self._run(code)
         if self._namesakes() != in_the_way:
-            # It added a folder to `sys.path`, so may have got the program's module in place of one.
+            # The script added a folder to `sys.path`, and one of its imports may have found the
+            # program's module of that name. Run it again with those modules hidden.
             self._run(code)
 
     def _run(self, code: CodeType) -> None:
@@ -85,7 +86,7 @@ class Script:
             self._modules.setdefault(name)
             if isinstance(spec.loader, SourceFileLoader):
                 spec.loader = _Loader(name, spec.loader.path)
-            elif spec.submodule_search_locations is not None:  # it would follow `sys.path`
+            elif spec.submodule_search_locations is not None:  # fix a namespace package's path
                 spec.submodule_search_locations = list(spec.submodule_search_locations)
         return spec
 

@@ -13,7 +13,7 @@ NUMERIC = "num_players", "jokers", "burn", "tick_ms", "flip_ms", "latency_ms", "
 
 
 def parse_table_range(name: str, value: object) -> Mapping[str, Any]:
-    """For some options, `"any"` or the lowest and the highest value."""
+    """Parse a range of tables: for some options, `"any"` or the lowest and highest value."""
     if not isinstance(value, Mapping):
         raise refuse(name, 'options, each with "any" or its lowest and highest value', value)
     parsed: dict[str, Any] = {}
@@ -29,7 +29,7 @@ def parse_table_range(name: str, value: object) -> Mapping[str, Any]:
 
 
 def outside(stated: Mapping[str, Any], table: Options) -> list[str]:
-    """What the range allows, for each option in which `table` lies outside it.
+    """List each option in which `table` lies outside the range, with what the range allows.
 
     An option that the range leaves out must be at its default. Latencies count by their means, and
     must be equal.

@@ -28,12 +28,12 @@ _INSTEAD = {
 
 
 class Setup(NamedTuple):
-    """How a game begins. The last three hold one row for all tables, or a row for each."""
+    """How a game begins. The last three fields hold one row for all tables, or a row for each."""
 
     given: np.ndarray = np.zeros((0, 2), np.int64)  # rows of (seat, card); none: shuffle a deck
     first: int = NOBODY
     latencies: Sequence[Sequence[AnyLatency]] | None = None
-    sight_ticks: np.ndarray | None = None  # the table's own, in another order
+    sight_ticks: np.ndarray | None = None  # the table's sights, given out to other seats
     positions: np.ndarray | None = None  # states, or observations to imagine games from
 
 

@@ -13,7 +13,7 @@ MAX_BYTES = 4 * 2**30
 
 
 def delays(options: Options) -> list[int]:
-    """How many ticks each echo is behind. Seats with the same sight share one."""
+    """Return how many ticks each echo is behind. Seats with the same sight share an echo."""
     return sorted(set(options.sight_ticks) - {0})
 
 

@@ -22,7 +22,7 @@ def parse_range(name: str, value: object) -> tuple[float, ...]:
 
 
 class HandDraw(NamedTuple):
-    """How latencies differ from game to game. The fields are training settings of these names."""
+    """How latencies differ from game to game. Each field is the training setting of its name."""
 
     latency_range: tuple[float, ...] = ()
     varied_hands: float = 0
@@ -48,14 +48,14 @@ class QuantileStore:
 
     def __init__(self) -> None:
         self.records = np.zeros(0, QUANTILES)
-        self._places: dict[Measured, int] = {}  # from 1
+        self._places: dict[Measured, int] = {}  # each latency's place in `records`, from 1
         self._free: list[int] = []
         self._tidy_at = 16
 
     def encode(self, rows: Sequence[Sequence[AnyLatency]], *in_use: np.ndarray) -> np.ndarray:
-        """For each latency: mu, sigma, tau, and the place of its quantiles, or 0.
+        """Turn each latency into mu, sigma, tau, and the place of its quantiles (0 if none).
 
-        `in_use` are all the earlier results that still count. Other places may be used again.
+        `in_use` holds every earlier result that is still needed. Other places may be reused.
         """
         if len(self._places) > self._tidy_at:
             used = set(np.concatenate([np.unique(each[..., MEASURED]) for each in in_use]).tolist())

@@ -1,4 +1,4 @@
-"""Who plays which seat, for every environment, evaluation and training alike."""
+"""Who plays which seat. Every environment, evaluation and training run goes through `Lineup`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -21,15 +21,15 @@ from ers_env.seeds import RIVALS, policy_seed, uniforms
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike] | Mapping[Any, float]
 CALLER = -1
 MAX_WEIGHT = 10**12
-_NO_TALLIES = np.zeros(0, TALLY)
+NO_TALLIES = np.zeros(0, TALLY)
 
 
 class Lineup:
-    """The caller plays the first `callers` seats of each table, and `policies` the others.
+    """The caller (whoever calls `step`) plays the first `callers` seats, and `policies` the rest.
 
     The caller decides at each tick or at each public event, and so does each policy. A table runs
-    inside the kernel until one of them has to be asked; compiled baselines never have to be.
-    Without `copy`, the caller's observations are one array, which each step updates.
+    inside the kernel until one of them has to be asked. Compiled baselines are never asked. Without
+    `copy`, the caller's observations are one array, which each step updates.
     """
 
     def __init__(
@@ -47,9 +47,9 @@ class Lineup:
                 "tell another that something had happened"
             )
         self.players: list[Player] = []
-        self.weights: tuple[float, ...] = ()  # if given, each deal draws one player by them
-        self._asked: dict[int, Player] = {}  # those of them that choose in Python
-        self.actions = np.zeros(tables.shape, np.int64)  # each seat's, in the last tick
+        self.weights: tuple[float, ...] = ()  # if given, each deal draws its opponent by these
+        self._asked: dict[int, Player] = {}  # the players that choose in Python, by their places
+        self.actions = np.zeros(tables.shape, np.int64)  # each seat's action in the last tick
         self._chairs = np.zeros(tables.shape, CHAIR)
         self._rival_views = np.zeros((0, tables.shape[1], LEVELS["memory"].width), np.float32)
         self._kept = None if flag("copy", copy) else np.zeros(self._shape, np.float32)
@@ -64,7 +64,9 @@ class Lineup:
         distinct = dict(zip(keys, policies, strict=True))
         for policy in distinct.values():
             self.add(policy)
-        self.numbers = [list(distinct).index(key) for key in keys]  # each one's among `players`
+        self.numbers = [
+            list(distinct).index(key) for key in keys
+        ]  # each policy's place in `players`
         first_seating = ([CALLER] * callers + self.numbers)[: tables.shape[1]]
         self.seating = np.tile(first_seating, (tables.num_tables, 1))
 
@@ -90,7 +92,7 @@ class Lineup:
         return cls(tables, listed, callers=1, **settings)
 
     def add(self, policy: PolicyLike) -> None:
-        """One more of `players`, which later deals may seat."""
+        """Add a policy to `players`, so that later deals can seat it."""
         player = Player(policy, self.tables.options, self._chairs.size)
         if player.is_compiled and not len(self._rival_views):
             self._rival_views = np.zeros(
@@ -108,7 +110,7 @@ class Lineup:
         rivals: np.ndarray | None = None,
     ) -> None:
         """Deal on the tables `which`. `rivals` seats other `players` there, after the callers."""
-        if self._only_ticks:  # such chairs keep nothing from one tick to the next
+        if self._only_ticks:  # the caller plays every seat by ticks, so no chair needs setting
             return self.tables.deal(which, game_seeds, setup)
         seating = self.seating[which]
         if rivals is not None:
@@ -126,11 +128,11 @@ class Lineup:
         return infos
 
     def finished(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
-        """A row for each of the tables `over`: its infos, and its part of a step's `views`."""
+        """Describe the ended games at the tables `over`: their infos and last observations."""
         return {"table": over, **self.infos(over), "final_obs": views[over]}
 
     def deal_anew(self, over: np.ndarray, views: np.ndarray) -> dict[str, np.ndarray]:
-        """Start the next games, put their first observations in `views`, and give `finished`."""
+        """Deal at the tables `over`, update `views`, and describe the games that ended there."""
         finished = self.finished(over, views)
         self.deal(over)
         views[over] = self.observe(over)
@@ -161,9 +163,9 @@ class Lineup:
         views, rewards = self.tables.room_for_a_step(self.callers, self._kept)
         own, each_tick = self._chairs[:, : self.callers], choices.shape[2:] == (STEP_TICKS,)
         _give(own, ..., self.decide, choices, paired=choices.ndim > 2)
-        results, ended, pending = (rewards, views, _NO_TALLIES), 0, 1
+        results, ended, pending = (rewards, views, NO_TALLIES), 0, 1
         while pending:
-            if each_tick:  # a plan for just the coming tick
+            if each_tick:  # turn the coming tick's action into a plan for that tick alone
                 run = own["ticks"] % STEP_TICKS
                 actions = np.take_along_axis(choices, run[..., None], 2)[..., 0]
                 own["slap_at"], own["flip_from"] = (run + 1) * [actions == SLAP, actions == FLIP]
@@ -176,13 +178,13 @@ class Lineup:
             self.tables.look_ahead(views, self._in_place)
         return Step(views, rewards, ended)
 
-    def advance(self, most_ticks: int, tallies: np.ndarray = _NO_TALLIES) -> int:
-        """Where no seat is the caller's: play on for a while, and count the games that end."""
+    def advance(self, most_ticks: int, tallies: np.ndarray = NO_TALLIES) -> int:
+        """Play up to `most_ticks` on tables without a caller, and count the games that end."""
         views, rewards = self.tables.room_for_a_step(0)
         return self._play((rewards, views, tallies), None, most_ticks)[0]
 
     def ask_policies(self) -> None:
-        """Get the choices that are due. `step` and `advance` do so, unless it was done early."""
+        """Ask each policy for the choices that are due. `step` and `advance` call this."""
         if not self._asked:
             return
         chairs = self._chairs.reshape(-1)
@@ -196,7 +198,7 @@ class Lineup:
                 _give(chairs, ids, player.decide, choices, paired=choices.ndim > 1)
 
     def hand_over(self, *arrays: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Observations and other arrays as the caller gets them: read-only without `copy`."""
+        """Return observations and other arrays for the caller, read-only unless `copy` is set."""
         if self._kept is not None:
             arrays = arrays[0].view(), *arrays[1:]  # the others are new
             for array in arrays:
@@ -243,7 +245,7 @@ class Lineup:
 def parse_weights(name: str, value: object) -> tuple[float, ...]:
     weights = tuple(number(f"each of {name}", each, 0, MAX_WEIGHT) for each in items(value))
     if not any(weights):
-        raise refuse(name, "numbers of which one at least is above 0", value)
+        raise refuse(name, "numbers, at least one of them above 0", value)
     return weights
 
 

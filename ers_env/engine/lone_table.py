@@ -8,15 +8,13 @@ import numba
 import numpy as np
 
 from ers_env.actions import tick_by_tick
-from ers_env.engine.lineup import Lineup
+from ers_env.engine.lineup import NO_TALLIES, Lineup
 from ers_env.engine.tables import Tables
 from ers_env.kernel import entry
 from ers_env.kernel.chairs import STEP_TICKS
 from ers_env.kernel.state import TABLE
-from ers_env.kernel.tally import TALLY
 
 _FLOAT32 = np.dtype(np.float32)
-_NO_TALLIES = np.zeros(0, TALLY)
 
 
 class _Unchecked(dict):
@@ -37,7 +35,7 @@ _LOOPS = _Unchecked(), _Unchecked()  # with late sight and without, which differ
 class QuickTables(Tables):
     """Tables that skip Numba's check of a loop's arguments, which takes longer than a tick.
 
-    So a loop must get the same types at every call.
+    Each loop must therefore get the same types at every call.
     """
 
     def _run(self, loop: Any, arrays: tuple[Any, ...], *settings: Any) -> Any:
@@ -90,13 +88,13 @@ class LoneLineup(Lineup):
     tables: LoneTable
 
     def __getstate__(self) -> dict[str, Any]:
-        """`_fields` are views of the chairs, so a copy must make its own."""
+        """Leave out `_own_fields`: in a copy, they would no longer be views of its chairs."""
         return {name: value for name, value in vars(self).items() if name != "_fields"}
 
     def step_one(
         self, choices: list[Any], watch: Callable[[], object] | None
     ) -> tuple[np.ndarray, list[float], int]:
-        """`step`, for a choice from `parse_choice` for each of the caller's seats."""
+        """Do as `step` does, given a choice from `parse_choice` for each of the caller's seats."""
         tables = self.tables
         if self._only_ticks and not watch:
             return tables.tick(choices)
@@ -107,7 +105,7 @@ class LoneLineup(Lineup):
         rewards, pending = np.zeros(tables.shape), 1
         self._give(range(self.callers), self.decide, choices)
         while pending:
-            ended, pending = self._play((rewards, views, _NO_TALLIES), None, STEP_TICKS)
+            ended, pending = self._play((rewards, views, NO_TALLIES), None, STEP_TICKS)
         if tables.looks_ahead:
             tables.look_ahead(views)
         return views[0], rewards.tolist()[0], ended

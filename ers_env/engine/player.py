@@ -48,7 +48,7 @@ class Player:
         self.is_compiled = bool(self.chair["chooses"] == BY_RULE)
 
     def new_game(self, ids: np.ndarray, seeds: np.ndarray, decks: np.ndarray) -> None:
-        """`decks` counts the cards of each rank: in one deck for all rows, or in each row's."""
+        """Tell the policy of new games. `decks` counts each rank, for all rows or for each row."""
         try:
             if hasattr(self.policy, "new_game"):
                 self.policy.new_game(
@@ -77,6 +77,6 @@ class Player:
             cause = f"{cause}. A network takes the array seen.observations, not seen itself"
         for frame, line in traceback.walk_tb(error.__traceback__):
             if not frame.f_globals.get("__name__", "").startswith(("ers_env.", "ers_agents.")):
-                file = frame.f_code.co_filename  # the first of the policy's own code
+                file = frame.f_code.co_filename  # this is the first frame in the policy's own code
                 return InputError(f"policy {self.name!r} failed: {cause} ({file}, line {line})")
         return InputError(f"policy {self.name!r} failed: {cause}")

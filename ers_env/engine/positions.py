@@ -9,7 +9,7 @@ from ers_env.parsing import InputError, refuse
 
 LAYOUTS = {"seen": LEVELS["known"], "state": STATE}
 SOURCES = {"seen": 'an observation at the "known" level', "state": "what state() gives"}
-# These follow from the new environment's own latencies, shapes and clock, so a row's may differ.
+# The environment works these out from its own latencies, shapes and clock, so a row may differ.
 OWN_FIELDS = {
     *("latency_mean", "latency_deviation", "latencies", "slappable", "next_chance", "elapsed"),
     *(field.name for field in LOOKAHEAD),
@@ -18,7 +18,7 @@ ROUNDING = 1e-4  # a tenth of a millisecond
 
 
 def parse_rows(name: str, given: object, num_tables: int) -> np.ndarray:
-    """One row for all tables, or a row for each."""
+    """Check the shape of `seen` or `state`: one row for all tables, or a row for each."""
     width = LAYOUTS[name].width
     allowed = (
         f"{SOURCES[name]}: one row of {width:,} numbers, or one for each of {num_tables:,} tables"
@@ -35,7 +35,7 @@ def parse_rows(name: str, given: object, num_tables: int) -> np.ndarray:
 
 @cache
 def leeway(width: int) -> np.ndarray:
-    """How far each column of a row may lie from that of the table which is made from it."""
+    """Return how far each column of a row may differ from the table that is made from it."""
     layout = _layout(width)
     allowed, highest = np.full(width, ROUNDING, np.float32), layout.space().high
     for name in OWN_FIELDS & layout.slices.keys():
@@ -44,7 +44,7 @@ def leeway(width: int) -> np.ndarray:
 
 
 def refusal(row: np.ndarray, number: int, column: int, blank_view: np.ndarray) -> InputError:
-    """Name the fault in a row. The kernel found it at `column`, unless a rule differs."""
+    """Make the error for a refused row. Name a rule that differs, or the field at `column`."""
     layout = _layout(len(row))
     which = f"row {number} of {'state' if layout is STATE else 'seen'}"
     for name in (name for name in TABLE_FIELDS if name not in OWN_FIELDS):

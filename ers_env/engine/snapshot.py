@@ -32,8 +32,8 @@ class Collection(TypedDict):
     cards: int
     top: list[str]
     suits: list[str]
-    patterns: list[str]  # none if it was not slapped
-    margin_ms: int | None  # ahead of the next hand in flight
+    patterns: list[str]  # empty if the pile was not won by a slap
+    margin_ms: int | None  # how far the winning hand was ahead of the next
 
 
 class Snapshot(TypedDict):

@@ -31,16 +31,16 @@ from ers_env.options import Options
 from ers_env.parsing import InputError, choice, items, parse_seed, plain, refuse, whole
 
 MAX_TABLES = 2**20
-FEWEST_FOR_A_THREAD = 1024  # rows: waking a thread takes about as long as stepping so many
+FEWEST_FOR_A_THREAD = 1024  # waking a thread takes about as long as stepping this many tables
 REWARDS = ("cards", "win")
-_WHOLE_TABLE = np.dtype((np.void, TABLE.itemsize))  # copied at once, not field by field
+_WHOLE_TABLE = np.dtype((np.void, TABLE.itemsize))  # this view copies a table in one piece
 _ALIVE: weakref.WeakSet["Tables"] = weakref.WeakSet()
 
 
 class Step(NamedTuple):
     observations: np.ndarray  # (tables, observers, width), of each table's first few seats
     rewards: np.ndarray  # (tables, seats)
-    ended: int  # how many games
+    ended: int  # how many games ended in this step
 
 
 class Tables:
@@ -48,8 +48,8 @@ class Tables:
 
     The kernel runs without Python's global lock, so a lock of our own keeps threads apart.
 
-    A copy that is stepped goes on with its original's games. One that is dealt first gets its own,
-    or every copy in a vector would play the same ones.
+    A copy that is first stepped goes on with the original's games. A copy that is first reset gets
+    fresh seeds, so that the copies in a vector do not all play the same games.
     """
 
     def __init__(
@@ -72,12 +72,12 @@ class Tables:
         self.records = np.zeros(self.num_tables, TABLE)
         self.records["over"] = True
         self._quantiles = QuantileStore()
-        # What each table's next deals take. A change of mu shifts a measured latency too.
+        # The latencies of each table's next games. A change of mu shifts a measured latency too.
         self.latencies = self._quantiles.encode([options.latency_ms]).repeat(self.num_tables, 0)
         self.hand_draw = HandDraw(parse_range("latency_range", latency_range))
         self._rulebook = make_rulebook(options, choice("reward", reward, REWARDS))
-        self._draw_all = np.full(self.shape, -1, np.int64)
-        self._roots = np.zeros(self.num_tables, np.int64)  # drawn at the first deal
+        self._draw_all = np.full(self.shape, -1, np.int64)  # -1 has the kernel draw a latency
+        self._roots = np.zeros(self.num_tables, np.int64)  # each table's root seed
         self._games = np.zeros(self.num_tables, np.int64)
         self._ids = np.arange(self.num_tables * options.num_players).reshape(self.shape)
         self._dealt = False
@@ -94,7 +94,7 @@ class Tables:
     # Playing
 
     def parse_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
-        """Each table's seed, from a list or one for all. Table 0 gets that one itself."""
+        """Return a seed for each table, from a list or from one seed, which table 0 gets as is."""
         given = plain(seed)
         if given is None:
             return [None] * self.num_tables
@@ -180,8 +180,11 @@ class Tables:
         in_place: bool,
         most_ticks: int,
     ) -> tuple[int, int]:
-        """`entry.play_tables`, for `Lineup`: `seats` are its chairs, rivals' views and actions, and
-        `results` its rewards, views and tallies."""
+        """Call `entry.play_tables` for a `Lineup`.
+
+        `seats` holds its chairs, rivals' views and actions, and `results` its rewards, views and
+        tallies.
+        """
         latencies = self._draw_all if latencies is None else latencies
         arrays = (self.records, *seats, latencies, *results, self._late)
         return self._run(entry.play_tables, arrays, in_place, most_ticks)
@@ -189,7 +192,7 @@ class Tables:
     def room_for_a_step(
         self, observers: int, kept: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Arrays for observations and rewards."""
+        """Make the arrays that a step fills: observations (unless `kept`) and rewards."""
         if not self._dealt:
             self.require_dealt()
         shape = (self.num_tables, observers, self.layout.width)
@@ -227,7 +230,7 @@ class Tables:
             return np.sum(parts, axis=0).tolist()
 
     def _share(self, work: Callable[[slice], Any], rows: int) -> list[Any]:
-        """Give each thread its part of so many rows, and list the results."""
+        """Split `rows` among the threads, run `work` on each part, and list the results."""
         threads = min(self.num_threads, rows // FEWEST_FOR_A_THREAD)
         if threads < 2:
             return [work(slice(None))]
@@ -248,7 +251,7 @@ class Tables:
         return views
 
     def look_ahead(self, views: np.ndarray, in_place: bool = False) -> None:
-        """Add the levels above `"memory"` to a step's `views`, which `step` and `observe` do."""
+        """Add the levels above `"memory"` to a step's `views`. `play` leaves them out."""
         ids = self._ids[:, : views.shape[1]].ravel()
         self._look_ahead(ids, views.reshape(len(ids), self.layout.width), in_place)
 
@@ -275,7 +278,7 @@ class Tables:
             entry.plan_rivals(self.records, *(*arrays, self._rulebook))
 
     def unseen_actions(self, which: np.ndarray, seats: np.ndarray) -> np.ndarray:
-        """What seats with the same sight did in the ticks that they have yet to see, in order."""
+        """Return the actions of late-seeing `seats` in the ticks that they have not yet seen."""
         if not self._late:
             return np.zeros((len(which), len(seats), 0), np.int64)
         ring, delay = self._late[1], self.options.sight_ticks[seats[0]]
@@ -321,14 +324,14 @@ class Tables:
         return fair * (1 + worth(record, seat, self._rulebook[0]) / record["deck_size"])
 
     def letters(self, which: np.ndarray, observers: int) -> np.ndarray:
-        """For the first few seats: the J, Q, K and A in its hand, and then those on the table."""
+        """Count J, Q, K and A for each of the first few seats: in its hand, then on the table."""
         letters = np.zeros((len(which), observers, 2, len(LETTERS)), np.float32)
         with self._lock:
             entry.observe_letters(self.records, which, letters)
         return letters
 
     def log_events(self, which: np.ndarray, pasts: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The part of `rows` that `event_rows` fills from the last tick of the tables `which`."""
+        """Fill `rows` with the last tick's flips and hands, and return the part filled."""
         return rows[: gather_rows(self.records, which, pasts, rows, self.options.tick_ms)]
 
     def state(self) -> np.ndarray:
@@ -366,5 +369,5 @@ def _rows(arrays: Any, part: slice) -> Any:
 
 @cache
 def _thread_pool(process: int, threads: int) -> ThreadPoolExecutor:
-    """One pool for each process, as a forked child has none of its parent's threads."""
+    """Keep a pool for each process, as a forked child has none of its parent's threads."""
     return ThreadPoolExecutor(threads)

@@ -39,7 +39,7 @@ class AllSeats:
         self.observation_spaces = {agent: self.layout.space() for agent in self._seats}
         self.action_spaces = {agent: new_action_space() for agent in self._seats}
         self._num_seats, self._unpaid = num_seats, dict.fromkeys(self._seats, 0.0)
-        self._unread: bool | None = None  # whether `last` can give away the step's own array
+        self._unread: bool | None = None  # whether `last` can hand out the step's array uncopied
         self._by_tick, self._over = self.decide == "tick", True
         self._choices: list[Any] = [0] * num_seats
 
@@ -182,7 +182,7 @@ class AtOnce(AllSeats, ParallelEnv):
 
 
 class OrderEnforcing(OrderEnforcingWrapper):
-    """PettingZoo's checks of the order of calls, without its slow path for what every step uses."""
+    """PettingZoo's checks of the order of calls, with quicker access to what steps use."""
 
     agents = property(lambda self: self.env.agents)
     agent_selection = property(lambda self: self.env.agent_selection)
@@ -209,7 +209,7 @@ class OrderEnforcing(OrderEnforcingWrapper):
     def step(self, action: Any) -> None:
         self._awaits_step = False
         if not getattr(self.env, "agents", None):
-            return super().step(action)  # it says what is wrong
+            return super().step(action)  # PettingZoo's wrapper says what is wrong
         self.env.step(action)
 
     def __str__(self) -> str:

@@ -24,7 +24,7 @@ class BatchEnv(OwnsItsArrays):
       are one read-only array, which the next `step` or `reset` overwrites.
     - Actions: (tables, seats), each as in `ERS-v0`. With `decide="event"`, each table runs to its
       own next event. The spaces are those of one seat.
-    - Rewards: (tables, seats), as in `ERS-v0`. Each table's sum to zero.
+    - Rewards: (tables, seats), as in `ERS-v0`. They sum to zero at each table.
     - Endings: one for each table. With `autoreset`, a finished one is dealt anew in the same step.
     """
 
@@ -69,7 +69,7 @@ class BatchEnv(OwnsItsArrays):
     def step(
         self, actions: ArrayLike, latency_ms: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-        """Observations, rewards, terminated, truncated, and the finished games.
+        """Return observations, rewards, terminated, truncated, and the finished games.
 
         The last has a row for each finished game under `table`, `game_seed`, `winner` (-1 if
         truncated), `tick` and `final_obs`. `latency_ms`, of shape (tables, seats), gives hands sent

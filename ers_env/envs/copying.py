@@ -19,7 +19,7 @@ class OwnsItsArrays:
     """
 
     def __setstate__(self, state: Any, memo: dict[int, Any] | None = None) -> None:
-        named = state[0] | state[1] if isinstance(state, tuple) else state  # the second are slots
+        named = state[0] | state[1] if isinstance(state, tuple) else state  # a pair holds slots too
         for name, value in copy.deepcopy(named, memo or {id(self): self}).items():
             setattr(self, name, value)
 
@@ -31,7 +31,7 @@ class OwnsItsArrays:
 
 
 class OwnsItsGenerator(OwnsItsArrays):
-    """It has Gymnasium's `np_random`. A copy whose first call is a reset gets a fresh one."""
+    """An environment with `np_random`. A copy that is first reset gets a fresh generator."""
 
     _tables: Tables
     _np_random: np.random.Generator | None = None

@@ -71,7 +71,7 @@ class OneTableEnv(OwnsItsGenerator):
     def _deal(
         self, seed: int | None, options: Mapping[str, Any] | None
     ) -> tuple[np.ndarray, dict[str, int]]:
-        """The first observations of the caller's seats, and the first info."""
+        """Deal, and return the first observations of the caller's seats and the first info."""
         setup = parse_setup(options, self.options)
         game_seed = seed = None if seed is None else parse_seed(seed)
         self._drop_copied_generator()
@@ -86,7 +86,7 @@ class OneTableEnv(OwnsItsGenerator):
         return self._lineup.observe()[0], self._first_info.copy()
 
     def _step(self, choices: list[Any]) -> tuple[np.ndarray, list[float], dict[str, int]]:
-        """The observations of the caller's seats, all seats' rewards, and the info."""
+        """Run a step. Return the caller's observations, all seats' rewards, and the info."""
         watch = self._follow if self._is_watched else None
         views, rewards, ended = self._lineup.step_one(choices, watch)
         if self.decide == "tick":
@@ -100,6 +100,7 @@ class OneTableEnv(OwnsItsGenerator):
         return views, rewards, info
 
     def _follow(self) -> None:
+        """Show the renderer each tick, because a hand can leave and land within an event step."""
         if self.render_mode == "human":
             self.render()
         elif self._is_watched:

@@ -16,7 +16,7 @@ from ers_env.render.renderer import RENDER_MODES
 
 
 def decline_frameskip(options: dict[str, Any]) -> None:
-    """TorchRL offers every Gymnasium environment this option, and withdraws it on this error."""
+    """Refuse `frameskip` with the error on which TorchRL tries again without it."""
     if "frameskip" in options:
         raise TypeError("got an unexpected keyword argument 'frameskip'")
 

@@ -24,7 +24,7 @@ class Task(NamedTuple):
     perfect_recall: float
 
     def table(self, **given: Any) -> dict[str, Any]:
-        """Its table's options, as keywords. Those that are `given` win."""
+        """Return the options of the task's table as keywords. Any that are `given` replace them."""
         named = {spelling(name): value for name, value in given.items()}
         seats = whole("num_players", named.get("num_players", 2), 2, MAX_SEATS)
         own = {
@@ -37,7 +37,7 @@ class Task(NamedTuple):
         return {name: value for name, value in own.items() if name not in named} | given
 
     def recall_score(self, win_rate: float) -> float:
-        """0 at the win rate without memory, and 1 at that with perfect recall."""
+        """Scale a win rate, so that the best without memory is 0 and perfect recall is 1."""
         return (win_rate - self.without_memory) / (self.perfect_recall - self.without_memory)
 
 
@@ -57,7 +57,7 @@ def parse_task(name: object) -> str:
 
 
 def task_of(table: Options, against: str) -> Task | None:
-    """A task's references hold only on its own table, and against its own rival."""
+    """Find the task with exactly this table and rival. Its win rates hold nowhere else."""
     alike = (task for task in TASKS.values() if Options.parse(task.table()) == table)
     return next(alike, None) if spelling(against) == RIVAL else None
 

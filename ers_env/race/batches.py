@@ -23,10 +23,10 @@ ONE_JOKER = Setup(np.array([[DEALER, JOKER]]), first=DEALER)
 
 
 class RaceTables(QuickTables):
-    """Tables at which a dealer holds the only card: a joker, which is a pattern, or a plain one.
+    """Tables at which a dealer holds the only card: a joker (a pattern) or a plain card.
 
-    The kernel runs the gap, the hands and the lots. The pile and the burnt cards are only counted,
-    because the race's seats never run out of cards, and those of a real deck would.
+    The kernel times the gap and the hands, and breaks ties. The pile and the burnt cards are only
+    counted, because the race's seats must never run out of cards.
     """
 
     def __init__(self, num_tables: int, race: RaceOptions) -> None:
@@ -84,7 +84,7 @@ class batch(OwnsItsArrays):
     def step(
         self, actions: ArrayLike
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, np.ndarray]]:
-        """Observations, rewards, terminated, truncated, and the finished races.
+        """Return observations, rewards, terminated, truncated, and the finished races.
 
         The last has a row for each under `table`, `game_seed`, `winner` (-1 if there was no
         pattern), `tick` and `final_obs`.

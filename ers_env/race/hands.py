@@ -15,7 +15,7 @@ from ers_env.latency import AnyLatency
 from ers_env.parsing import InputError
 from ers_env.race.options import RaceOptions
 
-LEFT_OUT = 0.002  # cards: the most by which leaving out one seat's rare landings can move a value
+LEFT_OUT = 0.002  # leaving out one seat's rare landings moves a value by at most this many cards
 MOST_STATES = 20_000
 
 State = tuple[tuple[int, ...], int]  # the ticks of the landings, and the flight's length
@@ -57,9 +57,8 @@ class Stage(NamedTuple):
 
 def stages(latency: AnyLatency, options: RaceOptions) -> list[Stage]:
     """A stage for each tick, and one for the end. Outcomes too rare to matter are left out."""
-    hands = -(
-        -options.flip_ms[1] // max(latency.mean, options.tick_ms)
-    )  # a seat's most false slaps
+    # This is about the most false slaps that a seat has time for.
+    hands = -(-options.flip_ms[1] // max(latency.mean, options.tick_ms))
     allowed = rarest = LEFT_OUT / (options.pile + 1 + 2 * hands * options.burn)
     while True:
         found, risk = _stages_without(rarest, latency, options)
@@ -71,7 +70,7 @@ def stages(latency: AnyLatency, options: RaceOptions) -> list[Stage]:
 def _stages_without(
     rarest: float, latency: AnyLatency, options: RaceOptions
 ) -> tuple[list[Stage], float]:
-    """The stages without outcomes rarer than `rarest`, and the chance of meeting one at worst."""
+    """Build the stages without outcomes rarer than `rarest`, and bound the chance of one."""
     flies = np.append(1, 1 - latency.cdf(options.tick_ms * np.arange(1, options.ticks + 1)))
     lands = 1 - flies[1:] / np.maximum(flies[:-1], np.finfo(float).tiny)
     likeliest: dict[State, float] = {START: 1.0}  # the best chance of any one way to each state

@@ -23,8 +23,8 @@ from ers_env.race.ticks import reward
 
 Strategy: TypeAlias = Callable[[Seen], ArrayLike]
 
-MOST_ENTRIES = 800_000  # in the model's matrices, which bounds the time to solve it
-MOST_NUMBERS = 50_000_000  # in all the observations that a strategy may be asked about
+MOST_ENTRIES = 800_000  # a limit on the model's matrices, and so on the time to solve it
+MOST_NUMBERS = 50_000_000  # a limit on the size of the observations that a strategy is asked about
 
 
 class Model:
@@ -78,7 +78,7 @@ class Model:
         return [pays @ reach for pays, reach in zip(self.pays[seat], rival_reach, strict=True)]
 
     def best_value(self, seat: int, rival_reach: list[np.ndarray]) -> float:
-        """What a best response earns. Time only runs on, so one pass backwards is exact."""
+        """Return what a best response earns. No position recurs, so one backward pass does."""
         *earlier, best = self.flip_values(seat, rival_reach)
         for now, ways in zip(earlier[::-1], self.ways[seat][::-1], strict=True):
             best = now + (best @ ways).reshape(2, -1).max(axis=0)

@@ -44,7 +44,7 @@ class RaceOptions:
 
     @classmethod
     def parse(cls, given: Mapping[str, Any], *keywords: str) -> "RaceOptions":
-        """Options from keywords. A refusal also offers the caller's own `keywords`."""
+        """Make options from keywords. An error also lists the caller's own `keywords`."""
         named = keyed("option of the race", given, (*RACE_OPTION_NAMES, *keywords))
         return cls(**named)
 
@@ -65,7 +65,9 @@ class RaceOptions:
                 Field("age", (), MS, "time since the race began"),
                 Field("flight", (), MS, "how long its own hand has been in flight; 0 if free"),
                 Field("sent", (self.ticks,), FLAG, "the ticks in which its own hands left"),
-                Field("landed", (2, self.ticks), FLAG, "those in which each seat's landed"),
+                Field(
+                    "landed", (2, self.ticks), FLAG, "the ticks in which each seat's hands landed"
+                ),
             ]
         )
 

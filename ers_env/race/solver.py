@@ -14,9 +14,9 @@ from ers_env.parsing import InputError
 from ers_env.race.hands import Stage
 from ers_env.race.model import Model
 
-EFFORT = 1e-10  # cards: a price on each slap, so that a seat waits when slapping gains nothing
-CLOSE = 1e-6  # cards: the exploitability at which the solver stops
-CLOSE_ENOUGH, MANY_TURNS = 5e-4, 1000  # it also stops at this one, after this many turns
+EFFORT = 1e-10  # each slap costs this many cards, so that a seat waits when slapping gains nothing
+CLOSE = 1e-6  # the solver stops at this exploitability, in cards
+CLOSE_ENOUGH, MANY_TURNS = 5e-4, 1000  # after MANY_TURNS, it stops at CLOSE_ENOUGH
 
 
 class SolvedStrategy:

@@ -10,7 +10,7 @@ from ers_env.kernel.state import SLAP, Rules, Table
 from ers_env.layout import MS
 
 AGE, FLIGHT, SENT = range(3)  # where the first fields of `RaceOptions.layout` begin
-FOR_EVER = 2**62  # ticks
+FOR_EVER = 2**62  # a gap of this many ticks never ends
 
 
 @rule
@@ -70,7 +70,7 @@ def step_races(
 def _run_tick(
     table: Table, actions: np.ndarray, latencies: np.ndarray, quantiles: np.ndarray, rules: Rules
 ) -> None:
-    """`run_tick` is inlined wherever it is called. Through this, it is compiled only once."""
+    """Call `run_tick`, which is inlined, from one place, so that it is compiled only once."""
     run_tick(table, actions, latencies, quantiles, rules)
 
 

@@ -83,8 +83,11 @@ def _gif_frame(frame: np.ndarray, changed: np.ndarray, duration_ms: int) -> list
 
 
 def _index_colours(pixels: np.ndarray) -> tuple[np.ndarray, bytes]:
-    """Each pixel's entry, and the palette. The commonest colours stay exact, or the felt would
-    show bands and trails. The rest, mostly edges, share the other entries."""
+    """Return each pixel's palette entry, and the palette.
+
+    The commonest colours stay exact, or the felt would show bands and trails. The rest, mostly
+    edges, share the other entries.
+    """
     packed = pixels @ np.array([1 << 16, 1 << 8, 1])
     _, first, which, counts = np.unique(
         packed, return_index=True, return_inverse=True, return_counts=True

@@ -126,7 +126,7 @@ def lettering(
 
 
 def _shortened(text: str, kept: int) -> str:
-    """`kept` letters from the two ends of `text`."""
+    """Shorten `text` to `kept` letters by cutting out its middle."""
     if kept == len(text):
         return text
     head = kept // 2

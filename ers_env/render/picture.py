@@ -52,7 +52,7 @@ class Place(NamedTuple):
     plate: Vector2
     shoulder: Vector2  # under the plate
     stack: Vector2
-    degrees: int  # turns a sprite that points up towards the pile
+    degrees: int  # the turn that makes an upright sprite face the pile
 
 
 class Picture:
@@ -118,7 +118,7 @@ class Picture:
         if not cards:
             self._sweep()
             return
-        # A person must find each card in the same spot from its first millisecond.
+        # For a person who plays, cards do not slide: each must be readable at once, in one spot.
         still = settled or self.viewer is not None
         slide = 1 if still else eased(self._now_ms - scene.flipped_ms, FLIP_MS)
         for index, card in enumerate(cards):
@@ -256,7 +256,7 @@ def _place(share: float) -> Place:
 
 
 def _spot(index: int, count: int) -> Vector2:
-    """The top four cards and the first show their corners, as patterns depend on them."""
+    """Place a card of the pile. The top four and the first show corners, as patterns use them."""
     depth = count - 1 - index
     left = 27 * min(depth, 3)
     if depth > 3:

@@ -42,7 +42,7 @@ class Scene:
             self._begin(snapshot)
 
     def foresee(self, snapshot: Snapshot) -> None:
-        """Take in the hands of `snapshot`, so that they leave and land between two ticks."""
+        """Take in the next snapshot's hands, so that they can be drawn moving between two ticks."""
         events = snapshot["events"]
         ended = [event for event in events if event["kind"] in ("landed", "withdrawn")]
         just_sent = {event["seat"] for event in events if event["kind"] == "sent"}

@@ -49,5 +49,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train net-raw-v1 and net-pattern-v1.")
     parser.add_argument("folder", type=Path, help="where the stages and the networks go")
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)  # a cleared store fades through tiny numbers, which are slow
+    torch.set_flush_denormal(True)  # a store that fades to 0 makes tiny numbers, which are slow
     train(parser.parse_args().folder, LESSONS, UPDATES, read_settings(PLAYER))

@@ -18,17 +18,17 @@ from ers_training.output.terminal import say
 
 IGNORED = -100  # a label that cross_entropy skips
 QUICK_TABLE = {"flip_ms": (400, 600), "latency_ms": "100/50/50"}
-UPDATES = 25  # on each set of fresh games
+UPDATES = 25  # updates on each set of fresh games
 
 
 class Lesson(NamedTuple):
     deck: int
-    events: int  # of each game
-    games: int  # in each update
+    events: int  # how many events of each game are learnt from
+    games: int  # games in each update
     sets: int
     learning_rate: float
     burns: tuple[int, ...] = (1,)  # each set draws one
-    # Asked from the start for UNKNOWN cards and the tally, the memory learns worse.
+    # Whether the loss covers UNKNOWN cards and the tally. At first, they hinder learning.
     asks_all: bool = True
 
 
@@ -60,8 +60,8 @@ def train_memory(seed: int, lessons: tuple[Lesson, ...] = LESSONS) -> dict[str, 
     }
     optimiser = torch.optim.Adam([{"params": each} for each in weights.values()], betas=(0.9, 0.98))
     for lesson in lessons:
-        # Gates must swing far. Amounts multiply counts, so a larger deck needs finer steps.
-        # A read that sharpens too soon gives no gradient towards a card some places away.
+        # Each kind of weight has its own rate. Gates must move far. Amounts multiply counts, so a
+        # larger deck needs finer steps. A read that sharpens too soon misses cards further away.
         scales = {"gates": 3, "amounts": 8 / lesson.deck, "tally": 0.1, "read": 0.1}
         for name, group in zip(weights, optimiser.param_groups, strict=True):
             group["lr"] = lesson.learning_rate * scales.get(name.rpartition(".")[2], 1)
@@ -84,7 +84,7 @@ def train_memory(seed: int, lessons: tuple[Lesson, ...] = LESSONS) -> dict[str, 
 
 
 def first_weights(rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Small and random, but for a leaning to keep, to pass on little and to read broadly."""
+    """Draw small weights, biased so that stores keep much, pass on little and read broadly."""
     weights = {name: rng.normal(0, 0.02, shape) for name, shape in card_memory.SHAPES.items()}
     weights["memory.shared.gates"][-1, 0] += 1.5
     weights["memory.seat.gates"][-1, [0, 3]] += [3, -3]

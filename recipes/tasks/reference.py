@@ -2,7 +2,7 @@
 
     python recipes/tasks/reference.py runs/reference
 
-All take about 100 minutes of one core. Run it from the top of the checkout. It can be stopped at
+It takes about 100 minutes of one core. Run it from the top of the checkout. It can be stopped at
 any time: it skips the trials that are recorded, and an unfinished one goes on from its checkpoint.
 To measure everything anew, delete `RECORD` first.
 """
@@ -27,7 +27,7 @@ COLUMNS = "method", "task", "seed", "steps", "win_rate", "games", "cpu_seconds"
 
 
 def train(folder: Path, settings: dict[str, Any]) -> list[dict[str, Any]]:
-    """Its evaluations. The last also has the CPU time of the whole trial."""
+    """Train one trial, and return its evaluations. The last also has the trial's CPU time."""
     clock = folder.with_name(f"{folder.name}.seconds")
     began = time.process_time() - (float(clock.read_text()) if clock.exists() else 0)
 

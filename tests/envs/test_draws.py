@@ -66,7 +66,7 @@ def test_varied_hands_differ_in_spread_and_some_have_none():
     ("keywords", "message"),
     [
         ({"opponents": {}}, "weights of opponents must be"),
-        ({"opponents": {"reflex": 0}}, "one at least is above 0"),
+        ({"opponents": {"reflex": 0}}, "at least one of them above 0"),
         ({"opponents": {"reflex": -1, "never": 2}}, "a number from 0"),
         ({"latency_range": (700, 200)}, "the lowest and then the highest mu"),
     ],

@@ -139,7 +139,7 @@ def test_pettingzoo_takes_a_dict_by_agent(make):
     ("text", "message"),
     [
         ("q:300", "2 to 257 quantiles"),
-        ("q:250,310", "apart by slashes"),
+        ("q:250,310", "separated by slashes"),
         ("q:" + "/".join(["1"] * 258), "not 258"),
         ("q:300/200", "200 follows 300"),
         ("q:-1/200", "from 0 to 60,000, not '-1'"),

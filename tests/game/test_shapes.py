@@ -63,9 +63,9 @@ def test_an_example_keeps_different_letters_apart_where_the_deck_allows():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"patterns": "6-11"}, "'11' is no card"),
-        ({"patterns": "7h"}, "'7h' is no card"),
-        ({"patterns": "x-v"}, "'v' is no card"),
+        ({"patterns": "6-11"}, "'11' is not a card"),
+        ({"patterns": "7h"}, "'7h' is not a card"),
+        ({"patterns": "x-v"}, "'v' is not a card"),
         ({"patterns": "6--9"}, "a card is missing"),
         ({"patterns": "x-y-z-w-x"}, "has 5 cards"),
         ({"patterns": "2 3 4 5 6 7 8 9 10"}, "at most 8 shapes, not 9"),

@@ -6,7 +6,7 @@ from typing import Any
 from ers_env import Options
 from ers_env.latency import PRESETS
 
-LEVELS = {  # their policy and latency
+LEVELS = {  # the rivals' policy and latency
     "easy": ("sloppy", "560/70/100"),
     "medium": ("reflex", "human"),
     "hard": ("counter", "330/54/66"),
@@ -14,7 +14,7 @@ LEVELS = {  # their policy and latency
 
 
 def with_person(table: dict[str, Any]) -> Options:
-    """The person in seat 0 brings their own delays: the table adds none."""
+    """Give seat 0 no latency and no late sight, because the person there has real ones."""
     options = Options.parse(table)
     latencies = (PRESETS["instant"], *options.latency_ms[1:])
     sights = (0, *(late * options.tick_ms for late in options.sight_ticks[1:]))

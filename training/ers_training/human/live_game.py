@@ -11,11 +11,11 @@ from ers_env.engine.tables import Tables
 from ers_env.policy import PolicyLike
 from ers_env.replay import DRAWN, Replay
 
-PERSON = 0  # the seat that is left when there is one policy too few
+PERSON = 0  # the person's seat, if the game has one
 
 
 class LiveGame:
-    """Plays the game that an empty `replay` sets up, and fills that in."""
+    """Plays the game that an empty `replay` sets up, and records its actions there."""
 
     def __init__(self, replay: Replay, policies: Sequence[PolicyLike]) -> None:
         self.replay, self._tables = replay, Tables(1, replay.options)

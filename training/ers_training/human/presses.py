@@ -9,7 +9,7 @@ from ers_training.human.live_game import PERSON
 from ers_training.output.spreadsheets import csv_file
 from ers_training.reaction_times.fit import MIN_TIMES, fit_ex_gaussian
 
-FASTEST_MS = 150  # nobody sees a card and answers sooner: such a hand had already left
+FASTEST_MS = 150  # nobody reacts faster, so an earlier press counts as a blind slap
 SLOWEST_MS = 1500  # a later press does not answer that card
 
 
@@ -20,15 +20,17 @@ class Reaction(NamedTuple):
 
 
 class Presses:
-    """A reaction is the first press after a pattern, whoever takes the pile. Counting only
-    the races that were won would keep the fast tail alone."""
+    """Sorts a person's presses. A reaction is the first press after a pattern, won or not.
+
+    Counting only the races that were won would keep only the fastest reactions.
+    """
 
     def __init__(self) -> None:
         self.reactions: list[Reaction] = []
         self.patterns = self.blind = self.blind_won = self.false = 0
-        self.remark = ""  # on the latest press
+        self.remark = ""  # what the screen says of the latest press
         self._card_ms = -SLOWEST_MS
-        self._pattern_ms: int | None = None  # of the latest, until it is answered
+        self._pattern_ms: int | None = None  # when the latest unanswered pattern appeared
 
     def note_tick(self, snapshot: Snapshot, press_ms: int | None) -> None:
         """Take in a tick that has run, and when in it the key went down."""

@@ -14,14 +14,17 @@ from ers_training.human.live_game import PERSON, LiveGame
 from ers_training.human.presses import Presses
 
 POLL_S = 0.001
-STALL_MS = 250  # a longer wait between polls holds the clock: no card is played unseen
+STALL_MS = 250  # a longer wait between polls pauses the game, so that no card passes unseen
 IDLE_FRAME_MS = 250
 REMARK_MS = 1500
 
 
 class HumanSeat:
-    """Key events carry no time, so it polls. A tick is run once its time is over: by then any
-    press in it is known, and goes to the kernel as the latency of a hand sent at its start."""
+    """Runs a game in real time. Key events carry no time, so it polls the keyboard.
+
+    A tick is run once its time is over. By then any press in it is known, and goes to the kernel as
+    the latency of a hand that was sent at the tick's start.
+    """
 
     def __init__(self, game: LiveGame, window: Window) -> None:
         self.game, self.window, self.presses = game, window, Presses()
@@ -41,7 +44,7 @@ class HumanSeat:
         return self._wait(screen, pygame.K_SPACE) == pygame.K_SPACE
 
     def play(self) -> None:
-        """Until the game is over and its end has been seen, or the person leaves."""
+        """Play until the game is over and its end has been shown, or the person leaves."""
         self.zero = time.perf_counter()
         while self.now_ms < self.game.snapshot["time_ms"] + 2 * LINGER_MS or not self._over:
             keys = self.window.poll()
@@ -55,11 +58,11 @@ class HumanSeat:
             if self.now_ms >= self._frame_due_ms:
                 self._draw()
             elif not self._over:
-                self.game.think()  # now, so that the next card need not wait for it
+                self.game.think()  # ask the rivals early, so that the next tick is not late
             time.sleep(POLL_S)
 
     def show_results(self, summary: dict[str, str], save_times: Callable[[], str]) -> None:
-        """`save_times` writes the CSV, and says what it did."""
+        """Show the results. On S, call `save_times`, which writes a CSV and returns a remark."""
         footer = "S saves the times as a CSV  ·  Esc closes"
         while True:
             table = self.picture.draw(self.scene, self.now_ms + LINGER_MS)

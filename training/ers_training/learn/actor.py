@@ -47,7 +47,7 @@ def _fold_in(
     mean, deviation = moments.mean, np.sqrt(moments.var + normaliser.epsilon)
     weight = tensors[f"{layer}.weight"][: len(mean)]
     weight /= deviation[:, None]
-    # An input that never varied keeps its random first weights, and would wreck play on another
+    # An input that never varied still has its random weights, which would wreck play on another
     # table. Its variance is not quite 0, because of rounding and the statistics' starting value.
     weight[prune & (moments.var < (1 + mean**2) * (1e-3 / moments.count + 1e-10))] = 0
     tensors[f"{layer}.bias"] -= mean @ weight

@@ -1,4 +1,4 @@
-"""PPO that plans at each public event, on the inputs that matter."""
+"""PPO on event steps, for a network without a memory. It is the default learner."""
 
 from functools import partial
 from typing import Any
@@ -17,10 +17,11 @@ from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
 
-# With even odds it would slap in ten steps of eleven, burn its hand and learn next to nothing.
+# A new actor mostly waits. With even odds it would slap in ten steps of eleven, burn all its cards
+# and learn next to nothing.
 FIRST_WAIT_LOGIT = 4
-# A run that starts from a network first watches it for so many steps of each row, to measure its
-# inputs. Then, for this share of the run, only the critic learns: a new one gives bad advice.
+# A run that starts from a network first plays WATCHED_STEPS in each row, to measure its inputs.
+# For the first CRITIC_FIRST of the run only the critic learns, as a new critic misleads the actor.
 WATCHED_STEPS, CRITIC_FIRST = 256, 0.05
 
 
@@ -36,11 +37,11 @@ class EventPPO(StablePPO):
         super().__init__(env, training, PPO, PlanPolicy, network, 1e-2)
         self._actor = dense_layers(self.model.policy)
         self._actor[-1].bias.data[0] = FIRST_WAIT_LOGIT
-        if start:  # one that plans no flips goes on flipping as late as it may
+        if start:  # if the start has no outputs for flips, it keeps flipping as late as it may
             self._actor[-1].bias.data[::NUM_PLANS] = FIRST_WAIT_LOGIT
         self._is_new = True
 
-        # The actor has no weights on the critic's secrets, and never gets any.
+        # Keep the actor's weights at 0 for the inputs that only the critic may see.
         first = self._actor[0].weight
         allowed = torch.arange(first.shape[1], device=first.device) < self._inputs.width
         first.data *= allowed
@@ -55,7 +56,7 @@ class EventPPO(StablePPO):
         if self._inputs.start:
             if self._is_new:
                 self._take_over(self._inputs.start, seed)
-            self.normaliser.training = False  # other statistics would change what it does
+            self.normaliser.training = False  # new statistics would change the start's play
         super().begin(seed)
 
     def update(self, done: int) -> dict[str, float]:
@@ -73,13 +74,13 @@ class EventPPO(StablePPO):
         self._is_new = False
 
     def export(self, **about: Any) -> Network:
-        # Statistics that stopped at the start cannot tell which inputs never varied.
+        # With a start, the statistics were frozen early, so cannot tell which inputs never varied.
         prune = not self._inputs.start
         tensors = single_precision(actor_tensors(self.model.policy, self.normaliser, prune))
         return self._inputs.network(tensors, self.env.table_options, **about)
 
     def _step_muon(self, adam: torch.optim.Optimizer, *_: Any) -> None:
-        """Muon takes its matrices' gradients, so that Adam steps only the other weights."""
+        """Step the hidden matrices by Muon, and clear their gradients so that Adam skips them."""
         self._muon.step(adam.param_groups[0]["lr"])
         for matrix in self._muon.matrices:
             matrix.grad = None
@@ -97,7 +98,7 @@ class EventPPO(StablePPO):
         self._copy_weights(start, moments.mean, np.sqrt(moments.var + self.normaliser.epsilon))
 
     def _copy_weights(self, start: Network, mean: np.ndarray, deviation: np.ndarray) -> None:
-        """For inputs from which `mean` is taken, and that are then divided by `deviation`."""
+        """Copy `start`'s weights to the actor, whose inputs are `(x - mean) / deviation`."""
         for index, layer in enumerate(self._actor):
             weight, bias = (start.tensors[f"dense.{index}.{part}"] for part in ("weight", "bias"))
             if index == 0:  # the inputs of a higher level begin with no weight
@@ -105,6 +106,6 @@ class EventPPO(StablePPO):
                 weight = np.pad(weight[self._inputs.columns], [(0, self._inputs.secrets), (0, 0)])
                 bias = bias + (mean[:, None] * weight).sum(axis=0)
                 weight = weight * deviation[:, None]
-            outputs = min(len(bias), layer.out_features)  # only one of the two may plan flips
+            outputs = min(len(bias), layer.out_features)  # one may have no outputs for flips
             layer.weight.data[:outputs] = torch.tensor(weight.T[:outputs])
             layer.bias.data[:outputs] = torch.tensor(bias[:outputs])

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from stable_baselines3.common.utils import update_learning_rate
 
-BATCH_SIZE = 512  # more steps than PPO takes: labels are far less noisy than rewards
+BATCH_SIZE = 512  # this is smaller than PPO's, as labels are far less noisy than rewards
 
 
 def imitate(model: Any, advice: np.ndarray, learning_rate: float) -> float:
-    """Learn the last rollout with `advice` (steps, rows, choices) as its actions: the loss."""
+    """Train on the last rollout to choose `advice` (steps, rows, choices). Return the loss."""
     policy, losses = model.policy, []
     policy.set_training_mode(True)
     update_learning_rate(policy.optimizer, learning_rate)

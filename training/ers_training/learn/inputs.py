@@ -15,7 +15,7 @@ from ers_env.engine.tables import Tables
 from ers_env.layout import LEVELS, TABLE_FIELDS, Layout
 from ers_training.settings import Training
 
-# To a network without a memory, the "memory" fields say all that matters of these.
+# From the "memory" level up, a network without a memory of its own gains nothing from these.
 NOISE_AT_MEMORY = ("top_cards", "first_card", "landed", "collected", "last_latency")
 ABOUT_LETTERS = ("challenger", "chances_left", "pile_letters", "own_letters")
 SECRETS = 2 * len(LETTERS)
@@ -25,12 +25,12 @@ Reader = Callable[[np.ndarray, np.ndarray, bool], np.ndarray]
 
 
 class Inputs:
-    """A row of inputs has the `columns` of an observation in `layout`, and then any `secrets`.
+    """What a network is given: some `columns` of an observation in `layout`, then any `secrets`.
 
     Tick steps take every column. Event steps take only those that can matter on the run's tables.
-    The secrets, for an informed critic alone, are `Tables.letters`. A run that starts from a
-    network that counts cards is trained on the `"memory"` level as that network estimates it.
-    With a stack, the columns come once for each of the latest steps, newest first.
+    The secrets are the counts from `Tables.letters`, which only an informed critic sees. A run that
+    starts from a network that counts cards is trained on the `"memory"` level as that network
+    estimates it. With a stack, the columns come once for each of the latest steps, newest first.
     """
 
     def __init__(self, kinds: list[Options], training: Training, start: Network | None) -> None:
@@ -50,7 +50,7 @@ class Inputs:
 
     @property
     def width(self) -> int:
-        """How many of them the actor takes."""
+        """How many inputs the actor takes, which is all but the secrets."""
         return len(self.columns) * self._stack
 
     def places(self, field: str) -> np.ndarray:
@@ -59,7 +59,7 @@ class Inputs:
         return np.flatnonzero((self.columns >= where.start) & (self.columns < where.stop))
 
     def reader(self, tables: Tables, learners: int) -> Reader:
-        """Its rows are those of each table's first few seats, table by table."""
+        """Make the function that turns observations into inputs, a row for each learner's seat."""
         estimator = None
         if self.start and self._counts_cards:
             estimator = Estimator(self.start.tensors, tables.num_tables * learners, tables.shape[1])
@@ -92,12 +92,12 @@ class Inputs:
         make: Callable[..., Network] | None = None,
         **about: Any,
     ) -> Network:
-        """An event policy of ReLU layers, whose first layer was trained on these inputs."""
+        """Build the network to export, with its first layer widened back to a whole observation."""
         first = "embed.weight" if "embed.weight" in tensors else "dense.0.weight"
         trained = tensors[first][: self.width].reshape(self._stack, len(self.columns), -1)
         weight = np.zeros((self._stack, self.layout.width, trained.shape[2]), np.float32)
         weight[:, self.columns] = trained
-        for where in self._hidden:  # a network that it started from may have weights there
+        for where in self._hidden:  # the run's start may have weights on hidden fields
             weight[:, where] = 0
         tensors[first] = np.vstack(list(weight))
         if self.start and self._counts_cards:

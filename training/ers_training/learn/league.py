@@ -17,13 +17,14 @@ FLOOR = 0.03  # even a beaten member is met now and then, so that it is not forg
 @dataclass
 class Standing:
     rating: float = 0
-    score: float = 0.5  # the learner's, lately: 0 is no cards, 0.5 a fair share, 1 all of them
+    score: float = 0.5  # the learner's recent result: 0 is no cards, 0.5 a fair share, 1 all
 
 
 class League:
-    """With `adapts`, members that take more cards from the learner are drawn more often.
+    """The opponents of a run. With `adapts`, those that take more cards are drawn more often.
 
-    Ratings are Elo. The first member stays at 0, and a snapshot at the learner's when taken.
+    Ratings are Elo. The first member's stays at 0. A snapshot keeps the rating that the learner had
+    when it was taken.
     """
 
     def __init__(

@@ -22,7 +22,7 @@ class Learner(Protocol):
     def __init__(self, env: TrainingVecEnv, training: Training) -> None: ...
 
     def begin(self, seed: int) -> None:
-        """Seed itself and `env`, and deal. It comes after any `restore`."""
+        """Seed the learner and `env`, and deal. This is called after any `restore`."""
 
     def update(self, done: int) -> dict[str, float]:
         """Play `n_steps` in every row of `env`, and learn from them. `done` steps came before.
@@ -31,12 +31,12 @@ class Learner(Protocol):
         """
 
     def state(self) -> dict[str, np.ndarray]:
-        """All that it needs to go on."""
+        """Return all that a checkpoint must hold for training to go on."""
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None: ...
 
     def export(self, **about: Any) -> Network:
-        """Its actor, to play without torch. `about` is for `Network`."""
+        """Return the actor as a network that plays without torch. Pass `about` on to `Network`."""
 
 
 def make_learner(env: TrainingVecEnv, training: Training, own_core: OwnCore | None) -> Learner:

@@ -1,6 +1,6 @@
 """Muon (Keller Jordan and others, 2024): momentum, made nearly orthogonal before each step.
 
-PyTorch's own works in bfloat16, which most processors are slow at, and needs version 2.9.
+PyTorch's own Muon works in bfloat16, which most processors are slow at, and needs version 2.9.
 """
 
 from collections.abc import Iterable

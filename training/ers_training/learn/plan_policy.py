@@ -30,7 +30,7 @@ class PlanPolicy(ActorCriticPolicy):
         return values, _of(actions.long().reshape(len(obs), -1).T, log_chances), entropy
 
     def _heads(self, obs: Tensor) -> tuple[Tensor, Tensor]:
-        """The log chances by choice (the slap, and perhaps the flip), plan and row; the values."""
+        """Return the log chances, of shape (slap and perhaps flip, plans, rows), and the values."""
         actor, critic = self.mlp_extractor(obs)
         head: Any = self.action_net
         logits = torch.addmm(head.bias[:, None], head.weight, actor.T)

@@ -12,14 +12,14 @@ from ers_agents.network import Network
 from ers_training.cores.built_in import LSTM
 from ers_training.cores.core import Core, State
 
-HEADS, HEAD_WIDTH = 2, 32  # of attention
+HEADS, HEAD_WIDTH = 2, 32  # the attention layer's sizes
 
 
 class Memory(NamedTuple):
     """What the network carries from step to step, with a row for each seat that it plays."""
 
-    state: State  # of the core
-    past: Tensor  # (rows, heads, window, key and value). A step's place is its age, wrapped round
+    state: State  # the core's own state
+    past: Tensor  # (rows, heads, window, key and value). A step is kept at age % window
 
     def rows(self, which: Tensor) -> "Memory":
         """A copy of some of its rows."""
@@ -38,7 +38,7 @@ class RecurrentModel(nn.Module):
         window: int,
         outputs: list[int],
     ) -> None:
-        """The first of `layers` comes before the core. Attention spans `window` steps, if any.
+        """Build the layers. The first of `layers` feeds the core. `window` is attention's span.
 
         `outputs` are the sizes of the parts of its output, of which the first scores the plans.
         """
@@ -99,7 +99,7 @@ class RecurrentModel(nn.Module):
         return found.permute(2, 0, 1, 3).flatten(2)
 
     def tensors(self) -> dict[str, np.ndarray]:
-        """Those of the actor, for inputs as they come."""
+        """Return the actor's weights, with the normalisation folded into the first layer."""
         weight = self.embed.weight / self.deviation
         layers, tensors = {"embed": (weight, self.embed.bias - weight @ self.mean)}, {}
         if isinstance(self.core, LSTM):
@@ -119,7 +119,7 @@ class RecurrentModel(nn.Module):
 
     @torch.no_grad()
     def take_over(self, start: Network, columns: np.ndarray) -> None:
-        """Play as `start` does, on these columns of its observations."""
+        """Copy `start`'s weights for these columns, so that the model plays as it does."""
 
         def layer_of(name: str) -> tuple[Tensor, Tensor]:
             weight, bias = (start.tensors[f"{name}.{part}"] for part in ("weight", "bias"))

@@ -23,19 +23,21 @@ from ers_training.learn.recurrent_model import Memory, RecurrentModel
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
 
-WATCHED_STEPS = 64  # of each row, before a run, to measure its inputs and returns
+WATCHED_STEPS = 64  # each row plays these before training, to measure inputs and returns
 LEAST_VARIANCE = 1e-2
 PREDICTION_WEIGHT = 3
 
 
 class Rollout(NamedTuple):
-    """Each part has a row for each step and a column for each seat. The first two go one step
-    further, to the inputs that the last plans led to."""
+    """The steps that one update learns from, with a row for each step and a column for each seat.
+
+    `inputs` and `ages` have one more row, for where the last plans led.
+    """
 
     inputs: Tensor
     ages: Tensor  # steps since the deal
     plans: Tensor
-    log_chances: Tensor  # of those plans
+    log_chances: Tensor  # the plans' log chances when they were drawn
     advantages: Tensor
     returns: Tensor
 
@@ -66,7 +68,7 @@ class RecurrentPPO:
         self.adam = torch.optim.Adam(
             others, eps=1e-5, fused=all(map(torch.is_floating_point, others))
         )
-        self._reward_scale = np.zeros(1)  # until it is measured
+        self._reward_scale = np.zeros(1)  # 0 means that it is not yet measured
 
     def _core(self, inputs: int) -> Core:
         start, own = self.env.inputs.start, self._own_core
@@ -193,7 +195,7 @@ class RecurrentPPO:
         return values[0, :, 0]
 
     def _assess(self, batch: Rollout, memory: Memory, imitates: bool) -> dict[str, Tensor]:
-        """The losses and other figures of some seats' steps, from their memory before those."""
+        """Work out a minibatch's losses and figures. `memory` is from before its first step."""
         (logits, values, *guesses), _ = self.model(batch.inputs[:-1], batch.ages[:-1], memory)
         log_chances = _log_chances(logits)
         figures = {"value_loss": (values[..., 0] - batch.returns).square().mean()}
@@ -212,7 +214,7 @@ class RecurrentPPO:
         }
 
     def _prediction_loss(self, batch: Rollout, ranks: Tensor, slappable: Tensor) -> Tensor:
-        """The labels are the seat's own next inputs, wherever those show a newly flipped card."""
+        """Score the guesses of the next card against the next inputs, where a card flipped."""
         (pile,), following = self.env.inputs.places("pile_count"), batch.inputs[1:]
         flipped = following[..., pile] > batch.inputs[:-1, :, pile]
         losses = -(ranks.log_softmax(dim=2) * following[..., self._ranks]).sum(dim=2)
@@ -226,7 +228,7 @@ class RecurrentPPO:
 
 
 def _log_chances(logits: Tensor) -> Tensor:
-    """With an axis for the slap and perhaps the flip, and then one for their ticks."""
+    """Turn logits into log chances, of shape (..., slap and perhaps flip, plans)."""
     return logits.unflatten(-1, (-1, NUM_PLANS)).log_softmax(dim=-1)
 
 

@@ -20,7 +20,7 @@ MOMENTS = [(kind, part) for kind in ("obs_rms", "ret_rms") for part in ("mean", 
 
 
 class ThinnedMoments(RunningMeanStd):
-    """Once the inputs' moments have settled, one step in eight is enough to follow them."""
+    """A running mean and variance that, once settled, updates at only one step in eight."""
 
     calls = 0
 
@@ -32,7 +32,7 @@ class ThinnedMoments(RunningMeanStd):
 
 class Normaliser(VecNormalize):
     def normalize_obs(self, obs: Any) -> np.ndarray:
-        """In single precision, and without the copy and the clip, which took most of its time."""
+        """Normalise in float32, without `VecNormalize`'s slow copy and clip."""
         moments: Any = self.obs_rms
         scale = (moments.var + self.epsilon) ** -0.5
         return (obs - moments.mean.astype(np.float32)) * scale.astype(np.float32)
@@ -55,7 +55,7 @@ class StablePPO:
         rollout = training.n_steps * env.num_envs
         # A last minibatch of one step would have no deviation to normalise its advantage by.
         sizes = count(min(training.batch_size, rollout))
-        # Seats and shares of tables set the size of a rollout, so users could not act on this.
+        # A rollout's size follows from the seats and tables, so users cannot act on this warning.
         warnings.filterwarnings("ignore", "You have specified a mini-batch size")
         self.model = algorithm(
             policy,
@@ -69,7 +69,7 @@ class StablePPO:
 
     def begin(self, seed: int) -> None:
         self.model.set_random_seed(seed)
-        self.model.learn(0)  # deals
+        self.model.learn(0)  # this resets the environment, and plays no step
 
     def update(self, done: int) -> dict[str, float]:
         model, training = self.model, self.training

@@ -20,7 +20,7 @@ USUAL_CUT = 3000
 def set_tables(
     kinds: list[Options], training: Training, league: League, agents: Agents
 ) -> list["TableGroup"]:
-    """Share out the run's tables among its kinds, and each kind's between self-play and rivals."""
+    """Divide the run's tables among `kinds`, and each kind's between mirror games and rivals."""
     groups, inputs = [], Inputs(kinds, training, agents.start)
     shares: Counter[int] = Counter()  # a kind that is listed twice gets two shares, in one group
     for number, kind in enumerate(kinds):
@@ -28,7 +28,7 @@ def set_tables(
     for first, share in shares.items():
         options, mirrored = kinds[first], round(training.mirror * share)
         if training.decide == "event" and len(set(options.sight_ticks)) > 1:
-            mirrored = 0  # its seats' steps would differ
+            mirrored = 0  # seats with different sights cannot share event steps
         for count, learners in (share - mirrored, 1), (mirrored, options.num_players):
             if count:
                 tables = Tables(count, options, training.observation, training.reward)
@@ -37,7 +37,7 @@ def set_tables(
 
 
 class TableGroup:
-    """Tables at which the learner has the first seat, against the league, or every seat.
+    """Tables at which the learner plays either seat 0 against the league, or every seat.
 
     `deal` and `step` give what the network takes, and not the bare observations.
     """
@@ -55,11 +55,11 @@ class TableGroup:
         self.has_rivals = learners == 1
         rivals = [league.members[0]] * (tables.shape[1] - learners)
         self.lineup = Lineup(tables, rivals, learners, training.decide)
-        self.totals: Counter[str] = Counter()  # of the tables with rivals, for the curves
+        self.totals: Counter[str] = Counter()  # counts for the curves, from tables with rivals
         self._read = inputs.reader(tables, learners)
         self._everywhere = np.arange(tables.num_tables)
         self._teacher = agents.teacher and Autopilot(agents.teacher, self.lineup)
-        # Whole games have so many ticks that a run would otherwise see few deals.
+        # If each deal brings another rival or hand, cut tick games short, so that there are many.
         changes = training.self_play or training.latency_range or len(training.against) > 1
         self._cut = training.cut or (USUAL_CUT if changes and training.decide == "tick" else None)
         tables.hand_draw = HandDraw(*(getattr(training, name) for name in HandDraw._fields))

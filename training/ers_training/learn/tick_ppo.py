@@ -12,7 +12,7 @@ from ers_training.learn.sb3_ppo import StablePPO
 from ers_training.learn.vec_env import TrainingVecEnv
 from ers_training.settings import Training
 
-# A learner that starts by slapping half the time burns its hand and then learns next to nothing.
+# A learner that starts by slapping half the time burns its cards and then learns next to nothing.
 FIRST_SLAP_LOGIT = -3
 
 

@@ -33,7 +33,7 @@ class Trainer:
 
     def __init__(self, run: Run, trial_games: eval_curves.EvaluationGames | None = None) -> None:
         torch.set_num_threads(1)  # more are slower on networks this small
-        threadpool_limits(1, "blas")  # likewise NumPy's threads, for opponents that are networks
+        threadpool_limits(1, "blas")  # the same holds for opponents' networks, in NumPy
         self.run, self.training = run, run.training
         agents = run.agents
         self.league = League(agents.opponents, self.training.self_play, self.training.weights)
@@ -100,7 +100,7 @@ class Trainer:
         curves.write_csv(self.run.folder / curves.CSV_FILE, self.curves)
 
     def evaluate(self) -> None:
-        """Add the present policy's points to the evaluation curves, unless they have them."""
+        """Add the present policy's points to the evaluation curves, if they are not there yet."""
         if self.points and self.points[-1]["steps"] == self.done:
             return
         if self._is_trial and self.done >= self.training.total_steps:

@@ -17,7 +17,7 @@ class TrainingVecEnv(NativeVecEnv):
     Its observations are the network's `inputs`. Only a game that was cut short gets an info.
     """
 
-    rng: np.random.Generator  # staggers the first cuts
+    rng: np.random.Generator  # draws where each table's first game is cut short
 
     def __init__(self, groups: Sequence[TableGroup]) -> None:
         self.groups, self.inputs = groups, groups[0].inputs
@@ -25,7 +25,7 @@ class TrainingVecEnv(NativeVecEnv):
         self._starts = edges[:-1].tolist()
         kinds = list({id(each.tables.options): each.tables.options for each in groups}.values())
         super().__init__(int(edges[-1]), self.inputs.space, kinds, groups[0].training.decide)
-        self.advice: list[np.ndarray] | None = None  # if a list, it gets the teacher's at each step
+        self.advice: list[np.ndarray] | None = None  # a list here collects the teacher's choices
 
     def reset(self) -> np.ndarray:
         rows = []

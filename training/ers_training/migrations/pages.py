@@ -1,4 +1,4 @@
-"""Pages of 0.1 and 0.2 do not name the command that wrote them, so their heads must tell."""
+"""Pages from 0.1 and 0.2 do not name the command that wrote them. These patterns tell which did."""
 
 UNSIGNED_PAGES = {
     "ers web": r'<link rel="icon" href="data:,">\s+<title>Egyptian Rat Screw</title>',

@@ -14,7 +14,7 @@ _HIDDEN = re.compile(r"(^|/)(\.[^/]|__pycache__)")
 
 
 def unchanged_since_seed_v1(digests: Mapping[str, str], folder: Path, playing: Set[str]) -> bool:
-    """Whether the files and folders that are `playing` are still those that 0.3 kept a seed for."""
+    """Whether the entries that are `playing` are unchanged since 0.3 stored their seed."""
     return playing <= digests.keys() and all(
         _digest(folder / entry) == digest for entry, digest in digests.items()
     )

@@ -10,12 +10,12 @@ from filelock import FileLock, Timeout
 from ers_env import InputError
 from ers_env.files import DRAFTS, make_folder
 
-NO_LOCKS = errno.ENOLCK, errno.EOPNOTSUPP  # from network file systems, where work goes on unheld
+NO_LOCKS = errno.ENOLCK, errno.EOPNOTSUPP  # on a file system without locks, work goes on
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Hold `folder`, made if need be."""
+    """Lock `folder` against other writers, and make it if need be."""
     make_folder(folder)
     lock = FileLock(folder / ".lock")
     try:
@@ -38,5 +38,5 @@ def claimed(folder: Path) -> Iterator[None]:
 
 
 def contents(folder: Path) -> list[Path]:
-    """What `folder` holds, hidden files apart."""
+    """List what `folder` holds, except hidden files."""
     return [path for path in folder.iterdir() if not path.name.startswith(".")]

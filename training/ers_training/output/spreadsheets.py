@@ -10,7 +10,7 @@ from ers_env.files import whole_file
 
 
 def as_cell(value: object) -> object:
-    """A value for a CSV: a spreadsheet would run text that starts like a formula."""
+    """Prepare a value for a CSV. Escape text that a spreadsheet would run as a formula."""
     if isinstance(value, str) and (
         value.lstrip()[:1] in tuple("=+-@") or value[:1] in tuple("\t\r'")
     ):
@@ -22,7 +22,7 @@ def as_cell(value: object) -> object:
 def csv_file(
     path: Path, header: Sequence[str], encoding: str = "utf-8"
 ) -> Iterator[Callable[[Iterable[Any]], object]]:
-    """A function that writes one row. The file appears when the block ends.
+    """Yield a function that writes one row. The file appears when the block ends.
 
     Excel needs `utf-8-sig` to show accents, but a program may take its mark for text.
     """

@@ -12,7 +12,7 @@ READER_LEFT = errno.EPIPE, errno.EINVAL  # the second is how Windows says it
 
 
 class ForgivingStream:
-    """Stands for a text stream. A failure to write is kept in `error`, and the text dropped."""
+    """Wraps a text stream. If a write fails, it drops the text and keeps the `error`."""
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
@@ -43,8 +43,11 @@ class ForgivingStream:
 
 @contextmanager
 def forgiving_streams() -> Iterator[None]:
-    """Printing cannot fail inside the block. If results were lost for any other reason than that
-    their reader left, such as a full disk, the error is raised when the block has finished."""
+    """Make printing unable to fail inside the block.
+
+    If output was lost, as on a full disk, the error is raised once the block has finished. A reader
+    that has merely left, such as `head`, is no error.
+    """
     _fill_closed_descriptors()
     with ExitStack() as stack:
         out: Any = ForgivingStream(_usable(sys.stdout, stack))
@@ -66,7 +69,7 @@ def _usable(stream: Any, stack: ExitStack) -> Any:
 
 
 def _fill_closed_descriptors() -> None:
-    """Or the next file to be opened would take their place, and get what C libraries print."""
+    """Fill closed descriptors 0 to 2, so that no file takes one and gets C libraries' output."""
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)

@@ -18,14 +18,14 @@ ENDS = 2**16  # the bytes at each end of a file by which its kind is known
 PICTURE_MARKS = {
     ".png": rb"\A\x89PNG",
     ".svg": rb"<svg",
-    ".pdf": rb"Matplotlib pdf backend",  # any other may be a paper
+    ".pdf": rb"Matplotlib pdf backend",  # any other PDF may be the user's own document
     ".gif": rb"\AGIF8",
     ".webp": rb"\ARIFF(?s:....)WEBP",
 }
 
 
 class Kind(NamedTuple):
-    """What a flag writes."""
+    """A kind of file that a flag writes, and the test of whether it may replace an existing one."""
 
     suffixes: Sequence[str]  # the endings that its name may have, if that matters
     may_replace: Callable[[Path], bool]
@@ -33,14 +33,14 @@ class Kind(NamedTuple):
 
 
 def sheet(*headers: Sequence[str]) -> Kind:
-    """A CSV with exactly one of these headers, so that one with a user's own column is safe."""
+    """Replace only a CSV with exactly one of these headers, so a user's added column is safe."""
     lines = "|".join(re.escape(",".join(header)) for header in headers)
     mark = rf"\A({lines})\r?\n".encode()
     return Kind((), lambda path: _bears(path, mark), "is not a table that this flag wrote")
 
 
 def page(command: str) -> Kind:
-    """A page whose head has `<meta name="generator" content="COMMAND">`."""
+    """Replace only a page whose head has `<meta name="generator" content="COMMAND">`."""
     mark = rf'<meta name="generator" content="{command}">|{UNSIGNED_PAGES[command]}'.encode()
     why_not = f"is not a page that {command} wrote"
     return Kind((".html", ".htm"), lambda path: _bears(path, mark), why_not)
@@ -50,11 +50,11 @@ def picture(*suffixes: str) -> Kind:
     def is_one(path: Path) -> bool:
         return _bears(path, PICTURE_MARKS[path.suffix.lower()])
 
-    return Kind(suffixes, is_one, "is no picture in that format")
+    return Kind(suffixes, is_one, "is not a picture in that format")
 
 
 def irreplaceable(suffix: str) -> Kind:
-    """A person's game or times, which cannot be made again."""
+    """Never replace this kind of file. A person's game or times cannot be made again."""
     return Kind([suffix], lambda path: False, "exists")
 
 
@@ -77,7 +77,7 @@ def check_target(flag: str, path: Path | None, kind: Kind) -> None:
 
 
 class _Rehearsal(Exception):
-    """Leaves `whole_file` before it replaces anything."""
+    """This is raised to leave `whole_file` before it replaces anything."""
 
 
 def is_free(path: Path) -> bool:

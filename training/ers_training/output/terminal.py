@@ -28,14 +28,16 @@ def _console(stderr: bool = False) -> Console:
 
 
 def say(message: str) -> None:
-    """A remark for standard error."""
+    """Print a remark on standard error."""
     _console(stderr=True).print(message, soft_wrap=True)
 
 
 @contextmanager
 def optional_file(path: Path) -> Iterator[None]:
-    """A block that writes a file which the work does not need, such as a CSV that may be open in
-    Excel. A failure is a warning, given once until the file can be written again."""
+    """Turn a failure to write `path` into a warning, given once until a write succeeds.
+
+    This is for a file that the work does not need, such as a CSV that may be open in Excel.
+    """
     try:
         yield
     except (OSError, InputError) as error:
@@ -64,7 +66,7 @@ def print_text(lines: Sequence[str]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> None:
-    """The first `names` columns are text; the others are figures."""
+    """Print a table. The first `names` columns are text, and the others figures."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for column, title in enumerate(header):
         table.add_column(title, justify="left" if column < names else "right", overflow="fold")

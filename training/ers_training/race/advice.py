@@ -9,8 +9,9 @@ from ers_env import race
 from ers_env.layout import Seen
 from ers_env.race.model import model_of
 from ers_env.race.options import RaceOptions
+from ers_env.render.captions import counted
 
-NOTHING = 0.005  # as a chance or in cards, this rounds to 0
+NOTHING = 0.005  # a smaller chance, or number of cards, is shown as 0
 
 
 @dataclass
@@ -31,8 +32,9 @@ class Habit:
 def advice(options: RaceOptions, best: race.Solution) -> str:
     shortest, longest = options.flip_ms
     when = f"{shortest} to {longest}" if shortest < longest else longest
+    pile, burn = counted(options.pile, "card"), counted(options.burn, "card")
     lines = [
-        f"The pile has {_cards(options.pile)}, and a false slap burns {_cards(options.burn)}.",
+        f"The pile has {pile}, and a false slap burns {burn}.",
         f"The card comes after {when} ms, with a {100 * options.chance:g}% chance of a pattern.",
     ]
     alike = options.latency_ms[0] == options.latency_ms[1]
@@ -74,7 +76,3 @@ def _for_seat(seat: int, options: RaceOptions, best: race.Solution) -> Iterator[
         rows[f"always {plans[plan]}{note}"] = fixed[plan]
     yield "Your mean reward in cards, against a rival who knows how you play:"
     yield from (f"  {round(reward, 2) + 0:+6.2f}  {label}" for label, reward in rows.items())
-
-
-def _cards(count: int) -> str:
-    return f"{count} card{'s' * (count != 1)}"

@@ -11,7 +11,7 @@ from ers_env.envs.tasks import OBSERVATION, RIVAL
 from ers_env.parsing import flag, items, spelling
 from ers_training.settings.fields import Training
 
-SAME = ...
+SAME = ...  # this kind of run keeps the usual default
 KINDS = "task", "recurrent", "tick"  # if several kinds apply, the later column wins
 # fmt: off
 CHANGED: dict[str, tuple[Any, Any, Any]] = {
@@ -39,7 +39,7 @@ CHANGED: dict[str, tuple[Any, Any, Any]] = {
 def with_defaults(
     given: Mapping[str, Any], tables: list[dict[str, Any]], assumed: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """`given`, and the defaults that follow from it, on top of those that are `assumed`."""
+    """Fill in the defaults that `given` implies. `assumed` holds an older version's defaults."""
     implied: dict[str, Any] = {}
     if given.get("task"):
         implied |= {"decide": "event", "against": RIVAL, "observation": OBSERVATION}
@@ -69,7 +69,7 @@ def with_defaults(
 
 
 def _level_of_start(settings: Mapping[str, Any]) -> dict[str, str]:
-    """A run takes its start's level, unless its own is higher and that network can take it."""
+    """Choose the run's usual level if its start can be widened to it, or else the start's."""
     try:
         start = load_agent(settings["start_from"])
     except InputError:  # the run loads it again, with its own core, and reports any fault
@@ -81,7 +81,7 @@ def _level_of_start(settings: Mapping[str, Any]) -> dict[str, str]:
 
 
 def described() -> str:
-    """`CHANGED` in a sentence for each kind of run."""
+    """Describe `CHANGED`, in a sentence for each kind of run."""
     sentences = []
     for column, kind in enumerate(KINDS):
         own = [f"{name} {row[column]}" for name, row in CHANGED.items() if row[column] is not SAME]

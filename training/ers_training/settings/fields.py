@@ -38,7 +38,7 @@ from ers_env.parsing import (
 from ers_training.cores.naming import CoreName, parse_core
 
 MAX_STEPS = 10**12
-MAX_ROLLOUT = 2**22  # observations held at once: about 3 GB
+MAX_ROLLOUT = 2**22  # this many observations take about 3 GB
 
 
 def _real(low: float, high: float) -> Any:
@@ -66,7 +66,7 @@ def _weights(name: str, value: object) -> tuple[float, ...]:
 
 
 def _last_ent_coef(name: str, value: object) -> float | None:
-    return None if value is None else number(name, value, 0, 10)  # None stays at `ent_coef`
+    return None if value is None else number(name, value, 0, 10)  # None keeps `ent_coef` constant
 
 
 def _device(name: str, value: object) -> str:
@@ -81,7 +81,7 @@ def _layers(name: str, value: object) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Training:
-    """A task, a recurrent run and ticks change a few of these defaults: see `defaults`."""
+    """A run's settings. For a task, a recurrent run or ticks, `defaults` changes a few."""
 
     steps: int = setting(12_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
@@ -113,10 +113,10 @@ class Training:
     core: str | None = setting(
         None,
         parse_core,
-        "that memory: lstm, none or file.py:Class; implies recurrent and event steps",
+        "the network's memory: lstm, none or file.py:Class; implies recurrent and event steps",
     )
     imitate: str | None = setting(None, _agent, "start from a copy of this agent's play")
-    imitate_steps: int = setting(2_000_000, between(1, MAX_STEPS), "steps spent on that copy")
+    imitate_steps: int = setting(2_000_000, between(1, MAX_STEPS), "steps spent on imitation")
     cut: int | None = setting(
         None,
         between(1, MAX_TICKS),
@@ -149,7 +149,7 @@ class Training:
     informed_critic: bool = setting(
         True,
         flag,
-        "show the critic alone where the letter cards are; false below the memory level",
+        "show the critic, not the actor, where the letter cards are; false below the memory level",
     )
     start_from: str | None = setting(None, _agent, "go on training this network of event steps")
     eval_every: int = setting(
@@ -169,7 +169,7 @@ class Training:
         between(0, MAX_WINDOW),
         "over how many of the latest steps a recurrent network may look back",
     )
-    # Runs of 0.2 gave a recurrent network or a stack only a plain one's inputs. It has no flag.
+    # In 0.2, a recurrent network or a stack got only a plain network's inputs. This has no flag.
     fewer_fields: bool = setting(False, flag, "")
     varied_spread: bool = setting(
         True, flag, f"varied hands also get from 0 to {VARIED_SPREAD[1]} times their sigma and tau"
@@ -177,7 +177,7 @@ class Training:
     muon: bool = setting(
         True, flag, "on event steps without a memory, train the hidden layers by Muon, not Adam"
     )
-    sample: bool = setting(False, flag, "the policy draws its choices, and not the likeliest")
+    sample: bool = setting(False, flag, "draw the policy's choices, rather than take the likeliest")
     weights: tuple[float, ...] = setting(
         (), _weights, "how often each of the opponents is drawn (default: equally)", many=True
     )
@@ -188,16 +188,16 @@ class Training:
     def total_steps(self) -> int:
         if not self.imitate:
             return self.steps
-        overrun = -self.imitate_steps % (self.num_tables * self.n_steps)  # of its last rollout
+        # Imitation runs on to the end of a rollout, and PPO must still get one after that.
+        overrun = -self.imitate_steps % (self.num_tables * self.n_steps)
         return self.imitate_steps + (self.steps and max(self.steps, overrun + 1))
 
     def schedule(self, done: int) -> tuple[float, float]:
         """The learning rate and the entropy bonus's weight, after `done` of `total_steps`."""
         left = self.total_steps - done
         last = self.ent_coef if self.last_ent_coef is None else self.last_ent_coef
-        return self.learning_rate * left / self.steps, last + (
-            self.ent_coef - last
-        ) * left / self.steps
+        ent_coef = last + (self.ent_coef - last) * left / self.steps
+        return self.learning_rate * left / self.steps, ent_coef
 
     def recipe(self) -> dict[str, Any]:
         """The settings that shape the policy, for its file."""
@@ -216,7 +216,7 @@ class Training:
         if self.recurrent and self.decide == "event":
             object.__setattr__(self, "core", self.core or "lstm")
         remembers = (self.core and not self.predict) or self.stack > 1
-        if not (remembers and self.observation == "memory"):  # equal runs have equal settings
+        if not (remembers and self.observation == "memory"):  # it has no effect, so store False
             object.__setattr__(self, "fewer_fields", False)
         known = LEVELS[self.observation].fields
         hidden = {choice(f"field of the {self.observation} level", f, known) for f in self.hide}

@@ -16,7 +16,7 @@ from ers_training.settings.toml_file import read_toml
 
 
 class GivenSettings(NamedTuple):
-    """Settings as far as the user gave them: for the run, and for each of its tables."""
+    """Only the settings that the user gave: for the run, and for each of its tables."""
 
     training: dict[str, Any]
     tables: list[dict[str, Any]]
@@ -68,7 +68,7 @@ def read_settings(path: Path) -> GivenSettings:
 
 
 def join_settings(training: Training, tables: list[Options]) -> dict[str, Any]:
-    """What `split_settings` takes. It states every setting, so that no default can change it."""
+    """Undo `split_settings`. State every setting, so that no later default changes the run."""
     listed = [table.as_dict() for table in tables]
     if training.task:  # an option that is left out would be the task's
         for options, table in zip(listed, tables, strict=True):

@@ -23,7 +23,7 @@ TOLERANCE = 1e-3  # both absolute and relative, for logits
 def check_agreement(model: Any, network: Network) -> None:
     layout, env = LEVELS[network.observation], model.get_env()
     if env is None or not _has_our_tables(env):
-        agrees = model.observation_space == layout.space()  # nothing more can be known
+        agrees = model.observation_space == layout.space()  # nothing more can be checked
     elif twin := _copy(env):
         bare, wrapped = _play(twin)
         network.start(Public(Options(), layout, len(bare)))
@@ -35,8 +35,8 @@ def check_agreement(model: Any, network: Network) -> None:
     if not agrees:
         raise InputError(
             "the policy file would not play as the model does: a wrapper changes its observations, "
-            "and only VecNormalize can be folded in. Train under that in place of others, such as "
-            "Gymnasium's NormalizeObservation"
+            "and only VecNormalize can be folded in. Train with VecNormalize in place of wrappers "
+            "such as Gymnasium's NormalizeObservation"
         )
 
 
@@ -49,12 +49,12 @@ def _has_our_tables(env: VecEnv) -> bool:
 
 def _copy(env: VecEnv) -> Any:
     """A copy of `env` to play on, or None if making or playing one could harm the original."""
-    # A copy of a pipe to another process would close it, and a recorder's would replace its videos.
+    # A copy would close the original's pipes to other processes, or overwrite its recorded videos.
     if env.render_mode or not isinstance(env.unwrapped, DummyVecEnv | NativeVecEnv):
         return None
     try:
         twin = copy.deepcopy(env)
-        if normaliser := unwrap_vec_normalize(env):  # its copy leaves the environment behind
+        if normaliser := unwrap_vec_normalize(env):  # VecNormalize does not copy what it wraps
             copied: Any = unwrap_vec_normalize(twin)
             copied.set_venv(copy.deepcopy(normaliser.venv))
             copied.training = False
@@ -76,7 +76,7 @@ def _play(env: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _looks_unwrapped(model: Any, highest: np.ndarray) -> bool:
-    """Whether no wrapper is declared to change observations, and those trained on were in range."""
+    """Check that there is no `ObservationWrapper`, and that training inputs were in range."""
     normaliser, seen = model.get_vec_normalize_env(), model.rollout_buffer.observations
     if normaliser and normaliser.norm_obs:
         seen = normaliser.obs_rms.mean
@@ -98,6 +98,6 @@ def _logits(policy: Any, observations: np.ndarray) -> np.ndarray:
 
 
 def _against_waiting(logits: np.ndarray, space: Any) -> np.ndarray:
-    """Each logit less that of waiting, since only the differences between logits matter."""
+    """Subtract the logit of waiting from each, since only their differences matter."""
     choices = logits.reshape(len(logits), space.shape[0] if space.shape else 1, -1)
     return choices - choices[..., :1]
