@@ -28,7 +28,7 @@ class AllSeats:
     """A game's agents and their spaces. Its subclass supplies the four methods at the end."""
 
     # Every step reads these. Python looks other attributes up slowly once an object has thirty.
-    __slots__ = "_by_tick", "_choices", "_num_seats", "_observations", "_over", "_seats", "_unread"
+    __slots__ = "__dict__", "_by_tick", "_choices", "_observations", "_over", "_seats", "_unread"
     _tables: Tables
     layout: Layout
     decide: str
