@@ -12,7 +12,7 @@ from ers_env.options import Options
 from ers_env.parsing import InputError
 from ers_env.policy import Policy, Public, make_policy
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "FLIP",
     "SLAP",

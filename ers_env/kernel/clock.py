@@ -48,7 +48,7 @@ def run_tick(
     elif gap_ends(table, actions, rules):
         owner = table["owner"]
         move(table, rules)
-        look_ahead(table, owner, rules)
+        update_outlook(table, owner, rules)
         start_gap(table, rules)
     table["old_news"], table["news"] = table["news"], hands_due or table["age"] == 0
     table["over"] = table["winner"] != NOBODY or table["tick"] >= table["last_tick"]
@@ -93,7 +93,7 @@ def land_hands(table: Table, end: int, rules: Rules) -> None:
         seat["landed"] = place
         seat["last_latency_ms"] = seat["due_ms"] - seat["sent_ms"]
         slap(table, number, rules)
-        look_ahead(table, number, rules)
+        update_outlook(table, number, rules)
         if table["collector"] != NOBODY:
             recall_own_letters(table, table["collector"], rules)
 
@@ -128,7 +128,7 @@ def start_gap(table: Table, rules: Rules) -> None:
 
 
 @rule
-def look_ahead(table: Table, mover: int, rules: Rules) -> None:
+def update_outlook(table: Table, mover: int, rules: Rules) -> None:
     """Work out the next move and what is known of it, after seat `mover`'s cards have changed."""
     table["owner"], table["collect_next"] = next_move(table, rules)
     foresee_next_card(table, rules)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ers_env.cards import RANK_BITS
 from ers_env.kernel.chance import below, mix
-from ers_env.kernel.clock import look_ahead, start_gap
+from ers_env.kernel.clock import start_gap, update_outlook
 from ers_env.kernel.jit import rule
 from ers_env.kernel.observe import seconds
 from ers_env.kernel.rules import clear_pile
@@ -35,7 +35,7 @@ def deal(
         deal_shuffled_deck(table, rules)
     for row in range(len(given)):
         give(table, given[row, 0], given[row, 1])
-    look_ahead(table, table["turn"], rules)
+    update_outlook(table, table["turn"], rules)
     start_gap(table, rules)
 
 

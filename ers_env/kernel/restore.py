@@ -8,7 +8,7 @@ import numpy as np
 
 from ers_env.cards import MAX_CARDS, NUM_RANKS, SEEN, SUIT_STEP, SUITS
 from ers_env.kernel.chance import below, draw_latency, ex_gaussian
-from ers_env.kernel.clock import look_ahead
+from ers_env.kernel.clock import update_outlook
 from ers_env.kernel.deal import prepare
 from ers_env.kernel.jit import rule
 from ers_env.kernel.lookahead import write_known
@@ -50,7 +50,7 @@ def restore(
     if fault == FITS:
         fault = set_clocks(table, row, quantiles, rules)
     for number in range(rules["num_players"] if fault == FITS else 0):
-        look_ahead(table, number, rules)
+        update_outlook(table, number, rules)
         table["seats"][number]["paid"] = worth(table, number, rules) * rules["pay_for_cards"]
     return fault
 
