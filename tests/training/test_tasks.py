@@ -124,11 +124,17 @@ def test_the_manual_gives_the_reference_results_that_reports_draw():
             assert 0 <= int(row["steps"]) - 2_500_000 < 512 * 32 and row["games"] == "2000"
             finals[row["task"], row["method"]].append(float(row["win_rate"]))
     page = (ROOT / "docs" / "tasks.md").read_text(encoding="utf-8")
-    table = re.findall(r"^\| `(\S+)` \| ([a-zA-Z][^|]*) \| (0\.\d\d) \((.*)\)", page, re.M)
-    assert finals and {(task, method) for task, method, *_ in table} == set(finals)
-    for task, method, win_rate, seeds in table:
-        assert list(map(float, seeds.split(","))) == pytest.approx(finals[task, method], abs=0.0051)
-        assert float(win_rate) == pytest.approx(np.mean(finals[task, method]), abs=0.0051)
+    cell = r"\*\*(\S+)\*\* \((.*?)\)"
+    table = {
+        (task, method): figures
+        for method, cells in re.findall(r"^\| ([^|]+) \| (\*\*.*)", page.replace("−", "-"), re.M)
+        for task, figures in zip(TASKS, re.findall(cell, cells), strict=False)
+    }
+    assert finals and set(table) == set(finals)
+    for (task, method), (score, seeds) in table.items():
+        rates = finals[task, method]
+        assert list(map(float, seeds.split(","))) == pytest.approx(rates, abs=0.0051)
+        assert float(score) == pytest.approx(TASKS[task].recall_score(np.mean(rates)), abs=0.0051)
 
 
 def test_the_general_network_foresees_cards_and_a_rule_without_memory_does_not():
