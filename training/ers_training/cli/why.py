@@ -29,8 +29,8 @@ def _print_explanation(found: Explanation) -> None:
     rows = []
     for each in found["situations"]:
         worth = with_interval(each["worth"], each["worth_ci"], "+z.3f")
-        rows.append([each["name"], worth if each["differ"] else "0: alike", found["a"]])
-        rows[-1] += _cells(each["a"])
+        worth = worth if each["differ"] else "0: alike"
+        rows.append([each["name"], worth, found["a"], *_cells(each["a"])])
         rows.append(["", "", found["b"], *_cells(each["b"])])
     header = ["situation", "worth [95%]", "agent", "steps\n/game", "hands\n/step", "sent\nat ms"]
     print_table([*header, "won", "burnt"], rows, names=3)

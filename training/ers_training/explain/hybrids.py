@@ -1,5 +1,6 @@
 """Games of the hybrids, which play as agent A in some situations and as B in the rest."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +96,8 @@ class _Hybrid(Policy):
         # With late sight, one hand can land and another leave within a single step.
         self._sees_late = table.sight_ticks[0] > 0
         by_event = all(each.decide == "event" for each in planners) and not self._sees_late
-        self._agents, self.decide = (planners, "event") if by_event else (players, "tick")
+        self._agents: Sequence[Player | PlannedRule] = planners if by_event else players
+        self.decide = "event" if by_event else "tick"
         self.observation = max("memory", *(each.level for each in players), key=list(LEVELS).index)
         self._seats, self._rulebook = np.zeros(num_ids, HYBRID_SEAT), make_rulebook(table, "cards")
         self.differ, self.habits = 0, np.zeros((len(HYBRIDS), len(SITUATIONS)), HABITS)
@@ -125,7 +127,6 @@ class _Hybrid(Policy):
             own_level = observations[:, : LEVELS[agent.level].width].copy()
             chosen = agent.choose(own_level, ids, self.decide).reshape(len(ids), -1)
             choices[place, :, : chosen.shape[1]] = chosen
-        counted = self.schedule.tallies, self.habits
-        settings = self.decide == "event", self._sees_late, self._rulebook
-        self.differ |= choose(self._seats, ids, observations, choices, *counted, *settings)
+        arrays = self._seats, ids, observations, choices, self.schedule.tallies, self.habits
+        self.differ |= choose(*arrays, self.decide == "event", self._sees_late, self._rulebook)
         return choices[0]

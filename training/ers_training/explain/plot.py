@@ -28,7 +28,7 @@ def write_plot(path: Path, found: Explanation) -> None:
         axes.barh([0, last], [b_rate, a_rate], 0.6, color=GREY)
         axes.barh(steps, worths, 0.6, levels[:-1], color=np.where(worths > 0, BLUE, ORANGE))
         axes.vlines(levels, np.arange(last) - 0.3, np.arange(last) + 1.3, INK, linewidth=0.6)
-        axes.hlines(steps, *ends, "black", linewidth=1.2)
+        axes.hlines(steps, ends[0], ends[1], "black", linewidth=1.2)
         axes.use_sticky_edges = False
         axes.set_yticks(range(last + 1), [fill(name, 28) for name in names])
         axes.secondary_yaxis("right").set_yticks(range(last + 1), figures)

@@ -82,7 +82,7 @@ class Entry(Policy):
         self._ask("new_game", ids, seeds, decks[0])
 
     def act(self, observations: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        rows = pickle.PickleBuffer(np.ascontiguousarray(observations))  # an array pickles slowly
+        rows = pickle.PickleBuffer(np.ascontiguousarray(observations).data)  # arrays pickle slowly
         reply = self._ask("choose", rows, ids.tobytes())
         if not self.failure:
             with suppress(ValueError):
