@@ -161,18 +161,12 @@ HIDDEN = (
 # it must be hidden too.
 _PILE = {"top_cards", "first_card", "pile_count", "burnt_count", "pile_letters"}
 _NEXT = {"flip_owner", "collect_next", "challenger", "chances_left", "next_chance", "next_known"}
+_CLOCK = {"age", "tick", "shortest_gap", "longest_gap"}
 _HANDS = {"card_counts", "own_letters"}
 _RULES = {"patterns", "chances", "burn", "forfeit", "slap_in"}
 COMPUTED_FROM = {
     **{field.name: _PILE | _NEXT | _HANDS | _RULES for field in LINE_FIELDS},
-    "lands_after": {
-        "age",
-        "latency_mean",
-        "latency_deviation",
-        "tick",
-        "shortest_gap",
-        "longest_gap",
-    },
+    "lands_after": _CLOCK | {"latency_mean", "latency_deviation"},
     "top_letters": {"own_letters"},
     "known_hands": _HANDS | {"next_chance", "next_known"},
     "known_pile": _PILE | {"slappable"},

@@ -221,8 +221,7 @@ class _TickPilot(_Pilot):
         """Ask `player` for its action in a tick of the step, and move `views` on by that tick."""
         ids = self.ids[which]
         rows = views[which].reshape(ids.size, -1)
-        self.coming[which, :, tick] = player.choose(rows.copy(), ids.ravel(), "tick").reshape(
-            ids.shape
-        )
+        actions = player.choose(rows.copy(), ids.ravel(), "tick")
+        self.coming[which, :, tick] = actions.reshape(ids.shape)
         tables.pass_ticks(rows, self.actions[which, :, tick].ravel())
         views[which] = rows.reshape(*ids.shape, -1)

@@ -64,9 +64,7 @@ class Lineup:
         distinct = dict(zip(keys, policies, strict=True))
         for policy in distinct.values():
             self.add(policy)
-        self.numbers = [
-            list(distinct).index(key) for key in keys
-        ]  # each policy's place in `players`
+        self.numbers = list(map(list(distinct).index, keys))  # each policy's place in `players`
         first_seating = ([CALLER] * callers + self.numbers)[: tables.shape[1]]
         self.seating = np.tile(first_seating, (tables.num_tables, 1))
 

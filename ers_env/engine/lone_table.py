@@ -88,7 +88,7 @@ class LoneLineup(Lineup):
     tables: LoneTable
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out `_own_fields`: in a copy, they would no longer be views of its chairs."""
+        """Leave out `_fields`: in a copy, they would no longer be views of its chairs."""
         return {name: value for name, value in vars(self).items() if name != "_fields"}
 
     def step_one(

@@ -51,9 +51,8 @@ class Player:
         """Tell the policy of new games. `decks` counts each rank, for all rows or for each row."""
         try:
             if hasattr(self.policy, "new_game"):
-                self.policy.new_game(
-                    ids, seeds, np.tile(decks, (len(ids), 1)) if decks.ndim == 1 else decks
-                )
+                each_row = np.tile(decks, (len(ids), 1)) if decks.ndim == 1 else decks
+                self.policy.new_game(ids, seeds, each_row)
         except (Exception, SystemExit) as error:
             raise self._blame(error) from error
 

@@ -156,10 +156,8 @@ def triangular_cdf(value: float) -> float:
 @rule
 def write_known(table: Table, observer: int, view: np.ndarray, rules: Rules) -> None:
     for number in range(rules["num_players"]):
-        seat, at = (
-            table["seats"][number],
-            AT.known_hands + place_of(number, observer, rules) * MAX_CARDS,
-        )
+        seat = table["seats"][number]
+        at = AT.known_hands + place_of(number, observer, rules) * MAX_CARDS
         for depth in range(seat["count"]):
             view[at + depth] = known_rank(card_at(seat, depth))
     for place in range(table["pile_count"]):

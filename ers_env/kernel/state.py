@@ -73,7 +73,7 @@ TABLE = record(  # the fields that every step reads come first, to share a few c
     "chances_left",
     "collector",  # the seat that collected in the last tick, or NOBODY
     "matched",  # a bit for each pattern that the pile ends in
-    # `clock.look_ahead` works out the next four whenever the cards or the seats change.
+    # `clock.update_outlook` works out the next four whenever the cards or the seats change.
     "owner",  # the seat that flips or collects when the gap ends
     ("next_chance", np.float64),
     ("collect_next", np.bool_),

@@ -108,11 +108,6 @@ def test_a_wrong_reset_is_named_and_leaves_the_game_alone(options, message):
     assert env.snapshot() == before
 
 
-def test_a_tables_option_in_reset_gets_a_warning():
-    with pytest.warns(UserWarning, match="reset ignores 'burn'"):
-        ers_v0.env().reset(options={"burn": 2})
-
-
 @pytest.mark.parametrize("action", [3, -1, 0.5, None, "1", [1], 2**70])
 def test_a_wrong_action_never_reaches_the_kernel(action):
     aec, parallel, batch = ers_v0.env(), ers_v0.parallel_env(), BatchEnv(1)

@@ -85,5 +85,5 @@ def test_a_plot_replaces_a_plot_but_no_paper(tmp_path):
         Figure((1, 1)).savefig(path := tmp_path / f"plot{suffix}")
         assert PLOT.may_replace(path)
     path.write_bytes(b"%PDF-1.5 /Producer (pdfTeX)")
-    with pytest.raises(InputError, match="is no picture"):
+    with pytest.raises(InputError, match="is not a picture"):
         check_target("--plot", path, PLOT)

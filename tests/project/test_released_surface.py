@@ -36,7 +36,7 @@ SHOWN_BY_NAME = {
     "ers_training.sweep.ray_workers": "local_ray",
 }
 # What has changed on purpose since the release. `CHANGELOG.md` has the upgrade step for each.
-UPGRADED = {"ers train": "--observation --learning-rate --ent-coef --fewer-fields"}
+UPGRADED = {"ers train": "--observation --steps --ent-coef --fewer-fields"}
 
 
 def parameters(function):

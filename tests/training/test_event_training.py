@@ -61,17 +61,18 @@ def test_only_decide_or_a_file_of_version_1_chooses_ticks(
     (tmp_path / "old.toml").write_text("version = 1\nburn = 2")
     assert ers("train", "--out", "run", *TINY, *words)[0] == 0
     stored = stored_settings(tmp_path / "run")
-    assert (load_agent("run").decide, stored["decide"], stored["version"]) == (decide, decide, 3)
+    assert (load_agent("run").decide, stored["decide"], stored["version"]) == (decide, decide, 4)
 
 
 def test_only_the_learners_hands_vary_and_its_network_is_told(tmp_path):
     env = trainer(tmp_path, decide="event", num_tables=800, varied_hands=0.25).env
-    mus = np.vstack([group.tables.latencies[:, :4, 0] for group in env.groups])
+    env.seed(0)
+    inputs = env.reset()
+    mus = np.vstack([group.tables.records["seats"]["latency"][:, :4, 0] for group in env.groups])
     assert (mus[:, 1:] == 380).all()
     assert (mus[:, 0] != 380).mean() == pytest.approx(0.25, abs=0.04)
     assert 200 <= mus.min() < 220 and 680 < mus.max() <= 700
-    env.seed(0)
-    assert len(set(env.reset()[:, env.inputs.places("latency_mean")[0]])) > 100
+    assert len(set(inputs[:, env.inputs.places("latency_mean")[0]])) > 100
 
 
 def test_against_alone_means_no_other_rival(ers, tmp_path):

@@ -26,7 +26,7 @@ RIVAL = """
 import os, pathlib, signal
 def rival(seen):
     from marks import MARK
-    if not os.path.exists(MARK):
+    if len(seen["age"]) > 4 and not os.path.exists(MARK):  # the sweep itself first tries one game
         pathlib.Path(MARK).touch()
         os.kill(os.getpid(), signal.SIGKILL)
     return seen["slappable"]

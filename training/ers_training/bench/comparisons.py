@@ -77,11 +77,8 @@ def shortfall(own: Performance, suite: Suite, references: Sequence[Profile]) -> 
         return Shortfall(reference=reference, scenario=None, words=words, command=None)
 
     place = leads.index(max(leads))
-    ours, theirs, scenario = (
-        own["scenarios"][place],
-        best["scenarios"][place],
-        suite.scenarios[place],
-    )
+    ours, theirs = own["scenarios"][place], best["scenarios"][place]
+    scenario = suite.scenarios[place]
     overlap = ours["win_rate_ci"][1] >= theirs["win_rate_ci"][0]
     doubt = f" (in {ours['games']:,} games, that gap may be luck)" if overlap else ""
     words = (

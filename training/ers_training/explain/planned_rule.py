@@ -6,10 +6,10 @@ from ers_env import Options
 from ers_env.engine.player import Player
 from ers_env.engine.rulebook import make_rulebook
 from ers_env.kernel.chairs import STEP_TICKS
-from ers_env.kernel.fields import ms
 from ers_env.kernel.jit import entry
-from ers_env.kernel.observe import AT, PER_MS
+from ers_env.kernel.observe import pass_a_tick
 from ers_env.kernel.rivals import RANDOM, wants_to_slap
+from ers_env.kernel.state import WAIT
 
 
 class PlannedRule:
@@ -40,11 +40,11 @@ class PlannedRule:
 def _plan(
     chairs: np.ndarray, ids: np.ndarray, views: np.ndarray, plans: np.ndarray, rulebook: np.ndarray
 ) -> None:
-    """Move each view's `age` on until its rule slaps. Nothing else changes between two events."""
+    """Move each view on, tick by tick, until its rule slaps."""
     for row in range(len(ids)):
         view, rules = views[row], rulebook[0]
         for tick in range(1, STEP_TICKS + 1):
             if wants_to_slap(chairs[ids[row]], view, rules):
                 plans[row] = tick
                 break
-            view[AT.age] = (ms(view, AT.age) + rules["tick_ms"]) * PER_MS
+            pass_a_tick(view, WAIT, rules)

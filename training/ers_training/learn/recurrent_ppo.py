@@ -125,11 +125,8 @@ class RecurrentPPO:
         return means | {"learning_rate": rate}
 
     def state(self) -> dict[str, np.ndarray]:
-        return (
-            torch_state(self.model, self.adam)
-            | self.muon.state()
-            | {"reward_scale": self._reward_scale}
-        )
+        arrays = torch_state(self.model, self.adam) | self.muon.state()
+        return arrays | {"reward_scale": self._reward_scale}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         restore_torch_state(arrays, self.model, self.adam)

@@ -8,8 +8,8 @@ from ers_env.parsing import flag, spelling, whole
 VERSION = 4
 # The defaults that have changed since. A task, a recurrent run and ticks have kept their own.
 DEFAULTS_OF_3: dict[str, Any] = {
+    "steps": 12_000_000,
     "observation": "memory",
-    "learning_rate": 0.009,
     "ent_coef": 0.035,
     "varied_spread": False,
     "muon": False,

@@ -91,9 +91,8 @@ def _submit(pool: loky.ProcessPoolExecutor, work: bytes, job: Any) -> Future:
     """
     with ThreadPoolExecutor(1, initializer=_block_ctrl_c) as thread:
         sending = thread.submit(pool.submit, _do, work, job)
-    return (
-        sending if sending.exception() else sending.result()
-    )  # submitting fails if the worker is dead
+    # Submitting fails if the worker is dead.
+    return sending if sending.exception() else sending.result()
 
 
 def _block_ctrl_c() -> None:

@@ -83,7 +83,7 @@ def _layers(name: str, value: object) -> tuple[int, ...]:
 class Training:
     """A run's settings. For a task, a recurrent run or ticks, `defaults` changes a few."""
 
-    steps: int = setting(12_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
+    steps: int = setting(10_500_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
     against: tuple[str, ...] = setting(
         ("reflex", "counter", "random", "risk"),
@@ -130,7 +130,7 @@ class Training:
     n_steps: int = setting(32, between(2, 2**16), "steps of each table in a rollout")
     batch_size: int = setting(4096, between(2, MAX_ROLLOUT), "steps in a minibatch")
     n_epochs: int = setting(1, between(1, 1000), "passes over each rollout")
-    learning_rate: float = setting(0.005, _real(0, 1), "the first learning rate; it falls to 0")
+    learning_rate: float = setting(0.009, _real(0, 1), "the first learning rate; it falls to 0")
     gamma: float = setting(0.99, _real(0, 1), "discount for each step")
     gae_lambda: float = setting(0.7, _real(0, 1), "lambda of the advantage estimate")
     ent_coef: float = setting(0.025, _real(0, 10), "weight of the entropy bonus")

@@ -31,9 +31,7 @@ class HandIn(NamedTuple):
     failure: str = ""  # why no file can play
     file: str = ""  # the exported path of the file that plays
     policy: str = ""  # that file's key in `own`
-    own: Mapping[
-        str, Path
-    ] = {}  # the files that the entry gets, under the student's names for them
+    own: Mapping[str, Path] = {}  # the files that the entry gets, by the student's own names
     shared: Mapping[str, Path] = {}  # the teacher's files that it also gets
     note: str = ""  # names the other files that could have been the policy
 
