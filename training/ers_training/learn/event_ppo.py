@@ -48,6 +48,7 @@ class EventPPO(StablePPO):
         first.register_hook(lambda gradient: gradient * allowed)
 
         policy = self.model.policy
+        policy.in_bfloat16 = training.bfloat16
         hidden = [each for each in policy.mlp_extractor.parameters() if each.ndim == 2]
         self._muon = Muon(hidden if training.muon else [])
         policy.optimizer.register_step_pre_hook(self._step_muon)
@@ -81,7 +82,8 @@ class EventPPO(StablePPO):
 
     def _step_muon(self, adam: torch.optim.Optimizer, *_: Any) -> None:
         """Step the hidden matrices by Muon, and clear their gradients so that Adam skips them."""
-        self._muon.step(adam.param_groups[0]["lr"])
+        with self.model.policy.precision():
+            self._muon.step(adam.param_groups[0]["lr"])
         for matrix in self._muon.matrices:
             matrix.grad = None
 

@@ -14,6 +14,12 @@ from ers_env.actions import NUM_PLANS
 
 
 class PlanPolicy(ActorCriticPolicy):
+    in_bfloat16 = False
+
+    def precision(self) -> torch.autocast:
+        """The context for products with the hidden layers. The weights stay in float32."""
+        return torch.autocast(self.device.type, torch.bfloat16, self.in_bfloat16)
+
     def forward(self, obs: Tensor, deterministic: bool = False) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self._heads(obs)
         if deterministic:
@@ -31,7 +37,8 @@ class PlanPolicy(ActorCriticPolicy):
 
     def _heads(self, obs: Tensor) -> tuple[Tensor, Tensor]:
         """Return the log chances, of shape (slap and perhaps flip, plans, rows), and the values."""
-        actor, critic = self.mlp_extractor(obs)
+        with self.precision():
+            actor, critic = (hidden.float() for hidden in self.mlp_extractor(obs))
         head: Any = self.action_net
         logits = torch.addmm(head.bias[:, None], head.weight, actor.T)
         return logits.view(-1, NUM_PLANS, len(obs)).log_softmax(dim=1), self.value_net(critic)

@@ -177,6 +177,11 @@ class Training:
     muon: bool = setting(
         True, flag, "on event steps without a memory, train the hidden layers by Muon, not Adam"
     )
+    bfloat16: bool = setting(
+        False,
+        flag,
+        "on event steps without a memory, learn in bfloat16: some processors are faster",
+    )
     sample: bool = setting(False, flag, "draw the policy's choices, rather than take the likeliest")
     weights: tuple[float, ...] = setting(
         (), _weights, "how often each of the opponents is drawn (default: equally)", many=True
