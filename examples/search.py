@@ -9,7 +9,7 @@ import numpy as np
 from ers_agents import Autopilot
 from ers_env import Policy, Public
 
-GAMES, STEPS = 8, 8  # imagined games for each plan, and the event steps played in each
+GAMES, STEPS = 16, 8  # imagined games for each plan, and the event steps played in each
 LATE_ENOUGH = 0, 0.4, 0.7  # it tries the first hands that land after the flip with these chances
 PLANS = 1 + len(LATE_ENOUGH)  # the first is the guide's own
 # What each rank is worth, counted from 1 as state() has them: 2 to 10, J, Q, K, A and the joker.
