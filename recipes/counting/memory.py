@@ -33,6 +33,8 @@ class Lesson(NamedTuple):
 
 
 BURNS = (1, 1, 2, 3)
+# If the first decks ask about unseen cards, it learns slowly or settles on shortcuts. With less
+# time on small decks, or a higher rate for the weights that read a store, it loses all burnt cards.
 LESSONS = (
     Lesson(10, 40, 16, 32, 0.01, asks_all=False),
     Lesson(16, 60, 12, 24, 0.01, asks_all=False),

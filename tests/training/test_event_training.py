@@ -43,6 +43,17 @@ def test_a_few_seconds_of_event_steps_beat_reflex_and_every_tool_takes_the_agent
     )
 
 
+def test_bfloat16_rounds_the_products_and_not_the_weights(tmp_path):
+    inputs, values = None, []
+    for rounded in False, True:
+        model = trainer(tmp_path / str(rounded), decide="event", bfloat16=rounded).learner.model
+        inputs = torch.randn(64, *model.observation_space.shape) if inputs is None else inputs
+        values.append(model.policy(inputs)[1])
+        model.learn(1)
+        assert {weight.dtype for weight in model.policy.parameters()} == {torch.float32}
+    assert 0 < (values[0] - values[1]).abs().max() < 0.05 * values[0].abs().max()
+
+
 @pytest.mark.parametrize(
     ("words", "decide"),
     [
