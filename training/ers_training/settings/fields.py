@@ -83,7 +83,7 @@ def _layers(name: str, value: object) -> tuple[int, ...]:
 class Training:
     """A run's settings. For a task, a recurrent run or ticks, `defaults` changes a few."""
 
-    steps: int = setting(10_500_000, between(0, MAX_STEPS), "the learner's steps of PPO")
+    steps: int = setting(9_000_000, between(0, MAX_STEPS), "the learner's steps of PPO")
     seed: int = setting(0, lambda name, value: parse_seed(value), "seed of the whole run")
     against: tuple[str, ...] = setting(
         ("reflex", "counter", "random", "risk"),
@@ -133,7 +133,7 @@ class Training:
     learning_rate: float = setting(0.009, _real(0, 1), "the first learning rate; it falls to 0")
     gamma: float = setting(0.99, _real(0, 1), "discount for each step")
     gae_lambda: float = setting(0.7, _real(0, 1), "lambda of the advantage estimate")
-    ent_coef: float = setting(0.025, _real(0, 10), "weight of the entropy bonus")
+    ent_coef: float = setting(0.045, _real(0, 10), "weight of the entropy bonus")
     vf_coef: float = setting(0.5, _real(0, 100), "weight of the value loss")
     clip_range: float = setting(0.2, _real(0.001, 10), "PPO's clipping range")
     max_grad_norm: float = setting(0.5, _real(0.001, 1000), "largest norm of a gradient")
