@@ -15,7 +15,7 @@ SCRIPT = runpy.run_path(str(TUTORIALS / "follow.py"))
 RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8").split("\n## ")[1:]
 SMALLER = {
     "recipes.md": {"2e5": "1", "2e6": "1", "games 200": "games 4"},
-    "train.md": {"5e5": "5e4", "games 200": "games 4", "games 40": "games 4"},
+    "train.md": {"1e6": "5e4", "1e5": "2e4", "games 200": "games 4", "games 40": "games 4"},
     "policy.md": {"games 200": "games 4 --max-cycles 300"},
     "memory.md": {"2_500_000": "8192", "games = 2000": "games = 20", "[1, 2, 3]": "[1, 2]"},
 }

@@ -26,10 +26,10 @@ def stored_settings(run):
 
 def test_a_few_seconds_of_event_steps_beat_reflex_and_every_tool_takes_the_agent(ers, tmp_path):
     run, events, replay = tmp_path / "run", tmp_path / "events.csv", tmp_path / "game.json"
-    ers("train", "--out", run, "--against", "reflex", "--steps", "5e5", "--eval-games", 0)
+    ers("train", "--out", run, "--against", "reflex", "--steps", "8e5", "--eval-games", 0)
     assert load_agent(run).decide == "event"
     (result,) = evaluate(run, games=200)["results"]
-    assert result["win_rate"] > 0.85
+    assert result["win_rate"] > 0.9
 
     status, out, _ = ers("eval", run, "--games", 4, "--events", events, "--json")
     assert status == 0 and json.loads(out)["results"][0]["games"] == 4
