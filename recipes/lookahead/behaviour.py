@@ -83,7 +83,8 @@ def main() -> None:
             axes.bar(np.arange(len(names)) + side, heights, 0.4, color=colour, label=agent)
             axes.set_xticks(range(len(names)), names, fontsize=9)
             axes.spines[["top", "right"]].set_visible(False)
-            print(agent, *(f"{x!r}: {y:.2f}" for x, y in zip(names, heights, strict=True)))
+            figures = (f"{x}: {y:.2f}" for x, y in zip(names, heights, strict=True))
+            print(agent, "; ".join(figures).replace("\n", " "))
     when, why, timing = panels
     when.set(title="When it burns on purpose", xlabel="which of the coming flips is its own")
     why.set(title="What for", xlabel="what burning does to the lines")
