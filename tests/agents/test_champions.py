@@ -30,7 +30,7 @@ def test_the_champion_beats_counter_on_other_tables_too(table, least):
 
 def test_the_champion_burns_earlier_than_the_old_one_and_mixes_its_timing():
     bars = runpy.run_path(RECIPES / "lookahead" / "behaviour.py")["bars"]
-    (when, _, timing), (old_when, *_) = (bars(n, 8) for n in ("net-lookahead-v1", "net-memory-v2"))
+    (when, _, timing), (old_when, *_) = (bars(n, 40) for n in ("net-lookahead-v1", "net-memory-v2"))
     assert when[1:4].sum() > 2 * old_when[1:4].sum() and timing.max() < 0.8
 
 
